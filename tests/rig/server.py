@@ -1,5 +1,6 @@
 """What the two loopback servers share."""
 
+import contextlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -10,10 +11,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self):
-        try:
+        with contextlib.suppress(ConnectionError):  # the gateway was interrupted, stopped or killed
             super().handle()
-        except ConnectionError:
-            pass  # the gateway was interrupted, stopped or killed
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length") or 0))

@@ -1,0 +1,1 @@
+"""The front end for gateway chats and terminal sessions."""

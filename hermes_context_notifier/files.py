@@ -1,0 +1,139 @@
+"""Reading files that people may have edited, and writing files that only their owner can read."""
+
+import codecs
+import contextlib
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+from .errors import Refusal
+
+MAX_BYTES = 16 * 2**20
+MAX_NESTING = 64
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """The file's text with LF line ends, whether it was saved as UTF-8, UTF-16 or UTF-32."""
+    try:
+        if not path.is_file():
+            raise Refusal(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}")
+        with path.open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > max_bytes
+            data = b"" if too_large else file.read()
+    except OSError as error:
+        raise Refusal(f"{path} cannot be read: {error.strerror}") from error
+    if too_large:
+        raise Refusal(f"{path} is larger than the limit of {max_bytes / 2**20:g} MiB")
+    try:
+        text = data.decode(_encoding(data))
+    except UnicodeDecodeError as error:
+        raise Refusal(f"{path} is not UTF-8 or UTF-16 text (see byte {error.start}); save it as UTF-8") from error
+    if "\0" in text:
+        raise Refusal(f"{path} is not a text file")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    head = data[:512]
+    if b"\0" in head:  # UTF-16 without a mark: the zero bytes are the high halves of ASCII letters
+        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+    return "utf-8"
+
+
+def read_json(path: Path, max_bytes: int = MAX_BYTES) -> Any:
+    too_deep = Refusal(f"{path} is nested deeper than the limit of {MAX_NESTING} levels")
+    try:
+        value = json.loads(read_text(path, max_bytes))
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise Refusal(f"{path} is not valid JSON: {error}") from error
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return value
+        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+    raise too_deep
+
+
+def private_folder(path: Path) -> Path:
+    """Make `path` and any missing parents, for their owner alone."""
+    if not path.is_dir():
+        private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A private UTF-8 file that takes the place of `path` whole, or not at all."""
+    descriptor, temporary = tempfile.mkstemp(dir=private_folder(path.parent), prefix=".", suffix=".tmp")
+    try:
+        with open(descriptor, "w", encoding="utf-8", errors="replace", newline="\n") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(temporary, path)
+    except BaseException:
+        Path(temporary).unlink(missing_ok=True)
+        raise
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text)
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+@contextlib.contextmanager
+def locked(path: Path, wait: float = 10.0) -> Iterator[None]:
+    """Hold the lock file `path` against other threads and processes. A killed holder lets go."""
+    private_folder(path.parent)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        deadline = time.monotonic() + wait
+        while not _try_lock(descriptor):
+            if time.monotonic() >= deadline:
+                raise Busy(f"{path.name} is held by another program")
+            time.sleep(0.005)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+class Busy(Refusal):
+    """Someone else holds a lock."""
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True

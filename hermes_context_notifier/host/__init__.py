@@ -1,0 +1,1 @@
+"""All that knows Hermes' internals. No private Hermes name appears outside this package."""

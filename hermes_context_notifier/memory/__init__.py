@@ -1,0 +1,1 @@
+"""What outlives a session: continuity files, the decision ledger and recall."""
