@@ -56,12 +56,10 @@ def _in_command(command: str) -> Iterator[str]:
         word = "".join(groups).partition("::")[0]
         if not _PATH.fullmatch(word) or word.startswith(("/dev/", "/proc/")):
             continue
-        extension = _EXTENSION.search(word)
-        if " " in word:
-            is_path = _ROOTED.match(word) and extension
-        else:
-            is_path = _ROOTED.match(word) or (extension and ("/" in word or _KNOWN_EXTENSION.fullmatch(extension[1])))
-        if is_path:
+        rooted, extension = _ROOTED.match(word), _EXTENSION.search(word)
+        if " " in word and not (rooted and extension):
+            continue
+        if rooted or (extension and ("/" in word or _KNOWN_EXTENSION.fullmatch(extension[1]))):
             yield word
 
 

@@ -1,0 +1,56 @@
+"""Shows people's words to a model so that they cannot pass for the text around them.
+
+Every quoted line starts with `>`, and no line of ours does.
+"""
+
+import re
+import time
+
+from .transcript import clip, tokens
+
+GAP = " […] "
+
+_OUR_TAG = re.compile(r"<(?=[\s/]{0,8}handoff_record)", re.IGNORECASE)
+_NOT_IN_A_NAME = str.maketrans("[],<>", "()   ")
+
+
+def quote(text: str) -> str:
+    """`text` as a block quotation, whichever of Unicode's line breaks it uses."""
+    return "> " + _OUR_TAG.sub("‹", "\n> ".join(text.splitlines()))
+
+
+def one_line(text: str) -> str:
+    return _OUR_TAG.sub("‹", " ".join(text.splitlines()))
+
+
+def name(text: str) -> str:
+    """A speaker's or a tool's name, fit to stand in a bracketed heading."""
+    return clip(" ".join(text[:200].translate(_NOT_IN_A_NAME).split()), 40)
+
+
+def day(timestamp: float) -> str:
+    """The local date, or nothing when it is unknown."""
+    try:
+        return time.strftime("%Y-%m-%d", time.localtime(timestamp)) if timestamp > 0 else ""
+    except (OverflowError, OSError, ValueError):
+        return ""
+
+
+def cost(block: str) -> int:
+    """The tokens that `block` and a line break add to a text. Costs never sum to less than the whole."""
+    return tokens(block + "\n ")
+
+
+def excerpt(text: str, limit: int) -> str:
+    """The start and end of `text`, in at most `limit` tokens once quoted. A paste's point is at one or the other."""
+    if len(text) <= 4 * limit and cost(quote(text)) <= limit:
+        return text
+    keep = min(4 * limit, len(text) - 1)
+    while keep > 0:
+        head = keep * 2 // 3
+        short = text[:head].rstrip() + GAP + text[len(text) - (keep - head) :].lstrip()
+        size = cost(quote(short))
+        if size <= limit:
+            return short
+        keep = min(keep - 4, keep * limit // size)
+    return ""
