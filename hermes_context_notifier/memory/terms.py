@@ -1,0 +1,100 @@
+"""Turns text into search terms, in the same way for a passage and for a query.
+
+SQLite's tokenizers know neither unspaced scripts nor Persian spelling, and lose the shape of an id.
+"""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+_HAN = r"\u3005\u3400-\u9fff\U00020000-\U0003134f"
+_UNSPACED = _HAN + r"\u3041-\u30fa\u30fc\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\uac00-\ud7a3"
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_IDEOGRAPH = re.compile(rf"[{_HAN}\uac00-\ud7a3]")
+_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0dff])+")  # Indic vowel signs are not \w
+_JOINED = re.compile(r"\w++(?:[-./\\:@]++\w++)+|\w*_\w*")
+_MARKS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\u0670\u00ad\u200d-\u200f\ufeff]")
+_NON_JOINER = "\u200c"
+_VARIANTS = str.maketrans("يىكةۀہە٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ییکهههه" + "0123456789" * 2)
+_ARABIC_SCRIPT = re.compile(r"(?:وال|بال|ال|نمی|می)?(?P<stem>[\u0621-\u06d3]{3,}?)(?:هایی|های|ها|ات|ان)?")
+_ENGLISH_ENDING = re.compile(r"(?<=...)(?:ations?|ating|ated|ates?|ments?|ness|ings?|ions?|ied|ies|ed|ly|(?<![su])s)$")
+_LONGEST_WORD = 100
+_MOST_QUERY_TERMS = 32
+_LONGEST_QUERY = 2000
+
+# Left out of a query that has other words: they say nothing, and have the longest lists to read.
+_COMMON = frozenset(
+    """a about after all also am an and any are as at be been before being both but by can could d did do does
+    doing for from had has have he her hers him his how i if in into is it its ll m me my of on or our re s she
+    should so some t than that the their them then there these they this those to us ve was we were what when
+    where which while who whom why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def fold(text: str) -> str:
+    """`text` without the differences of case, accent, width and keyboard that a searcher cannot know."""
+    if text.isascii():
+        return text.lower()
+    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_VARIANTS)
+
+
+def passage_terms(text: str) -> set[str]:
+    terms: set[str] = set()
+    for chunk in set(fold(text).split()):
+        terms.update(_cached_terms(chunk) if len(chunk) <= 30 else _terms(chunk))
+    return terms
+
+
+def query_terms(query: str) -> list[str]:
+    chunks = fold(query[:_LONGEST_QUERY]).split()
+    terms = list(dict.fromkeys(term for chunk in chunks for term in _terms(chunk)))
+    telling = [term for term in terms if term not in _COMMON_STEMS] or terms
+    return sorted(telling, key=len, reverse=True)[:_MOST_QUERY_TERMS]
+
+
+def literals(query: str) -> list[str]:
+    """The ids and paths in `query`, folded."""
+    found = _JOINED.findall(_UNSPACED_RUN.sub(" ", fold(query[:_LONGEST_QUERY])))
+    return [literal for literal in found if not literal.replace("-", "").isalpha()]  # "follow-up" is only a word
+
+
+def _terms(chunk: str) -> Iterator[str]:
+    """The terms of text without spaces: its words, and each pair of them that punctuation joins."""
+    if not chunk.isascii():
+        if _NON_JOINER in chunk:  # typed as nothing or as a space just as often
+            yield from _terms(chunk.replace(_NON_JOINER, ""))
+            yield from (_stem(word[:_LONGEST_WORD]) for word in _WORD.findall(chunk))
+            return
+        for run in _UNSPACED_RUN.findall(chunk):
+            yield from (first + second for first, second in pairwise(run))
+            yield from _IDEOGRAPH.findall(run) if len(run) > 1 else run
+        chunk = _UNSPACED_RUN.sub(" ", chunk)
+    words = _WORD.findall(chunk)
+    yield from (_stem(word[:_LONGEST_WORD]) for word in words)
+    if len(words) > 1:
+        for joined in _JOINED.findall(chunk):
+            yield from (f"{first} {second}" for first, second in pairwise(_WORD.findall(joined)))
+
+
+@functools.lru_cache(maxsize=2**14)
+def _cached_terms(chunk: str) -> tuple[str, ...]:
+    return tuple(_terms(chunk))
+
+
+def _stem(word: str) -> str:
+    if not word.isalpha():
+        return word
+    if word.isascii():
+        stem = _ENGLISH_ENDING.sub("", word)
+        if len(stem) > 3 and (stem[-1] in "eyi" or stem[-1] == stem[-2]):
+            return stem[:-1]  # so that "hike" meets "hiking", "story" "stories" and "run" "running"
+        return stem
+    if arabic := _ARABIC_SCRIPT.fullmatch(word):
+        return arabic["stem"]
+    return word[: max(4, min(6, len(word) - 1))]  # other alphabets mostly inflect at the end
+
+
+_COMMON_STEMS = frozenset(map(_stem, _COMMON))
