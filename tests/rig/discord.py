@@ -354,7 +354,7 @@ class DiscordServer(ChatService, WebSocketServer):
             case "GET", "messages":
                 return self._page(channel_id, params)
             case "POST", "messages":
-                if not (params.get("content", "").strip() or files or params.get("embeds")):
+                if not ((params.get("content") or "").strip() or files or params.get("embeds")):
                     raise _ApiError(400, 50006, "Cannot send an empty message")
                 return self._shown(await self._post(channel_id, params, files))
             case "GET", "messages", message_id:
