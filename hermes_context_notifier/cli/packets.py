@@ -1,0 +1,98 @@
+"""`create` and `resume`: handoff packets for work in a repository. Neither needs Hermes."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from ..errors import Refusal
+from ..handoff.git_state import read_repo
+from ..handoff.packets import Screen, TaskState, Verification, new_packet, read_packet, write_packet
+from ..handoff.task_state import Found, find_task_state
+
+_REPEATABLE = {
+    "--completed": "work that is finished",
+    "--verified": "a check that passed",
+    "--failing": "a check that fails",
+    "--not-run": "a check that was not run",
+    "--blocker": "something in the way",
+    "--do-not-touch": "something to leave alone",
+}
+
+
+def add_create_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--goal", required=True, metavar="TEXT", help="what the work is for")
+    parser.add_argument("--next", required=True, metavar="TEXT", help="the task to take up next")
+    parser.add_argument("--repo", default=".", metavar="FOLDER", help="where the work is (default: here)")
+    parser.add_argument("--in-progress", default="", metavar="TEXT", help="work that is half done")
+    for flag, meaning in _REPEATABLE.items():
+        parser.add_argument(flag, action="append", default=[], metavar="TEXT", help=f"{meaning}; repeatable")
+    parser.add_argument(
+        "--auto-task-state", action="store_true", help="add bullets from PROGRESS.md, README.md and docs/*.md"
+    )
+    parser.add_argument("--output-dir", metavar="FOLDER", help="where to write (default: <repo>/.hermes/handoffs)")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def create(args: argparse.Namespace) -> None:
+    folder = _path(args.repo)
+    if not os.path.isdir(folder):
+        raise Refusal(f"--repo {folder} {'is not a folder' if os.path.exists(folder) else 'does not exist'}")
+    screen = Screen()
+    goal = screen(args.goal.strip(), "--goal")
+    if not goal:
+        raise Refusal("--goal must not be blank")
+    found = find_task_state(folder, screen) if args.auto_task_state else Found()
+
+    def items(flag: str, field: str = "") -> list[str]:
+        given = getattr(args, flag[2:].replace("-", "_"))
+        texts = dict.fromkeys(text.strip() for text in ([given] if isinstance(given, str) else given))
+        typed = [screen(text, flag) for text in texts if text]
+        return typed + [item for item in found.items.get(field, []) if item not in typed]
+
+    next_tasks = items("--next", "next_recommended_task")
+    if not next_tasks:
+        raise Refusal("--next must not be blank, unless --auto-task-state finds a next step")
+    state = TaskState(
+        completed_work=items("--completed", "completed_work"),
+        in_progress="\n".join(items("--in-progress", "in_progress")),
+        known_blockers=items("--blocker", "known_blockers"),
+        do_not_touch=items("--do-not-touch", "do_not_touch"),
+        next_recommended_task=next_tasks[0],
+    )
+    gates = Verification(
+        verified_gates=items("--verified"), failing_gates=items("--failing"), not_run_gates=items("--not-run")
+    )
+    repo = read_repo(folder, screen)
+    twin, path = write_packet(
+        new_packet(goal, repo, state, gates, screen.secrets),
+        _path(args.output_dir) if args.output_dir else folder / ".hermes" / "handoffs",
+    )
+    for reason in found.skipped:
+        print(f"warning: skipped: {reason}", file=sys.stderr)
+    if args.json:
+        print(json.dumps({"markdown": str(twin), "json": str(path), "redaction_count": screen.secrets}, indent=2))
+    else:
+        print(f"markdown: {twin}\njson: {path}")
+
+
+def add_resume_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", help="a packet's JSON file")
+    parser.add_argument("--markdown", action="store_true", help="put a Markdown heading first")
+
+
+def resume(args: argparse.Namespace) -> None:
+    prompt = read_packet(Path(os.path.expanduser(args.file))).resume_prompt
+    text = f"## Resume Prompt\n\n{prompt}" if args.markdown else prompt
+    if not hasattr(sys.stdout, "buffer"):
+        sys.stdout.write(text)
+        return
+    # As bytes, since the text layer would translate line ends and lose what the console's encoding lacks.
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode("utf-8", "replace"))
+    sys.stdout.buffer.flush()
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(text)))

@@ -1,0 +1,161 @@
+"""`handoffs/chains.json`: which session was handed off to which.
+
+The long-session-handoff scripts write the same file, with keys that are not known for certain.
+So entries are changed in place, and whatever is not understood stays as it is.
+"""
+
+import contextlib
+import json
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ..errors import Refusal, cause
+from ..files import MAX_BYTES, locked, read_json, write_text
+from ..masking import mask
+
+# Our spelling first. Keys are compared without case, underscores or hyphens.
+_SPELLINGS = {
+    "parent": ("parent", "parentid", "parentsession", "parentsessionid", "from"),
+    "child": ("child", "childid", "childsession", "childsessionid", "to"),
+    "weight": ("weight", "weightatmove", "weightathandoff", "weighttokens", "parenttokens", "tokens"),
+    "verified": ("verified", "readverified", "verifiedread"),
+    "title": ("title", "childtitle"),
+    "time": ("time", "timestamp", "createdat", "movedat", "at", "ts", "when"),
+    "undone": ("undone",),
+}
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    parent: str
+    child: str
+    weight: int | None = None  # the parent's tokens at the move
+    verified: bool | None = None
+    title: str = ""  # the child's
+    time: datetime | None = None  # read back with a zone
+    undone: bool = False
+
+
+def read_links(path: Path) -> list[Link]:
+    """The links in the file's order. A missing file has none; a broken one is a Refusal."""
+    return [link for entry in _entries(path) if (link := _link(entry))]
+
+
+def record_link(path: Path, link: Link) -> None:
+    """Add `link`, or update the entry with its parent and child. A value that `link` lacks is left as it was."""
+    values = {
+        "parent": link.parent,
+        "child": link.child,
+        "weight": link.weight,
+        "verified": link.verified,
+        "title": mask(link.title).text or None,
+        "time": link.time.astimezone(UTC).isoformat() if link.time else None,
+        "undone": link.undone,
+    }
+    with _changing(path) as entries:
+        matches = [entry for entry in entries if _ends(entry) == (link.parent, link.child)]
+        if not matches:
+            entries.append(values)
+        for entry in matches:
+            known = _link(entry)
+            for field, value in values.items():
+                # An equal value stays in the other tool's form, which may say more than ours.
+                if value is not None and getattr(known, field) != getattr(link, field):
+                    entry[field] = value
+
+
+def remove_links(path: Path, session_ids: Iterable[str]) -> int:
+    """Remove the links from or to any of these sessions, and say how many there were."""
+    gone = set(session_ids) - {""}
+    if not any(gone.intersection(_ends(entry)) for entry in _entries(path)):
+        return 0  # and no folder or lock file is made
+    with _changing(path) as entries:
+        before = len(entries)
+        entries[:] = [entry for entry in entries if not gone.intersection(_ends(entry))]
+        return before - len(entries)
+
+
+@contextlib.contextmanager
+def _changing(path: Path) -> Iterator[list[Any]]:
+    try:
+        with locked(path.with_name(f".{path.name}.lock")):
+            entries = _entries(path)
+            yield entries
+            # A lone surrogate can only stand in a string, where this writes the JSON escape that it came from.
+            data = json.dumps(entries, indent=2, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+            if len(data) > MAX_BYTES:
+                raise Refusal(f"{path} would grow past the limit of {MAX_BYTES // 2**20} MiB; move it away")
+            write_text(path, data.decode())
+    except OSError as error:
+        raise Refusal(f"{path.name} cannot be written: {cause(error)}") from error
+
+
+def _entries(path: Path) -> list[Any]:
+    if not os.path.lexists(path):
+        return []
+    entries = read_json(path)
+    if not isinstance(entries, list):
+        raise Refusal(f"{path} is not a JSON list of handoffs")
+    return entries
+
+
+def _value(entry: dict[str, Any], field: str) -> Any:
+    if entry.get(field) is not None:
+        return entry[field]
+    plain = {key.lower().replace("_", "").replace("-", "").strip(): value for key, value in entry.items()}
+    return next((plain[key] for key in _SPELLINGS[field] if plain.get(key) is not None), None)
+
+
+def _ends(entry: Any) -> tuple[str, str]:
+    """Parent and child, or two empty strings for an entry that is not a link."""
+    if isinstance(entry, dict):
+        parent, child = _value(entry, "parent"), _value(entry, "child")
+        if isinstance(parent, str) and isinstance(child, str) and parent.strip() and child.strip():
+            return parent.strip(), child.strip()
+    return "", ""
+
+
+def _link(entry: Any) -> Link | None:
+    parent, child = _ends(entry)
+    if not parent:
+        return None
+    title = _value(entry, "title")
+    return Link(
+        parent,
+        child,
+        weight=_weight(_value(entry, "weight")),
+        verified=_flag(_value(entry, "verified")),
+        title=title if isinstance(title, str) else "",
+        time=_time(_value(entry, "time")),
+        undone=bool(_flag(_value(entry, "undone"))),
+    )
+
+
+def _weight(value: Any) -> int | None:
+    if isinstance(value, dict):  # a whole measurement
+        value = _value(value, "weight")
+    if isinstance(value, str) and re.fullmatch(r"\d{1,12}|\d{1,3}(,\d{3}){1,3}", value.strip()):
+        return int(value.replace(",", ""))
+    if isinstance(value, float) and math.isfinite(value) and value.is_integer():  # a fraction is a share, not tokens
+        value = int(value)
+    return value if type(value) is int and 0 <= value < 10**12 else None
+
+
+def _flag(value: Any) -> bool | None:
+    return _FLAGS.get(str(value).strip().lower()) if isinstance(value, str | int) else None
+
+
+def _time(value: Any) -> datetime | None:
+    with contextlib.suppress(ValueError, OverflowError, OSError):
+        if isinstance(value, str):
+            return datetime.fromisoformat(value.strip()).astimezone(UTC)
+        if type(value) in (int, float):
+            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)  # seconds or milliseconds
+    return None

@@ -1,0 +1,24 @@
+"""Lets any text stand in a continuity file and come back unchanged, while ordinary text stays as it is."""
+
+import re
+
+# A line that could pass for structure gains a backslash, as does one that already looks escaped.
+_STRUCTURE = r"\\*+(?: {0,3}(?:##[ \t]|###[ \t]++Exchange[ \t]++@)|(?:USER|HERMES|ASSISTANT):)"
+_TO_GUARD = re.compile(rf"(?<=\n)(?={_STRUCTURE})", re.IGNORECASE)
+_GUARDED = re.compile(rf"(?<=\n)\\(?={_STRUCTURE})", re.IGNORECASE)
+# Characters that an editor, or reading the file, would change become numeric references as in Markdown.
+_FRAGILE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]|&(?=#[0-9]{1,5};)|\A\s|\s\Z")
+_REFERENCE = re.compile(r"&#([0-9]{1,5});")
+
+
+def escape(text: str) -> str:
+    return guard_lines(_FRAGILE.sub(lambda match: f"&#{ord(match[0])};", text))
+
+
+def unescape(text: str) -> str:
+    return _REFERENCE.sub(lambda match: chr(int(match[1])), _GUARDED.sub("", text))
+
+
+def guard_lines(text: str) -> str:
+    """For text that follows a label, so that its first line needs no guard."""
+    return _TO_GUARD.sub(r"\\", text)
