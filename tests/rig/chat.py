@@ -1,5 +1,7 @@
 """What every chat service of the rig shares."""
 
+import socket
+import time
 from dataclasses import dataclass, field, replace
 
 ALICE, BOB, STRANGER = 1001, 1002, 6666  # ALICE and BOB are allowed by default
@@ -46,6 +48,22 @@ class Call:
     status: int = 200
 
 
+class Refused(Exception):
+    """The service turns a call down."""
+
+    def __init__(self, status, reason):
+        super().__init__(reason)
+        self.status, self.reason = status, reason
+
+
+def reserve_port():
+    """A bound socket that keeps a free port from everyone but a server that asks for it by number."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder
+
+
 class ChatService:
     """The remote end of one of Hermes' platform adapters."""
 
@@ -64,6 +82,9 @@ class ChatService:
     def ports(self):
         """The loopback ports that the guard lets the gateway reach."""
         return [self.port]
+
+    def prepare(self, rig):
+        """Called once, before config() and env(), with the rig's folders in place."""
 
     def config(self):
         """Merged into config.yaml."""
@@ -91,3 +112,24 @@ class ChatService:
                 self._failures.remove(failure)
                 return failure[1]
         return None
+
+    def _log(self, method, params, activity=True):
+        """Record a call. Typing indicators repeat while nothing happens, so they are not activity."""
+        call = Call(time.time(), method, params)
+        self.calls.append(call)
+        if activity:
+            self.last_activity = call.time
+        return call
+
+    def _admit(self, call, text, too_long=False):
+        """Raise Refused for a text over the platform's limit, or one that a planned failure matches."""
+        if status := 400 if too_long else self._refusal(text):
+            call.status = status
+            raise Refused(status, "message too long" if too_long else "refused by the rig")
+
+    def _edit(self, message_id, raw, text):
+        message = next((m for m in self.sent if m.id == message_id), None)
+        if not message:
+            raise Refused(404, "no such message")
+        message.raw, message.text = raw, text
+        message.edits.append((time.time(), text))

@@ -99,6 +99,7 @@ class Rig:
         if models:  # a configured window would pin every model; let Hermes ask /v1/models
             del self.config["model"]["context_length"]
         for service in self.services.values():
+            service.prepare(self)
             _merge(self.config, service.config())
         self._write_config(config or {})
         ports = [self.model.port, *(port for s in self.services.values() for port in s.ports)]
