@@ -7,9 +7,6 @@ import sys
 from pathlib import Path
 
 from ..errors import Refusal
-from ..handoff.git_state import read_repo
-from ..handoff.packets import Screen, TaskState, Verification, new_packet, read_packet, write_packet
-from ..handoff.task_state import Found, find_task_state
 
 _REPEATABLE = {
     "--completed": "work that is finished",
@@ -36,6 +33,11 @@ def add_create_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def create(args: argparse.Namespace) -> None:
+    # Late, here and below: building the parser must not load pydantic.
+    from ..handoff.git_state import read_repo
+    from ..handoff.packets import Screen, TaskState, Verification, new_packet, write_packet
+    from ..handoff.task_state import Found, find_task_state
+
     folder = _path(args.repo)
     if not os.path.isdir(folder):
         raise Refusal(f"--repo {folder} {'is not a folder' if os.path.exists(folder) else 'does not exist'}")
@@ -83,6 +85,8 @@ def add_resume_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def resume(args: argparse.Namespace) -> None:
+    from ..handoff.packets import read_packet
+
     prompt = read_packet(Path(os.path.expanduser(args.file))).resume_prompt
     text = f"## Resume Prompt\n\n{prompt}" if args.markdown else prompt
     if not hasattr(sys.stdout, "buffer"):

@@ -29,6 +29,7 @@ _SPELLINGS = {
     "time": ("time", "timestamp", "createdat", "movedat", "at", "ts", "when"),
     "undone": ("undone",),
 }
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # a title is printed in terminals
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -132,7 +133,7 @@ def _link(entry: Any) -> Link | None:
         child,
         weight=_weight(_value(entry, "weight")),
         verified=_flag(_value(entry, "verified")),
-        title=title if isinstance(title, str) else "",
+        title=" ".join(_CONTROLS.sub(" ", title).split()) if isinstance(title, str) else "",
         time=_time(_value(entry, "time")),
         undone=bool(_flag(_value(entry, "undone"))),
     )

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -13,6 +13,9 @@ from ..errors import Refusal, cause
 from ..files import MAX_BYTES, private_folder, read_json, write_text
 from ..masking import holds_private_key, mask
 from ..transcript import clip
+
+MAX_ITEMS = 100_000  # in a list; each fault in one costs time to report
+_Texts = Annotated[list[str], Field(max_length=MAX_ITEMS)]
 
 
 class _Part(BaseModel):
@@ -31,7 +34,7 @@ class Repo(_Part):
     branch: str | None
     head: str | None
     status_short: str
-    changed_files: list[ChangedFile]
+    changed_files: list[ChangedFile] = Field(max_length=MAX_ITEMS)
 
     @classmethod
     def without_git(cls, path: str) -> "Repo":
@@ -39,17 +42,17 @@ class Repo(_Part):
 
 
 class TaskState(_Part):
-    completed_work: list[str]
+    completed_work: _Texts
     in_progress: str
-    known_blockers: list[str]
-    do_not_touch: list[str]
+    known_blockers: _Texts
+    do_not_touch: _Texts
     next_recommended_task: str
 
 
 class Verification(_Part):
-    verified_gates: list[str]
-    failing_gates: list[str]
-    not_run_gates: list[str]
+    verified_gates: _Texts
+    failing_gates: _Texts
+    not_run_gates: _Texts
 
 
 class Safety(_Part):
@@ -175,7 +178,11 @@ def read_packet(path: Path) -> Packet:
 
 def _faults(error: ValidationError) -> str:
     """The fields at fault, without their values, which could be secrets."""
-    wording = {"missing": "is missing", "model_type": "should be an object"}
+    wording = {
+        "missing": "is missing",
+        "model_type": "should be an object",
+        "too_long": f"has more than the limit of {MAX_ITEMS:,} items",
+    }
     faults = [
         ".".join(clip(str(part), 40) for part in fault["loc"])
         + " "

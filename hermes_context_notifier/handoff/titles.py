@@ -50,16 +50,16 @@ def continuation_title(parent_title: str, *, taken: Callable[[str], bool], marke
     """
     own = _own_marker(marker or "")
     title = _tidy(mask(_tidy(parent_title)).text)
-    for template in (own, *_KNOWN) if own else _KNOWN:
-        if found := _pattern(template).search(title, max(0, len(title) - MAX_TITLE)):
+    base, last = title or _UNTITLED, 1
+    template, zero = _MARKERS[_language(own.replace("{n}", "") if own else base[:1000])]
+    for known in (own, *_KNOWN) if own else _KNOWN:
+        if found := _pattern(known).search(title, max(0, len(title) - MAX_TITLE)):
             base, last = title[: found.start()].rstrip(), int(found["n"])
-            zero = chr(ord(found["n"][0]) - int(found["n"][0]))
-            template = own or f"{title[len(base) : found.start('n')]}{{n}}{title[found.end('n') :]}"
+            if own in ("", known):  # go on as it was written, in the same digits
+                template = f"{title[len(base) : found.start('n')]}{{n}}{title[found.end('n') :]}"
+                zero = chr(ord(found["n"][0]) - int(found["n"][0]))
             break
-    else:
-        base, last = title or _UNTITLED, 1
-        template, zero = _MARKERS[_language(_tidy(marker or "").replace("{n}", "") if own else base[:1000])]
-        template = own or template
+    template = own or template
     for number in range(last + 1, last + 1 + _MAX_TRIES):
         suffix = template.replace("{n}", "".join(chr(ord(zero) + int(digit)) for digit in str(number)))
         candidate = (clip(base, MAX_TITLE - len(suffix)) + suffix).strip()

@@ -2,8 +2,10 @@
 
 import re
 
+GAP = r"[^\S\n]++"  # between the words of a heading; pasting can turn a space into a no-break one
+
 # A line that could pass for structure gains a backslash, as does one that already looks escaped.
-_STRUCTURE = r"\\*+(?: {0,3}(?:##[ \t]|###[ \t]++Exchange[ \t]++@)|(?:USER|HERMES|ASSISTANT):)"
+_STRUCTURE = rf"\\*+(?: {{0,3}}(?:##{GAP}|###{GAP}Exchange{GAP}@)|(?:USER|HERMES|ASSISTANT):)"
 _TO_GUARD = re.compile(rf"(?<=\n)(?={_STRUCTURE})", re.IGNORECASE)
 _GUARDED = re.compile(rf"(?<=\n)\\(?={_STRUCTURE})", re.IGNORECASE)
 # Characters that an editor, or reading the file, would change become numeric references as in Markdown.

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from ...errors import Refusal
 from ...files import read_text
-from .escapes import unescape
+from .escapes import GAP, unescape
 from .layout import MAX_BYTES, MAX_PATHS, SIGNATURE, Exchange, Tail, checksum
 
-_TITLE = re.compile(r"^ {0,3}#[ \t]++DIALOGUE-HANDOFF\b.*", re.MULTILINE | re.IGNORECASE)
-_SECTION = re.compile(r"^ {0,3}##[ \t]++(.*)", re.MULTILINE)
+_TITLE = re.compile(rf"^ {{0,3}}#{GAP}DIALOGUE-HANDOFF\b.*", re.MULTILINE | re.IGNORECASE)
+_SECTION = re.compile(rf"^ {{0,3}}##{GAP}(.*)", re.MULTILINE)
 _EXCHANGE = re.compile(
-    r"^ {0,3}###[ \t]++Exchange[ \t]++@[ \t]++(\d[^(\n]{5,40})\((.{0,200}?), session ?(.{0,200})\)[^\S\n]*+$",
+    rf"^ {{0,3}}###{GAP}Exchange{GAP}@{GAP}(\d[^(\n]{{5,40}})"
+    rf"\((.{{0,200}}?),{GAP}session(?:{GAP})?(.{{0,200}})\)(?:{GAP})?$",
     re.MULTILINE,
 )
 _BULLET = re.compile(r"^[-*+](?:\s+|$)")
@@ -43,7 +44,7 @@ def read_tail(path: Path) -> Tail | None:
 def parse(text: str) -> Tail | None:
     # Only the whole pattern splits: in the older plugin's files, any other heading is part of a message.
     head, *pieces = _EXCHANGE.split(text)
-    signature = next((line for line in head.split("\n") if line.lstrip().startswith(SIGNATURE)), "")
+    signature = next((line for line in head.split("\n") if line.split(None, 2)[:2] == SIGNATURE.split()), "")
     sections: dict[str, list[str]] = {}
     notes = _sort_sections(_TITLE.sub("", head.replace(signature, "") if signature else head, count=1), sections)
     if not pieces and "last turn" not in sections and not (sections and _TITLE.search(head)):
