@@ -8,8 +8,13 @@ from .packets import ChangedFile, Repo, Screen
 
 MAX_CHANGED_FILES = 1000
 TIMEOUT = 30
-# Inside a git hook these point at the hook's repository, whatever folder was asked for.
-_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+# All that git is given. It has no use for the agent's API keys, and inside a git hook GIT_DIR and its
+# like point at the hook's repository, whatever folder was asked for.
+_VARIABLES = (
+    *("PATH", "LD_LIBRARY_PATH", "DEVELOPER_DIR", "SYSTEMROOT", "TMPDIR", "SUDO_UID"),
+    *("HOME", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "XDG_CONFIG_HOME"),
+    *("GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"),
+)
 
 
 def read_repo(folder: Path, screen: Screen) -> Repo:
@@ -57,7 +62,7 @@ def _git(folder: Path, *arguments: str) -> str | None:
         result = subprocess.run(
             # No index refresh and no file monitor: a status must neither write nor start a daemon.
             ["git", "--no-optional-locks", "-c", "core.fsmonitor=", "-C", str(folder), *arguments],
-            env={name: value for name, value in os.environ.items() if name not in _REDIRECTS},
+            env={name: value for name in _VARIABLES if (value := os.getenv(name))},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=TIMEOUT,
