@@ -1,5 +1,6 @@
 """Reads a chain once, and keeps what a carry could use: memory follows the budget, not the chain."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from dataclasses import dataclass, field
 from .. import quoting
 from ..paths import paths_touched
 from ..transcript import Message, clip, tokens
-from .worth import Judge
+from .worth import Judge, Worth
 
 CLIPPED_TOKENS = 400  # the most that a clipped paste is worth
 LATEST = 8  # entries of each role that are kept for being the newest
@@ -30,7 +31,7 @@ class Entry:
     text: str
     intact: bool
     size: int  # tokens, were it whole
-    worth: float
+    worth: Worth
     context: str = ""
     question: str = ""  # what a short answer answers
     interim: bool = False  # said on the way to a tool call
@@ -40,7 +41,9 @@ class Entry:
 
     @property
     def density(self) -> float:
-        return self.worth / self.size
+        # Whatever the user says may be a fact that is needed later, so points count for less there.
+        points = self.worth.points
+        return (math.sqrt(points) if self.role == "user" else points) / self.size
 
 
 @dataclass(slots=True)
@@ -60,6 +63,7 @@ def gather(messages: Iterable[Message], budget: int) -> Candidates:
         if message.role not in totals:
             continue
         if message.tool_calls:
+            pool.used_tools = True
             for path in paths_touched(message.tool_calls):
                 files.pop(path, None)
                 files[path] = None
@@ -76,6 +80,7 @@ class _Pool:
     def __init__(self, budget: int) -> None:
         self.entries: dict[tuple[object, ...], Entry] = {}
         self.complete = True
+        self.used_tools = False  # since the user last spoke
         self._budget = budget
         self._held = 0
         self._limit = max(8 * budget, 250_000)
@@ -105,7 +110,7 @@ class _Pool:
         entry.position, entry.day = last.position + 1 if last else 0, self._day
         self.entries[key] = self._last = entry
         if is_user:
-            self._request = digest
+            self._request, self.used_tools = digest, False
         if self._held > self._limit:
             self._thin_out()
 
@@ -115,7 +120,9 @@ class _Pool:
         if not intact:
             text, self.complete = quoting.excerpt(text, max(self._budget, CLIPPED_TOKENS)), False
         speaker = quoting.name(message.speaker) if message.speaker and message.role == "user" else ""
-        return Entry(message.role, speaker, text, intact, size + _HEADING_TOKENS, self._judge.worth(message, text))
+        after_tools = self.used_tools and message.role == "assistant"
+        worth = self._judge.worth(message, text, after_tools=after_tools)
+        return Entry(message.role, speaker, text, intact, size + _HEADING_TOKENS, worth)
 
     def _thin_out(self) -> None:
         """Let go of what has too many betters to be chosen."""

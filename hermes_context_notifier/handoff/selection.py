@@ -7,7 +7,7 @@ from .entries import CLIPPED_TOKENS, Entry
 
 _LAST_EXCHANGES = 4
 _PASTE_TOKENS = 100  # a longer message may be clipped
-_STUB_TOKENS = 40  # enough to know a message by
+_STUB_TOKENS = 25  # enough to know a message by
 _SMALLEST_EXCERPT = 12
 
 
@@ -79,7 +79,7 @@ class Selection:
                 self._take_up_to(entry, limit, paste=limit)
 
     def take_assistant_messages(self) -> None:
-        self._take_whole(entry for entry in self._best_first("assistant") if entry.worth > 0 or entry in self.shown)
+        self._take_whole(entry for entry in self._best_first("assistant") if entry.worth.points or entry in self.shown)
 
     def _last_exchanges(self) -> Iterator[list[Entry]]:
         """Newest first: a user's message and the last thing that the assistant said to it."""

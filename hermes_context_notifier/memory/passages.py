@@ -12,8 +12,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from .. import quoting
 from ..transcript import Message, tokens
-from .terms import passage_terms
+from .terms import date_terms, passage_terms
 
 TOOL_NAME = "recall_history"
 
@@ -33,7 +34,7 @@ SCHEMA: tuple[str, ...] = (
 TURN_BITS = 22
 PASSAGE_BITS = 16
 
-_PASSAGE_TOKENS = 100
+_PASSAGE_TOKENS = 80
 _BREAKS = (("\n\n",), ("\n", "\\n"), (". ", "? ", "! ", "。", "؟ "), (" ",), (",", "，", "、", '"', ";"))
 _ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|[nrt\\"/])')
 
@@ -152,6 +153,8 @@ class _Writer:
         for key, passage in enumerate(passages, turn << PASSAGE_BITS):
             execute("INSERT INTO recall_passages VALUES (?, ?)", (key, passage))
             terms = passage_terms(_ESCAPE.sub(_unescaped, passage) if is_json else passage)
+            if key == turn << PASSAGE_BITS:
+                terms |= _source_terms(name, message.timestamp)
             if terms:
                 execute("INSERT INTO recall_index (rowid, terms) VALUES (?, ?)", (key, self._tokenised(terms)))
 
@@ -169,6 +172,11 @@ def _searchable_text(message: Message) -> str:
         return ""
     calls = [f"(called {call.name}) {call.arguments}" for call in message.tool_calls if call.name != TOOL_NAME]
     return "\n\n".join(part for part in (message.text, *calls) if part and not part.isspace())
+
+
+def _source_terms(name: str, timestamp: float) -> set[str]:
+    day = quoting.day(timestamp)
+    return passage_terms(name).union(date_terms(int(day[-5:-3]), int(day[-2:])) if day else ())
 
 
 def _storable(text: str) -> str:

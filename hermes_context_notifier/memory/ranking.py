@@ -1,47 +1,107 @@
-"""Orders a chain's passages for a query, by that chain's statistics alone."""
+"""Orders a chain's passages for a query, by that chain's statistics alone.
+
+A passage scores for each term that it holds, that its message holds, and, failing both, that a message
+close by holds: an answer seldom repeats the words of its question. Rare terms weigh most, as in BM25.
+"""
 
 import heapq
 import math
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from . import passages
+from . import passages, terms
 from .passages import PASSAGE_BITS, Session, Turn
-from .terms import fold, literals, query_terms
+
+_SHORTLIST = 40  # of passages, and of messages; only these and their neighbours are read
+_NEAR = ((1, 1.0), (-1, 0.7), (2, 0.5), (-2, 0.35))  # turns after a match, and what they keep of it; falling
+_LONG = 0.35  # how fast a score falls with the length of its message and its passage
+_LONGEST = 30  # passages: beyond this a message is not more vague, only bigger
+_NAMED = 2.0  # for a message by someone whom the query names
+_EXACT = 4.0  # for a passage that spells out an id or a path of the query's
+_IN_PROMPT = 0.25
+_WEAKEST = 0.05  # of the best score; anything less only fills the budget
 
 
 class Hit(NamedTuple):
     score: float
-    key: int
+    key: int  # so of two equals the later wins
     turn: Turn
     text: str
+
+
+class _Matches:
+    """Where a query's terms are, and what each place scores for them."""
+
+    def __init__(self, total: int) -> None:
+        self.by_passage: defaultdict[int, float] = defaultdict(float)
+        self.by_turn: defaultdict[int, float] = defaultdict(float)
+        self._total = total
+        self._terms: list[tuple[float, set[int]]] = []
+
+    def add(self, keys: list[int]) -> None:
+        if not keys:
+            return
+        counts = Counter([key >> PASSAGE_BITS for key in keys])
+        weight = math.log(1 + (self._total - len(keys) + 0.5) / (len(keys) + 0.5))
+        by_passage, by_turn = self.by_passage, self.by_turn
+        for key in keys:
+            by_passage[key] += weight
+        for turn, count in counts.items():
+            by_turn[turn] += weight * 2 * count / (count + 1)
+        self._terms.append((weight, set(counts)))
+
+    def shortlist(self) -> dict[int, float]:
+        """The best turns and their neighbours, each with its score for its own terms and those close by."""
+        best = {*_best(self.by_turn), *(key >> PASSAGE_BITS for key in _best(self.by_passage))}
+        turns = best | {turn + step for turn in best for step, _ in _NEAR}
+        scores = {turn: self.by_turn.get(turn, 0.0) for turn in turns}
+        sources = [(step, share, {turn - step for turn in turns}) for step, share in _NEAR]
+        for weight, holders in self._terms:
+            lacking = turns - holders
+            for step, share, source in sources:
+                for holder in holders & source:
+                    if (turn := holder + step) in lacking:
+                        lacking.remove(turn)
+                        scores[turn] += weight * share
+        return scores
 
 
 def rank(
     connection: sqlite3.Connection, sessions: Sequence[Session], query: str, in_prompt: Container[int]
 ) -> list[Hit]:
-    total = sum(session.passages for session in sessions)
-    scores: defaultdict[int, float] = defaultdict(float)
-    for term in query_terms(query):
-        keys = passages.holding(connection, sessions, term)
-        weight = math.log(1 + (total - len(keys) + 0.5) / (len(keys) + 0.5))
-        for key in keys:
-            scores[key] += weight
-    best = heapq.nlargest(100, scores, key=scores.__getitem__)
-    turns = passages.read_turns(connection, {key >> PASSAGE_BITS for key in best})
+    """The passages worth showing, best first."""
+    wanted = terms.query_terms(query)
+    matches = _Matches(sum(session.passages for session in sessions))
+    for term in wanted:
+        matches.add(passages.holding(connection, sessions, term))
+    turn_scores = matches.shortlist()
+    turns = passages.read_turns(connection, turn_scores)
+    names = {turn.name for turn in turns.values() if turn.role == "user"}
+    named = {name for name in names if not terms.passage_terms(name).isdisjoint(wanted)}
+    matching = defaultdict(list)
+    for key, score in matches.by_passage.items():
+        if key >> PASSAGE_BITS in turns:
+            matching[key >> PASSAGE_BITS].append((score, -key))
+    scores = {}
+    for turn in turns.values():
+        factor = math.pow(min(turn.passages, _LONGEST), -_LONG)
+        factor *= (_NAMED if turn.name in named else 1) * (_IN_PROMPT if turn.message_id in in_prompt else 1)
+        # A neighbour is shown by its start, unless it is a tool's output, whose start says nothing.
+        own = matching.get(turn.key) or ([] if turn.role == "tool" else [(0.0, -(turn.key << PASSAGE_BITS))])
+        for place, (score, key) in enumerate(sorted(own, reverse=True)[:_SHORTLIST], 1):
+            scores[-key] = (score + turn_scores[turn.key]) * factor / place
+    texts = passages.read_passages(connection, _best(scores, 3 * _SHORTLIST))
+    literals = terms.literals(query)
     hits = []
-    for key, text in passages.read_passages(connection, best).items():
-        turn = turns[key >> PASSAGE_BITS]
-        hits.append(
-            Hit(
-                scores[key]
-                * (1 + sum(literal in fold(text) for literal in literals(query)))
-                * (0.3 if turn.message_id in in_prompt else 1),
-                key,
-                turn,
-                text,
-            )
-        )
-    return sorted(hits, reverse=True)
+    for key, text in texts.items():
+        exact = literals and any(map(terms.fold(text).__contains__, literals))
+        score = scores[key] * (_EXACT if exact else 1) * math.pow(len(text) + 32, -_LONG / 2)
+        hits.append(Hit(score, key, turns[key >> PASSAGE_BITS], text))
+    hits.sort(reverse=True)
+    return [hit for hit in hits if hit.score >= hits[0].score * _WEAKEST]
+
+
+def _best(scores: dict[int, float], count: int = _SHORTLIST) -> list[int]:
+    return [key for _, key in heapq.nlargest(count, zip(scores.values(), scores, strict=True))]

@@ -20,16 +20,21 @@ _NON_JOINER = "\u200c"
 _VARIANTS = str.maketrans("يىكةۀہە٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ییکهههه" + "0123456789" * 2)
 _ARABIC_SCRIPT = re.compile(r"(?:وال|بال|ال|نمی|می)?(?P<stem>[\u0621-\u06d3]{3,}?)(?:هایی|های|ها|ات|ان)?")
 _ENGLISH_ENDING = re.compile(r"(?<=...)(?:ations?|ating|ated|ates?|ments?|ness|ings?|ions?|ied|ies|ed|ly|(?<![su])s)$")
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_ISO_DATE = re.compile(r"(?<![\w-])\d{4}-(\d\d)(?:-(\d\d))?(?![\w-])")
+_SPELT_DATE = re.compile(rf"\b(?:(\d\d?)[a-z]{{0,2}} (?:of )?)?({'|'.join(_MONTHS)})\b(?: (\d\d?)(?!\d))?")
 _LONGEST_WORD = 100
 _MOST_QUERY_TERMS = 32
 _LONGEST_QUERY = 2000
 
 # Left out of a query that has other words: they say nothing, and have the longest lists to read.
 _COMMON = frozenset(
-    """a about after all also am an and any are as at be been before being both but by can could d did do does
-    doing for from had has have he her hers him his how i if in into is it its ll m me my of on or our re s she
-    should so some t than that the their them then there these they this those to us ve was we were what when
-    where which while who whom why will with would you your""".split()  # noqa: SIM905
+    """a about across after again against all also am among an and any are as at be because been before being
+    between both but by can could d did do does doing during each either ever few for from further had has have
+    he her here hers him his how i if in into is it its just ll m many me might more most much must my of off on
+    once only or other our out over own re s same shall she should since so some such t than that the their them
+    then there these they this those through throughout to too under until up upon us ve very was we were what
+    when where whether which while who whom whose why will with within would you your""".split()  # noqa: SIM905
 )
 
 
@@ -52,13 +57,26 @@ def query_terms(query: str) -> list[str]:
     chunks = fold(query[:_LONGEST_QUERY]).split()
     terms = list(dict.fromkeys(term for chunk in chunks for term in _terms(chunk)))
     telling = [term for term in terms if term not in _COMMON_STEMS] or terms
-    return sorted(telling, key=len, reverse=True)[:_MOST_QUERY_TERMS]
+    dates = dict.fromkeys(_dates_named(query[:_LONGEST_QUERY]))
+    return [*dates, *sorted(telling, key=len, reverse=True)][:_MOST_QUERY_TERMS]
+
+
+def date_terms(month: int, day: int) -> list[str]:
+    """Terms for when something was said. No text gives them, so a date is found only by asking for one."""
+    return [f"@{month}", f"@{month}-{day}"] if day else [f"@{month}"]
 
 
 def literals(query: str) -> list[str]:
     """The ids and paths in `query`, folded."""
     found = _JOINED.findall(_UNSPACED_RUN.sub(" ", fold(query[:_LONGEST_QUERY])))
     return [literal for literal in found if not literal.replace("-", "").isalpha()]  # "follow-up" is only a word
+
+
+def _dates_named(query: str) -> Iterator[str]:
+    for month, day in _ISO_DATE.findall(query):
+        yield from date_terms(int(month), int(day or 0))
+    for before, month, after in _SPELT_DATE.findall(query):
+        yield from date_terms(_MONTHS.index(month) + 1, int(before or after or 0))
 
 
 def _terms(chunk: str) -> Iterator[str]:
