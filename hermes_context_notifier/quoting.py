@@ -25,7 +25,7 @@ def one_line(text: str) -> str:
 
 def name(text: str) -> str:
     """A speaker's or a tool's name, fit to stand in a bracketed heading."""
-    return clip(" ".join(text[:200].translate(_NOT_IN_A_NAME).split()), 40)
+    return text and clip(" ".join(text[:200].translate(_NOT_IN_A_NAME).split()), 40)
 
 
 def day(timestamp: float) -> str:

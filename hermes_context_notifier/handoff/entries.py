@@ -11,12 +11,12 @@ from ..transcript import Message, clip, tokens
 from .worth import Judge, Worth
 
 CLIPPED_TOKENS = 400  # the most that a clipped paste is worth
-LATEST = 8  # entries of each role that are kept for being the newest
+_LATEST = 8  # entries of each role that are kept for being the newest
 
 _SHORT = 40  # characters: "yes" or "Done." means something only with what it answers
 _CONTEXT = 160
-_MOST_FILES = 200
 _HEADING_TOKENS = 5
+_HALF_LIFE = 2000  # messages
 _QUESTION = re.compile(r"[^\n.!?。؟？]*[?؟？]\W*$")
 # Someone who replies to a notice or a receipt quotes it, and the model is never told about usage.
 _OUR_NOTICE = re.compile(r"\W{0,4}Context: \d+% \(|Hermes compact(?:s|ed) |🔁 Handed off")
@@ -40,10 +40,11 @@ class Entry:
     day: tuple[int, str] = (0, "")  # numbered, because clocks can go back to a date
 
     @property
-    def density(self) -> float:
+    def merit(self) -> float:
+        """Points per token, fading with age; as a logarithm, since a chain has no greatest age."""
         # Whatever the user says may be a fact that is needed later, so points count for less there.
-        points = self.worth.points
-        return (math.sqrt(points) if self.role == "user" else points) / self.size
+        points = math.sqrt(self.worth.points) if self.role == "user" else self.worth.points
+        return math.log2(points / self.size) + self.position / _HALF_LIFE if points else -math.inf
 
 
 @dataclass(slots=True)
@@ -67,7 +68,7 @@ def gather(messages: Iterable[Message], budget: int) -> Candidates:
             for path in paths_touched(message.tool_calls):
                 files.pop(path, None)
                 files[path] = None
-                if len(files) > max(_MOST_FILES, budget):
+                if len(files) > budget:  # more than could ever be listed
                     del files[next(iter(files))]
         text = message.text.strip("\n").rstrip()
         if text or message.role == "user":
@@ -120,7 +121,7 @@ class _Pool:
         if not intact:
             text, self.complete = quoting.excerpt(text, max(self._budget, CLIPPED_TOKENS)), False
         speaker = quoting.name(message.speaker) if message.speaker and message.role == "user" else ""
-        after_tools = self.used_tools and message.role == "assistant"
+        after_tools = self.used_tools and message.role == "assistant" and not message.tool_calls
         worth = self._judge.worth(message, text, after_tools=after_tools)
         return Entry(message.role, speaker, text, intact, size + _HEADING_TOKENS, worth)
 
@@ -130,9 +131,9 @@ class _Pool:
         kept: set[Entry] = set()
         for role in ("user", "assistant"):
             entries = [entry for entry in self.entries.values() if entry.role == role]
-            kept.update([entry for entry in entries if not entry.interim][-LATEST:])
+            kept.update([entry for entry in entries if not entry.interim][-_LATEST:])
             held = 0
-            for entry in sorted(entries, key=lambda entry: (-entry.density, -entry.position)):
+            for entry in sorted(entries, key=lambda entry: -entry.merit):
                 if entry in kept:
                     continue
                 if held > self._budget and role == "user" and entry.size > CLIPPED_TOKENS:

@@ -65,7 +65,8 @@ class Selection:
     def take_user_messages(self) -> None:
         """Something of each, then all of as many as possible, so that long pastes are the first to be clipped."""
         entries = self._best_first("user")
-        for entry in entries:
+        latest = [entry for entry in reversed(self._entries) if entry.role == "user"][:_LAST_EXCHANGES]
+        for entry in latest + entries:
             if entry not in self.shown and self.room > _SMALLEST_EXCERPT:
                 is_paste = entry.size > _PASTE_TOKENS
                 self._take(entry, quoting.excerpt(entry.text, _STUB_TOKENS) if is_paste else entry.text)
@@ -96,8 +97,7 @@ class Selection:
             yield [reply]
 
     def _best_first(self, role: str) -> list[Entry]:
-        newest_first = (entry for entry in reversed(self._entries) if entry.role == role)
-        return sorted(newest_first, key=lambda entry: -entry.density)
+        return sorted((entry for entry in self._entries if entry.role == role), key=lambda entry: -entry.merit)
 
     def _take_whole(self, entries: Iterable[Entry]) -> None:
         for entry in entries:

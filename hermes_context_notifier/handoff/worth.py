@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from ..transcript import Message
 
 _READ = 1500  # characters: a message says early what it is about, and a handoff must be quick
-_REPORT = 5
+_REPORT = 5  # points to start with for a reply that follows tool calls
+_ASIDE = 300  # characters: no more than this before a tool call is only "Let me look."
 _MOST_WORDS = 30_000  # then start afresh, which bounds memory and gives a long chain's later parts their share
 _PLAIN = bytes.maketrans(
     (string.ascii_uppercase + string.punctuation).encode(),
@@ -35,8 +36,8 @@ class Judge:
         self._not_taken_up: dict[bytes, Worth] = {}
 
     def worth(self, message: Message, text: str, *, after_tools: bool) -> Worth:
-        if message.tool_calls:
-            return Worth(0)  # "Let me look."
+        if message.tool_calls and len(text) <= _ASIDE:
+            return Worth(0)
         if len(self._seen) > _MOST_WORDS:
             self._seen.clear()
             self._not_taken_up.clear()

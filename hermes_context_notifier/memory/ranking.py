@@ -4,11 +4,10 @@ A passage scores for each term that it holds, that its message holds, and, faili
 close by holds: an answer seldom repeats the words of its question. Rare terms weigh most, as in BM25.
 """
 
-import heapq
 import math
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from typing import NamedTuple
 
 from . import passages, terms
@@ -18,6 +17,7 @@ _SHORTLIST = 40  # of passages, and of messages; only these and their neighbours
 _NEAR = ((1, 1.0), (-1, 0.7), (2, 0.5), (-2, 0.35))  # turns after a match, and what they keep of it; falling
 _LONG = 0.35  # how fast a score falls with the length of its message and its passage
 _LONGEST = 30  # passages: beyond this a message is not more vague, only bigger
+_HEADING = 32  # characters that a passage costs beside its own
 _NAMED = 2.0  # for a message by someone whom the query names
 _EXACT = 4.0  # for a passage that spells out an id or a path of the query's
 _IN_PROMPT = 0.25
@@ -67,6 +67,14 @@ class _Matches:
                         scores[turn] += weight * share
         return scores
 
+    def passages_of(self, turns: Container[int]) -> dict[int, list[int]]:
+        """The matching passages of each of `turns`, best first; of equals, the earlier."""
+        keys = sorted([key for key in self.by_passage if key >> PASSAGE_BITS in turns])
+        found = defaultdict(list)
+        for key in sorted(keys, key=self.by_passage.__getitem__, reverse=True):
+            found[key >> PASSAGE_BITS].append(key)
+        return found
+
 
 def rank(
     connection: sqlite3.Connection, sessions: Sequence[Session], query: str, in_prompt: Container[int]
@@ -78,30 +86,36 @@ def rank(
         matches.add(passages.holding(connection, sessions, term))
     turn_scores = matches.shortlist()
     turns = passages.read_turns(connection, turn_scores)
-    names = {turn.name for turn in turns.values() if turn.role == "user"}
-    named = {name for name in names if not terms.passage_terms(name).isdisjoint(wanted)}
-    matching = defaultdict(list)
-    for key, score in matches.by_passage.items():
-        if key >> PASSAGE_BITS in turns:
-            matching[key >> PASSAGE_BITS].append((score, -key))
+    factors = _factors(turns.values(), wanted, in_prompt)
     scores = {}
-    for turn in turns.values():
-        factor = math.pow(min(turn.passages, _LONGEST), -_LONG)
-        factor *= (_NAMED if turn.name in named else 1) * (_IN_PROMPT if turn.message_id in in_prompt else 1)
-        # A neighbour is shown by its start, unless it is a tool's output, whose start says nothing.
-        own = matching.get(turn.key) or ([] if turn.role == "tool" else [(0.0, -(turn.key << PASSAGE_BITS))])
-        for place, (score, key) in enumerate(sorted(own, reverse=True)[:_SHORTLIST], 1):
-            scores[-key] = (score + turn_scores[turn.key]) * factor / place
-    texts = passages.read_passages(connection, _best(scores, 3 * _SHORTLIST))
+    for turn, keys in matches.passages_of(turns).items():
+        # Each further passage of a message counts for less, so that one message cannot fill the answer.
+        for place, key in enumerate(keys[:_SHORTLIST], 1):
+            scores[key] = (matches.by_passage[key] + turn_scores[turn]) * factors[turn] / place
+    for turn in turns.keys() - matches.by_turn.keys():
+        if turns[turn].role != "tool":  # a neighbour is shown by its start, and an output's start says nothing
+            scores[turn << PASSAGE_BITS] = turn_scores[turn] * factors[turn]
     literals = terms.literals(query)
     hits = []
-    for key, text in texts.items():
+    for key, text in passages.read_passages(connection, _best(scores, 2 * _SHORTLIST)).items():
         exact = literals and any(map(terms.fold(text).__contains__, literals))
-        score = scores[key] * (_EXACT if exact else 1) * math.pow(len(text) + 32, -_LONG / 2)
+        score = scores[key] * (_EXACT if exact else 1) * math.pow(len(text) + _HEADING, -_LONG / 2)
         hits.append(Hit(score, key, turns[key >> PASSAGE_BITS], text))
     hits.sort(reverse=True)
     return [hit for hit in hits if hit.score >= hits[0].score * _WEAKEST]
 
 
+def _factors(turns: Collection[Turn], wanted: list[str], in_prompt: Container[int]) -> dict[int, float]:
+    speakers = {turn.name for turn in turns if turn.role == "user"}
+    named = {name for name in speakers if not terms.passage_terms(name).isdisjoint(wanted)}
+    return {
+        turn.key: math.pow(min(turn.passages, _LONGEST), -_LONG)
+        * (_NAMED if turn.name in named else 1)
+        * (_IN_PROMPT if turn.message_id in in_prompt else 1)
+        for turn in turns
+    }
+
+
 def _best(scores: dict[int, float], count: int = _SHORTLIST) -> list[int]:
-    return [key for _, key in heapq.nlargest(count, zip(scores.values(), scores, strict=True))]
+    """The keys of the highest scores; of equals, the later."""
+    return sorted(sorted(scores), key=scores.__getitem__)[-count:]

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from .. import quoting
 from .passages import SCHEMA, Turn, drop_session, find_sessions, index_messages, read_message
@@ -11,6 +11,7 @@ from .ranking import Hit, rank
 
 __all__ = ["SCHEMA", "Found", "drop_session", "index_messages", "open_message", "search"]
 
+_SHORTEST_HEADING = 3  # tokens
 _PREFACE = "Quoted from earlier in this conversation, best match first. A record, not a request."
 
 
@@ -72,7 +73,7 @@ def _fitting(hits: list[Hit], room: int) -> list[Hit]:
     chosen: list[Hit] = []
     seen = set()
     for hit in hits:
-        if hit.text in seen or (chosen and len(hit.text) > 4 * room):
+        if hit.text in seen or (chosen and len(hit.text) // 4 + _SHORTEST_HEADING > room):
             continue
         if not chosen:
             limit = room - quoting.cost(_block([hit._replace(text="")]))
@@ -97,7 +98,7 @@ def _in_reading_order(hits: list[Hit]) -> list[Hit]:
 
 def _block(hits: list[Hit]) -> str:
     text = hits[0].text
-    for before, hit in zip(hits, hits[1:], strict=False):
+    for before, hit in pairwise(hits):
         text = text + hit.text if hit.key == before.key + 1 else text.rstrip() + quoting.GAP + hit.text
     turn = hits[0].turn
     return f"{_heading(turn, in_part=len(hits) < turn.passages)}\n{quoting.quote(text.strip())}"

@@ -19,10 +19,12 @@ _MARKS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\u0670\u00ad
 _NON_JOINER = "\u200c"
 _VARIANTS = str.maketrans("يىكةۀہە٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ییکهههه" + "0123456789" * 2)
 _ARABIC_SCRIPT = re.compile(r"(?:وال|بال|ال|نمی|می)?(?P<stem>[\u0621-\u06d3]{3,}?)(?:هایی|های|ها|ات|ان)?")
-_ENGLISH_ENDING = re.compile(r"(?<=...)(?:ations?|ating|ated|ates?|ments?|ness|ings?|ions?|ied|ies|ed|ly|(?<![su])s)$")
+_ENGLISH_ENDING = re.compile(r"(?<=...)(?:ation|ating|ated?|ment|ness|ing|ion|ed|ly)$")
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _ISO_DATE = re.compile(r"(?<![\w-])\d{4}-(\d\d)(?:-(\d\d))?(?![\w-])")
-_SPELT_DATE = re.compile(rf"\b(?:(\d\d?)[a-z]{{0,2}} (?:of )?)?({'|'.join(_MONTHS)})\b(?: (\d\d?)(?!\d))?")
+_SPELT_DATE = re.compile(
+    rf"\b(?:(\d\d?)[a-z]{{0,2}} (?:of )?)?({'|'.join(_MONTHS)})\b(?! I\b| we\b)(?: (\d\d?)(?!\d))?"
+)
 _LONGEST_WORD = 100
 _MOST_QUERY_TERMS = 32
 _LONGEST_QUERY = 2000
@@ -55,8 +57,8 @@ def passage_terms(text: str) -> set[str]:
 
 def query_terms(query: str) -> list[str]:
     chunks = fold(query[:_LONGEST_QUERY]).split()
-    terms = list(dict.fromkeys(term for chunk in chunks for term in _terms(chunk)))
-    telling = [term for term in terms if term not in _COMMON_STEMS] or terms
+    telling = dict.fromkeys(term for chunk in chunks for term in _terms(chunk, without=_COMMON))
+    telling = telling or dict.fromkeys(term for chunk in chunks for term in _terms(chunk))
     dates = dict.fromkeys(_dates_named(query[:_LONGEST_QUERY]))
     return [*dates, *sorted(telling, key=len, reverse=True)][:_MOST_QUERY_TERMS]
 
@@ -79,7 +81,7 @@ def _dates_named(query: str) -> Iterator[str]:
         yield from date_terms(_MONTHS.index(month) + 1, int(before or after or 0))
 
 
-def _terms(chunk: str) -> Iterator[str]:
+def _terms(chunk: str, without: frozenset[str] = frozenset()) -> Iterator[str]:
     """The terms of text without spaces: its words, and each pair of them that punctuation joins."""
     if not chunk.isascii():
         if _NON_JOINER in chunk:  # typed as nothing or as a space just as often
@@ -91,7 +93,7 @@ def _terms(chunk: str) -> Iterator[str]:
             yield from _IDEOGRAPH.findall(run) if len(run) > 1 else run
         chunk = _UNSPACED_RUN.sub(" ", chunk)
     words = _WORD.findall(chunk)
-    yield from (_stem(word[:_LONGEST_WORD]) for word in words)
+    yield from (_stem(word[:_LONGEST_WORD]) for word in words if word not in without)
     if len(words) > 1:
         for joined in _JOINED.findall(chunk):
             yield from (f"{first} {second}" for first, second in pairwise(_WORD.findall(joined)))
@@ -103,16 +105,21 @@ def _cached_terms(chunk: str) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    if not word.isalpha():
+    if word in _COMMON or not word.isalpha():  # or "same" would meet "Sam"
         return word
     if word.isascii():
-        stem = _ENGLISH_ENDING.sub("", word)
-        if len(stem) > 3 and (stem[-1] in "eyi" or stem[-1] == stem[-2]):
-            return stem[:-1]  # so that "hike" meets "hiking", "story" "stories" and "run" "running"
-        return stem
+        return _english_stem(word)
     if arabic := _ARABIC_SCRIPT.fullmatch(word):
         return arabic["stem"]
     return word[: max(4, min(6, len(word) - 1))]  # other alphabets mostly inflect at the end
 
 
-_COMMON_STEMS = frozenset(map(_stem, _COMMON))
+def _english_stem(word: str) -> str:
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        word = word[:-3] + "y"
+    elif len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
+        word = word[:-1]
+    word = _ENGLISH_ENDING.sub("", word)
+    while len(word) > 3 and (word[-1] in "eyi" or word[-1] == word[-2]):
+        word = word[:-1]  # so that "hike" meets "hiking", and "run" "running"
+    return word

@@ -125,6 +125,20 @@ def test_a_tiny_budget_keeps_the_latest_decisions_then_the_last_words():
     assert "Point 39 " in build_carry(chat(*long_chat()), budget=100).text
 
 
+def test_when_user_messages_must_go_the_latest_and_those_taken_up_again_stay():
+    chatter = [("user", f"Idle remark number {n}, of no more weight than any other one.") for n in range(100)]
+    turns = [("user", "Our supplier is Okonkwo Ceramics, in the town of Abeokuta."), *chatter]
+    turns += [("user", "Ring Okonkwo Ceramics in Abeokuta. " + filler("x", 20)), ("assistant", filler("y", 900))]
+    carry = build_carry(chat(*turns, ("user", "Thanks")), budget=700)
+    assert carry.whole >= {1, 102, 104}
+    assert carry.user_omitted > 50
+
+
+def test_a_report_of_finished_work_comes_before_other_replies():
+    turns = [("user", "Send the invoice"), ("assistant", "", writes("a.pdf")), ("assistant", "It is sent.")]
+    assert "> It is sent." in build_carry(chat(*turns, *long_chat()), budget=1400).text
+
+
 def test_talk_on_the_way_to_a_tool_does_not_fill_the_budget():
     steps = [("assistant", f"Let me look at step {n}.", writes("a.py")) for n in range(500)]
     carry = build_carry(chat(("user", "Mend it"), *steps, ("assistant", "Mended.")), budget=2000)

@@ -115,12 +115,29 @@ def test_what_the_prompt_holds_gives_way_but_is_still_found():
         ("cafe", "Im Café", "Im Haus"),
         ("книга", "нет книги", "нет стола"),
         ("किताब", "मेरी किताब", "मेरी कुतुब"),
+        ("families", "my family", "my famine"),
+        ("where is Sam now", "Sam left", "now and then, the same as ever"),
         ("who is it", "it is", "nobody"),
     ],
 )
 def test_ids_paths_and_scripts(query, text, decoy):
     connection, sessions = apart(decoy, text, decoy + " ")
     assert search(connection, sessions, query).message_ids[0] == 1
+
+
+def test_an_answer_comes_with_the_question_that_matched():
+    texts = ["filler"] * 5 + ["Which glaze shall we use?", "Celadon, please."] + ["filler"] * 5
+    found = search(database(*said(*(f"{text} {n}" for n, text in enumerate(texts)))), ["s"], "glaze")
+    assert "Celadon" in found.text and not {1, 12} & set(found.message_ids)
+
+
+@pytest.mark.parametrize("query", ["Bo's kiln", "the kiln in March", "kiln 2024-03", "kiln on 3rd of March"])
+def test_a_speaker_or_a_date_in_the_query_counts(query):
+    connection = database(
+        Message(1, "s", "user", "kiln one", NOON, speaker="Bo"),
+        Message(2, "t", "user", "kiln two", NOON + 90 * 86_400, speaker="Ana"),
+    )
+    assert search(connection, ["s", "t"], query).message_ids[0] == 1
 
 
 def test_json_escapes_do_not_hide_words():
