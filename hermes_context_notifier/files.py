@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import importlib
 import json
 import os
 import sys
@@ -50,15 +51,20 @@ def _encoding(data: bytes) -> str:
         if data.startswith(mark):
             return encoding
     head = data[:512]
-    if b"\0" in head:  # UTF-16 without a mark: the zero bytes are the high halves of ASCII letters
+    if head.count(0) > len(head) // 8:  # UTF-16 without a mark: the zero bytes are the high halves of ASCII letters
         return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
     return "utf-8"
 
 
 def read_json(path: Path, max_bytes: int = MAX_BYTES) -> Any:
     too_deep = Refusal(f"{path} is nested deeper than the limit of {MAX_NESTING} levels")
+    text = read_text(path, max_bytes).strip()
+    if not text or text.startswith(("```", "//", "#", "/*")):
+        raise Refusal(
+            f"{path} is not valid JSON: {'it starts with a comment or a code fence' if text else 'it is empty'}"
+        )
     try:
-        value = json.loads(read_text(path, max_bytes))
+        value = json.loads(text)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
@@ -70,6 +76,30 @@ def read_json(path: Path, max_bytes: int = MAX_BYTES) -> Any:
             return value
         level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
     raise too_deep
+
+
+def read_yaml(path: Path, max_bytes: int = 2**20) -> Any:
+    text = read_text(path, max_bytes)
+    try:
+        yaml = importlib.import_module("yaml")
+        load = yaml.safe_load
+    except ImportError:  # newer hosts ship ruamel.yaml alone
+        yaml = importlib.import_module("ruamel.yaml")
+        load = yaml.YAML(typ="safe", pure=True).load
+    try:
+        return load(text)
+    except RecursionError:
+        raise Refusal(f"{path} is nested too deeply") from None
+    except yaml.YAMLError as error:
+        # Only the place: the parser's message quotes the line, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        raise Refusal(f"{path} is not valid YAML" + (f" (line {mark.line + 1})" if mark else "")) from error
+
+
+def sqlite_uri(path: Path, *, traceless: bool = False) -> str:
+    """Opens `path` read-only. A reader makes side files unless `traceless`, which needs no writer to be near."""
+    alone = traceless and not path.with_name(path.name + "-wal").exists()
+    return path.absolute().as_uri() + ("?immutable=1" if alone else "?mode=ro")
 
 
 def private_folder(path: Path) -> Path:

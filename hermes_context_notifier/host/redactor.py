@@ -4,8 +4,9 @@ import functools
 import re
 from collections.abc import Callable
 
-_PHONE_PLUS = re.compile(r"\+(?=\d{7})")
-_STAND_IN = "\U000f002b"  # private use: hides a phone number's plus sign, because a carry must keep the number
+# A carry must keep phone numbers, which the host masks. A letter after the plus sign hides one from it.
+_PHONE_PLUS = re.compile(r"\+(?=x*\d{7})")
+_HIDDEN_PLUS = re.compile(r"\+x(?=x*\d{7})")
 
 
 @functools.cache
@@ -28,8 +29,8 @@ def redact(text: str) -> str:
         return text
     # file_read keeps no part of a key, and skips the host's rules for assignments, which also
     # take `max_tokens: 4096` and are quadratic on long lines.
-    masked = function(_PHONE_PLUS.sub(_STAND_IN, text), force=True, file_read=True, redact_url_credentials=True)
-    return masked.replace(_STAND_IN, "+")
+    masked = function(_PHONE_PLUS.sub("+x", text), force=True, file_read=True, redact_url_credentials=True)
+    return _HIDDEN_PLUS.sub("+", masked)
 
 
 def redact_vault_values(text: str) -> str:

@@ -1,0 +1,91 @@
+"""Where Hermes lives and how it is configured."""
+
+import contextlib
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import Refusal
+from ..files import read_text, read_yaml
+
+
+def current_home() -> Path:
+    """The home of the profile that this code runs for."""
+    if constants := sys.modules.get("hermes_constants"):
+        return Path(constants.get_hermes_home())
+    named = os.environ.get("HERMES_HOME", "").strip()
+    home = Path(named).expanduser() if named else _default_root()
+    sticky = home / "active_profile"  # what `hermes profile use` chose
+    return profile_home(home, read_text(sticky).strip() or "default") if sticky.is_file() else home
+
+
+def _default_root() -> Path:
+    if sys.platform == "win32" and os.environ.get("LOCALAPPDATA"):
+        return Path(os.environ["LOCALAPPDATA"]) / "hermes"
+    return Path.home() / ".hermes"
+
+
+def root_of(home: Path) -> Path:
+    return home.parent.parent if home.parent.name == "profiles" else home
+
+
+def profile_home(home: Path, name: str) -> Path:
+    if name.lower() == "default":
+        return root_of(home)
+    folder = root_of(home) / "profiles" / name.lower()
+    if not re.fullmatch(r"[\w-]+", name) or not folder.is_dir():
+        raise Refusal(f"there is no profile named {name!r} in {folder.parent}")
+    return folder
+
+
+@contextlib.contextmanager
+def _as_home(home: Path) -> Iterator[None]:
+    import hermes_constants
+
+    token = hermes_constants.set_hermes_home_override(str(home))
+    try:
+        yield
+    finally:
+        hermes_constants.reset_hermes_home_override(token)
+
+
+def load(home: Path) -> Mapping[str, Any]:
+    """config.yaml. Outside Hermes the file is read directly, since Hermes' loader writes to the home."""
+    if "hermes_cli.plugins" in sys.modules:
+        from hermes_cli.config import load_config
+
+        with _as_home(home):
+            return section(load_config())
+    path = home / "config.yaml"
+    return section(read_yaml(path) if path.exists() else None)
+
+
+def section(config: object, *keys: str) -> Mapping[str, Any]:
+    for key in keys:
+        config = config.get(key) if isinstance(config, Mapping) else None
+    return config if isinstance(config, Mapping) else {}
+
+
+def environment(home: Path) -> Mapping[str, str]:
+    """The variables as Hermes sees them: the home's .env wins over the shell's."""
+    try:
+        from dotenv import dotenv_values
+
+        saved = dotenv_values(stream=io.StringIO(read_text(home / ".env")))
+    except (ImportError, Refusal):
+        saved = {}
+    ours = ("HERMES_", "HMK_", "AGENT_MEMORY_")
+    merged = {**os.environ, **saved}
+    return {name: value for name, value in merged.items() if name.startswith(ours) and value is not None}
+
+
+def gateway_pids(home: Path) -> set[int]:
+    """The gateways that may serve `home`: its own, or the root's when that multiplexes profiles."""
+    from gateway.status import get_running_pid
+
+    files = (folder / "gateway.pid" for folder in {home, root_of(home)})
+    return {pid for file in files if file.exists() and (pid := get_running_pid(file, cleanup_stale=False))}

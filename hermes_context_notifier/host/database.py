@@ -1,0 +1,250 @@
+"""Reads Hermes' state.db: read-only, through SQLite alone, and by the columns that it finds."""
+
+import contextlib
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import Refusal
+from ..files import sqlite_uri
+
+_REQUIRED = {
+    "sessions": {"id", "source", "model", "model_config", "parent_session_id", "started_at", "end_reason", "title"},
+    "messages": {
+        "id",
+        "session_id",
+        "role",
+        "content",
+        "tool_calls",
+        "tool_call_id",
+        "timestamp",
+        "active",
+        "compacted",
+    },
+}
+_AUTOMATIC_ENDS = {"idle", "daily", "suspended", "resume_pending_expired"}
+_IDLE_GAP = 600
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    platform: str
+    title: str
+    model: str
+    provider: str
+    base_url: str
+    model_config: dict[str, Any]
+    parent: str | None
+    end_reason: str
+    expired: bool
+    key: str  # the gateway's session key; empty in a terminal
+    user_id: str
+    chat_type: str
+    workdir: str
+    api_calls: int
+    rewinds: int
+
+    @property
+    def handed_off_from(self) -> str | None:
+        parent = self.model_config.get("_handoff_from")
+        return parent if isinstance(parent, str) else None
+
+    @property
+    def ended_by_itself(self) -> bool:
+        """Whether an automatic reset ended it, not `/new`."""
+        return self.end_reason in _AUTOMATIC_ENDS or self.expired
+
+    @property
+    def shared(self) -> bool:
+        """Whether several people write in it, so that Hermes puts a name before each message."""
+        return self.chat_type not in ("", "dm") and not (self.user_id and self.key.endswith(f":{self.user_id}"))
+
+
+@dataclass(frozen=True)
+class Activity:
+    live_rows: int = 0
+    archived_rows: int = 0
+    tool_calls: int = 0
+    active_seconds: float = 0.0
+    elapsed_seconds: float = 0.0
+
+
+@contextlib.contextmanager
+def reading(path: Path, *, traceless: bool = False) -> Iterator["Database"]:
+    if not path.is_file():
+        raise Refusal(f"there is no Hermes database at {path}")
+    with contextlib.closing(sqlite3.connect(sqlite_uri(path, traceless=traceless), uri=True, timeout=5)) as connection:
+        connection.row_factory = sqlite3.Row
+        connection.text_factory = lambda data: data.decode("utf-8", "replace")
+        try:
+            for table, required in _REQUIRED.items():
+                found = {row["name"] for row in connection.execute(f"PRAGMA table_info({table})")}
+                if absent := required - found:
+                    raise Refusal(
+                        f"{path} has no {table}.{min(absent)}; this Hermes is too old or too new for the plugin"
+                    )
+        except sqlite3.DatabaseError as error:
+            if "locked" in str(error):
+                raise
+            raise Refusal(f"{path} cannot be read as Hermes' database ({error})") from error
+        yield Database(connection)
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+
+    def _value(self, sql: str, *arguments: object) -> Any:
+        row = self.connection.execute(sql, arguments).fetchone()
+        return row[0] if row else None
+
+    def session(self, session_id: str) -> Session | None:
+        found = self.connection.execute("SELECT * FROM sessions WHERE id = ?", (session_id,)).fetchone()
+        if found is None:
+            return None
+        row = {name: value for name, value in dict(found).items() if value is not None}
+        return Session(
+            id=session_id,
+            platform=row.get("source", ""),
+            title=row.get("title", ""),
+            model=row.get("model", ""),
+            provider=row.get("billing_provider", ""),
+            base_url=row.get("billing_base_url", ""),
+            model_config=_object(row.get("model_config")),
+            parent=row.get("parent_session_id"),
+            end_reason=row.get("end_reason", ""),
+            expired=bool(row.get("expiry_finalized")),
+            key=row.get("session_key", ""),
+            user_id=row.get("user_id", ""),
+            chat_type=row.get("chat_type", ""),
+            workdir=row.get("cwd", ""),
+            api_calls=row.get("api_call_count", 0),
+            rewinds=row.get("rewind_count", 0),
+        )
+
+    def require(self, session_id: str) -> Session:
+        session = self.session(session_id)
+        if session is None:
+            raise Refusal(f"there is no session {session_id!r}")
+        return session
+
+    def recent_sessions(self, limit: int) -> list[str]:
+        """People's sessions that have messages, the most recently used first."""
+        rows = self.connection.execute(
+            "SELECT id, (SELECT max(timestamp) FROM messages WHERE session_id = s.id) AS used FROM sessions s"
+            " WHERE source NOT IN ('cron', 'subagent', 'tool') AND end_reason IS NOT 'compression'"
+            " AND used IS NOT NULL ORDER BY used DESC LIMIT ?",
+            (limit,),
+        )
+        return [row["id"] for row in rows]
+
+    def lineage(self, session_id: str) -> list[str]:
+        """The sessions that compaction rotated into this one, oldest first, and this one."""
+        lineage = [session_id]
+        while (parent := self._compacted_parent(lineage[0])) and parent not in lineage:
+            lineage.insert(0, parent)
+        return lineage
+
+    def _compacted_parent(self, session_id: str) -> str | None:
+        # Subagents, branches and (on newer hosts) `/new` set a parent too.
+        session = self.session(session_id)
+        parent = self.session(session.parent) if session and session.parent else None
+        if not session or not parent or parent.end_reason != "compression" or session.platform == "subagent":
+            return None
+        return None if {"_delegate_from", "_branched_from"} & session.model_config.keys() else parent.id
+
+    def newest_in_lineage(self, session_id: str) -> str:
+        children = self.connection.execute(
+            "SELECT id FROM sessions WHERE parent_session_id = ? ORDER BY started_at DESC", (session_id,)
+        ).fetchall()
+        rotated = next((row["id"] for row in children if self._compacted_parent(row["id"])), None)
+        return self.newest_in_lineage(rotated) if rotated else session_id
+
+    def compaction_mark(self, session_id: str) -> str:
+        """A value that changes with each compaction. Empty if there has been none."""
+        row = self._value(
+            "SELECT id FROM messages WHERE session_id = ? AND active = 0 AND compacted = 1"
+            " ORDER BY timestamp DESC LIMIT 1",
+            session_id,
+        )
+        return f"{session_id}:{row or 0}" if row or self._compacted_parent(session_id) else ""
+
+    def row_span(self, session_id: str, *, live: bool = False) -> tuple[int, int]:
+        """The first and last row id; zeros for an empty session."""
+        sql = "SELECT min(id), max(id) FROM messages WHERE session_id = ?" + (" AND active = 1" if live else "")
+        first, last = self.connection.execute(sql, (session_id,)).fetchone()
+        return first or 0, last or 0
+
+    def live_tokens(self, session_id: str) -> int:
+        """The live transcript's size by the rule of `transcript.tokens`. Images are not counted."""
+        characters, size = self.connection.execute(
+            "SELECT total(length(text)), total(length(CAST(text AS BLOB))) FROM"
+            " (SELECT coalesce(content, '') || coalesce(tool_calls, '') AS text FROM messages"
+            "  WHERE session_id = ? AND active = 1 AND role != 'session_meta') WHERE length(text) > 0",
+            (session_id,),
+        ).fetchone()
+        return int(characters + (size - characters) * 1.5) // 4
+
+    def activity(self, session_id: str) -> Activity:
+        rows = self.connection.execute(
+            "SELECT timestamp, active, role = 'tool' FROM messages WHERE session_id = ? AND role != 'session_meta'"
+            " AND (active = 1 OR compacted = 1) ORDER BY timestamp",
+            (session_id,),
+        ).fetchall()
+        if not rows:
+            return Activity()
+        gaps = (later[0] - earlier[0] for earlier, later in zip(rows, rows[1:], strict=False))
+        live = sum(row[1] for row in rows)
+        calls = sum(1 for row in rows if row[1] and row[2])
+        return Activity(
+            live, len(rows) - live, calls, sum(gap for gap in gaps if gap < _IDLE_GAP), rows[-1][0] - rows[0][0]
+        )
+
+    def title_is_taken(self, title: str) -> bool:
+        return self._value("SELECT 1 FROM sessions WHERE title = ?", title) is not None
+
+    def routed_session(self, key: str) -> str | None:
+        """The session that a restarted gateway would give this conversation, where the database says."""
+        try:
+            entry = self._value(
+                "SELECT entry_json FROM gateway_routing WHERE session_key = ? ORDER BY updated_at DESC", key
+            )
+        except sqlite3.OperationalError:  # no such table
+            return None
+        return _object(entry).get("session_id")
+
+    def undelivered_results(self, session_id: str) -> int:
+        """Finished delegations whose results have not reached the session yet."""
+        sql = "SELECT count(*) FROM async_delegations WHERE parent_session_id = ? AND delivery_state = 'pending'"
+        try:
+            return int(self._value(sql, session_id))
+        except sqlite3.OperationalError:  # no such table
+            return 0
+
+    def sessions_of(self, key: str) -> list[str]:
+        return [row["id"] for row in self.connection.execute("SELECT id FROM sessions WHERE session_key = ?", (key,))]
+
+    def schema_version(self) -> int:
+        return int(self._value("SELECT max(version) FROM schema_version") or 0)
+
+    def rows(self, session_ids: Sequence[str], after: int = 0) -> Iterator[sqlite3.Row]:
+        for session_id in session_ids:
+            # Ids first: sorting whole rows would hold a large session in SQLite's memory.
+            yield from self.connection.execute(
+                "SELECT id, session_id, role, content, tool_call_id, tool_calls, tool_name, timestamp, active,"
+                " compacted FROM messages WHERE id IN (SELECT id FROM messages WHERE session_id = ? AND id > ?)"
+                " AND role IN ('user', 'assistant', 'tool') ORDER BY id",
+                (session_id, after),
+            )
+
+
+def _object(text: str | None) -> dict[str, Any]:
+    try:
+        value = json.loads(text or "{}")
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

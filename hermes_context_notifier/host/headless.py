@@ -1,0 +1,87 @@
+"""Runs one turn of a stored session in a Hermes process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import Refusal
+from ..masking import mask
+from ..transcript import clip
+
+# Set for a turn that only reads an export: it is nobody's terminal session, and our hooks stay out.
+READER = "HERMES_CARRY_READER"
+_READING_SECONDS = 900
+
+# `hermes chat` has no flag for the endpoint or the effort, and would show the prompt in the process list.
+_PROGRAM = """
+import json, sys
+job = json.load(sys.stdin)
+sys.path[:] = job["path"]
+import cli
+if job["effort"]:
+    cli.CLI_CONFIG["agent"]["reasoning_effort"] = job["effort"]
+if job["only_reads"]:
+    from hermes_cli.plugins import set_thread_tool_whitelist
+    set_thread_tool_whitelist({"read_file"})
+cli.main(**job["arguments"])
+"""
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """What a continuation keeps of its parent. Empty values mean Hermes' configuration."""
+
+    model: str = ""
+    provider: str = ""
+    base_url: str = ""
+    effort: str = ""
+    max_turns: int | None = None
+    skills: str = ""
+    workdir: str = ""
+
+
+def run_turn(home: Path, session_id: str, prompt: str, runtime: Runtime, *, only_reads: bool = False) -> str:
+    """The model's final reply."""
+    arguments = {
+        "query": prompt,
+        "resume": session_id,
+        "quiet": True,
+        "model": runtime.model,
+        "provider": runtime.provider,
+        # A known provider finds its own endpoint, and an explicit one would bypass its sign-in.
+        "base_url": runtime.base_url if runtime.provider in ("", "custom", "auto") else "",
+        "max_turns": runtime.max_turns,
+        "skills": runtime.skills,
+        "toolsets": "file" if only_reads else "",
+    }
+    job = {
+        "path": [os.path.abspath(entry) for entry in sys.path if entry],
+        "effort": runtime.effort,
+        "only_reads": only_reads,
+        "arguments": {name: value for name, value in arguments.items() if value},
+    }
+    inherited = ("HERMES_SESSION_", "_HERMES_GATEWAY", "HERMES_EXEC_ASK", "HERMES_GATEWAY_SESSION")
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(inherited)}
+    variables |= {"HERMES_HOME": str(home), "PYTHONIOENCODING": "utf-8", READER: "1" if only_reads else ""}
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", _PROGRAM],
+            input=json.dumps(job),
+            env=variables,
+            cwd=runtime.workdir if os.path.isdir(runtime.workdir) else None,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_READING_SECONDS if only_reads else None,
+        )
+    except subprocess.TimeoutExpired:
+        raise Refusal(f"the model was still reading after {_READING_SECONDS // 60} minutes") from None
+    if done.returncode != 0:
+        lines = [
+            line for line in (done.stdout + done.stderr).splitlines() if line.strip() and "session_id:" not in line
+        ]
+        raise Refusal(f"Hermes could not run the turn ({clip(mask(lines[-1] if lines else 'no output').text, 200)})")
+    return done.stdout.strip()

@@ -1,0 +1,73 @@
+"""A session's rows as messages: each once, in order, without what the user undid. Not yet masked."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from ..transcript import Message
+from . import content
+from .compaction import Layout, Row, State, lay_out
+from .database import Database
+
+
+def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator[Message]:
+    """The messages of `lineage` (see Database.lineage) whose row is later than `after`."""
+    shared = any(session.shared for session in map(database.session, lineage) if session)
+    layout = Layout()
+    if database.compaction_mark(lineage[-1]) and (not after or _has_summary(database, lineage, after)):
+        layout = lay_out(list(_outline(database, lineage)))
+    names: dict[str, str] = {}  # tool call id -> tool, for results that do not name theirs
+    for row in database.rows(lineage, after):
+        state = layout.fate.get(row["id"]) or _state(row, lineage)
+        text = content.text_of(row["content"])
+        if row["id"] in layout.summaries and (parts := content.split_summary(text)):
+            text, summary = parts
+            yield Message(row["id"], row["session_id"], "summary", summary, row["timestamp"], dropped=state != "live")
+            if not text and not row["tool_calls"]:
+                continue
+        if row["id"] in layout.copies or state == "hidden":
+            continue
+        calls = content.calls_of(row["tool_calls"])
+        if calls:
+            names = {call_id: call.name for call_id, call in calls}
+        words = content.words_of(text, shared=shared) if row["role"] == "user" else content.Words(text)
+        if text.strip() or calls or row["role"] == "tool":
+            yield Message(
+                id=row["id"],
+                session_id=row["session_id"],
+                role="system" if row["role"] == "user" and not words.text.strip() else row["role"],
+                text=words.text or text,
+                timestamp=row["timestamp"],
+                speaker=words.speaker,
+                context=words.context,
+                tool_name=row["tool_name"] or names.get(row["tool_call_id"], ""),
+                tool_calls=tuple(call for _, call in calls),
+                dropped=state != "live",
+            )
+
+
+def _state(row: sqlite3.Row, lineage: Sequence[str]) -> State:
+    if row["active"] != 0:
+        return "live" if row["session_id"] == lineage[-1] else "compacted"
+    return "compacted" if row["compacted"] else "hidden"
+
+
+def _has_summary(database: Database, lineage: Sequence[str], after: int) -> bool:
+    return any(content.split_summary(content.text_of(row["content"])) for row in database.rows(lineage, after))
+
+
+def _outline(database: Database, lineage: Sequence[str]) -> Iterator[Row]:
+    session_id = lineage[0]
+    for row in database.rows(lineage):
+        role, text = row["role"], content.text_of(row["content"]).strip()
+        summary: Literal["", "alone", "merged"] = ""
+        if role != "tool" and (parts := content.split_summary(text)):
+            summary = "merged" if parts[0] or row["tool_calls"] else "alone"
+            text = parts[0] if summary == "merged" else text
+        # Compaction prunes tool output and arguments, but keeps the ids of the calls.
+        ids = tuple(call_id for call_id, _ in content.calls_of(row["tool_calls"]))
+        key = hash((role, row["tool_call_id"] if role == "tool" else text, ids))
+        yield Row(
+            row["id"], role, key, row["timestamp"], _state(row, lineage), summary, row["session_id"] != session_id
+        )
+        session_id = row["session_id"]

@@ -1,0 +1,75 @@
+"""Writes sessions, through Hermes' own database class."""
+
+import contextlib
+import sqlite3
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import Refusal
+from . import database
+from .database import Session
+
+
+def new_id() -> str:
+    return f"{time.strftime('%Y%m%d_%H%M%S')}_{uuid.uuid4().hex[:8]}"
+
+
+class Sessions:
+    def __init__(self, session_db: Any) -> None:
+        self._db = session_db
+        self.path = Path(session_db.db_path)
+
+    def open_child(
+        self, child: str, parent: Session, *, platform: str, config: Mapping[str, Any], workdir: str
+    ) -> None:
+        """A session that no chat points at yet. It has no parent_session_id, which would hide it from lists."""
+        self._db.create_session(
+            session_id=child,
+            source=platform,
+            model=parent.model or None,
+            model_config={**config, "_handoff_from": parent.id},
+            user_id=parent.user_id or None,
+            cwd=workdir or None,
+        )
+        self._set(child, billing_provider=parent.provider or None, billing_base_url=parent.base_url or None)
+
+    def set_title(self, session_id: str, title: str) -> None:
+        # Hermes' own setter strips the zero-width non-joiners that Persian is spelled with.
+        self._set(session_id, title=title)
+
+    def seed(self, session_id: str, record: str, acknowledgement: str) -> None:
+        # Unlike the gateway's append_to_transcript, this raises when a write fails.
+        self._db.append_message(session_id=session_id, role="user", content=record)
+        self._db.append_message(session_id=session_id, role="assistant", content=acknowledgement)
+
+    def reopen(self, session_id: str) -> None:
+        """After a headless turn, which ends the row and stores a terminal's system prompt in it."""
+        self._db.reopen_session(session_id)
+        self._db.update_system_prompt(session_id, None)
+
+    def discard(self, session_id: str) -> None:
+        self._db.delete_session(session_id)
+
+    def _set(self, session_id: str, **columns: str | None) -> None:
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        with contextlib.closing(sqlite3.connect(self.path, timeout=5)) as connection, connection:
+            connection.execute(f"UPDATE sessions SET {assignments} WHERE id = ?", (*columns.values(), session_id))
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[Sessions]:
+    """For a process that has not opened the database yet."""
+    import hermes_state
+
+    with database.reading(path) as reader:
+        version, known = reader.schema_version(), getattr(hermes_state, "SCHEMA_VERSION", None)
+    if known is not None and version > known:
+        raise Refusal(f"{path} was written by a newer Hermes (schema {version}; this one knows {known})")
+    session_db = hermes_state.SessionDB(db_path=path)
+    try:
+        yield Sessions(session_db)
+    finally:
+        session_db.close()
