@@ -1,0 +1,105 @@
+"""A session's chain, and the chain's original messages with secrets masked."""
+
+import dataclasses
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .host import messages as stored
+from .host.database import Database
+from .masking import mask
+from .store import Store
+from .transcript import Message, ToolCall
+
+# How the messages start with which a continuation is seeded.
+SEED_OPENINGS = ("<handoff_record>", "<handoff_reading>")
+
+_GAUGE = re.compile(
+    r"(?:(?:📏|⚠\ufe0f?|🚨|:[a-z_]{3,20}:) ?)?Context: \d{1,3}% \([\d.]+[KM]?/[\d.]+[KM]?\)[^\n]*"
+    r"|(?:Hermes compacts at|The model's limit is) [\d.]+[KM]\b[^\n]*"
+    r"|(?:🗜\ufe0f? ?)?Hermes compacted this chat: [^\n]*"
+    r"|Size: [\d.]+[KM]? → about [\d.]+[KM]?[^\n]*"
+)
+_GAUGE_HINTS = ("Context: ", "Hermes compact", "The model's limit is", " → about ")
+
+
+def without_gauges(text: str) -> str:
+    """`text` without any notice of ours that it quotes: the model is never told about usage."""
+    return _GAUGE.sub("", text) if any(hint in text for hint in _GAUGE_HINTS) else text
+
+
+@dataclass(frozen=True)
+class Part:
+    """A session and those that compaction rotated it into."""
+
+    sessions: tuple[str, ...]
+    began: str  # "handoff", "reset", or anything else for a chain's first part
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The path from a chain's first session to one of its sessions. Undone continuations are not on it."""
+
+    parts: tuple[Part, ...]
+
+    @property
+    def sessions(self) -> list[str]:
+        return [session for part in self.parts for session in part.sessions]
+
+    @property
+    def root(self) -> str:
+        return self.parts[0].sessions[0]
+
+    @property
+    def tip(self) -> str:
+        return self.parts[-1].sessions[-1]
+
+
+def chain_of(store: Store, database: Database, session_id: str) -> Chain:
+    parts: list[Part] = []
+    seen: set[str] = set()
+    current: str | None = session_id
+    while current and current not in seen:
+        lineage = database.lineage(current)
+        seen.update(lineage)
+        state, session = store.session(lineage[0]), database.session(lineage[0])
+        current, began = state.previous, state.began
+        if not current and session and session.handed_off_from:  # by another tool, or our state was lost
+            current, began = session.handed_off_from, "handoff"
+        parts.append(Part(tuple(lineage), began))
+    return Chain(tuple(reversed(parts)))
+
+
+def messages(database: Database, parts: Sequence[Part]) -> Iterator[Message]:
+    for part in parts:
+        in_seed = False
+        for message in stored.read(database, part.sessions):
+            if message.role in ("user", "system"):
+                in_seed = part.began == "handoff" and message.text.startswith(SEED_OPENINGS)
+            yield _masked(message, in_seed and message.role != "summary")
+
+
+def later_messages(database: Database, part: Part, after: int) -> Iterator[Message]:
+    """Like `messages`, for a reader that has been through the seed and need not read from the start."""
+    if not after:
+        return messages(database, [part])
+    return (_masked(message, False) for message in stored.read(database, part.sessions, after))
+
+
+def _masked(message: Message, is_seed: bool) -> Message:
+    text, context = message.text, message.context
+    if message.role == "user":
+        text, context = without_gauges(text), without_gauges(context).strip()
+    texts = [mask(text), mask(context), *(mask(call.arguments) for call in message.tool_calls)]
+    secrets = sum(masked.secrets for masked in texts)
+    if not secrets and not is_seed and text is message.text and context == message.context:
+        return message
+    calls = zip(message.tool_calls, texts[2:], strict=True)
+    return dataclasses.replace(
+        message,
+        role="system" if is_seed else message.role,
+        text=texts[0].text,
+        context=texts[1].text,
+        tool_calls=tuple(ToolCall(call.name, arguments.text) for call, arguments in calls),
+        masked=secrets,
+    )

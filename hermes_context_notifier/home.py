@@ -1,0 +1,75 @@
+"""One Hermes home (one profile), and the one place that decides where our data lives in it."""
+
+import logging
+import re
+from contextlib import AbstractContextManager
+from hashlib import sha256
+from pathlib import Path
+
+from . import NAME
+from .host import config, database
+from .memory import continuity
+from .settings import Configuration, Settings
+from .store import Store
+
+log = logging.getLogger(__name__)
+
+
+class Home:
+    def __init__(self, path: Path, *, database_path: Path | None = None, read_only: bool = False) -> None:
+        self.path = path
+        self.data = path / "plugin-data" / NAME
+        self.exports = path / "handoffs"
+        self.chains_file = self.exports / "chains.json"
+        self.database_path = database_path or path / "state.db"
+        self.store = Store(self.data / "state.sqlite3", read_only=read_only)
+        # Counts changes to the ledger that a running session's prompt may lack.
+        self.ledger_revision = 0
+        self._read_only = read_only
+        self._reported: set[str] = set()
+        self._stamp: object = None
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read the settings again if their files have changed."""
+        stamp = [_modified(self.path / name) for name in ("config.yaml", ".env")]
+        if stamp == self._stamp:
+            return
+        self.config, self.environ = config.load(self.path), config.environment(self.path)
+        self.configuration = Configuration(self.config, self.environ)
+        self.locations = continuity.locate(self.environ, home=self.path, data_folder=self.data)
+        self._stamp = stamp
+        for problem in self.configuration.problems:
+            self.warn_once(f"Ignoring a setting: {problem}")
+
+    def warn_once(self, text: str) -> None:
+        if text not in self._reported:
+            self._reported.add(text)
+            log.warning("%s", text)
+
+    def settings(self, platform: str) -> Settings:
+        return self.configuration.settings(platform)
+
+    def database(self) -> AbstractContextManager[database.Database]:
+        return database.reading(self.database_path, traceless=self._read_only)
+
+    def export_folder(self, session_id: str) -> Path:
+        return self.exports / _file_name(session_id)
+
+    def lock_file(self, session_id: str) -> Path:
+        return self.data / "locks" / _file_name(session_id)
+
+
+def _file_name(session_id: str) -> str:
+    """Hermes' own ids are safe, but an API client may choose any."""
+    if re.fullmatch(r"\w[\w-]{0,99}", session_id, re.ASCII):
+        return session_id
+    return sha256(session_id.encode("utf-8", "replace")).hexdigest()[:32]
+
+
+def _modified(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,0 +1,72 @@
+"""What differs between chat platforms. Having a profile puts a platform on the allowlist."""
+
+import functools
+import html
+import re
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from .files import read_yaml
+
+_PACKAGE = Path(__file__).parent
+_FOLDER = next(
+    (folder for folder in (_PACKAGE / "platforms", _PACKAGE.parent / "platforms") if folder.is_dir()), _PACKAGE
+)
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A zero-width space at these places stops a mention or a link from being recognised.
+_BREAK_AFTER = re.compile(r"@|:(?=//)|(?<=www)(?=\.)|<(?=[!#@])|\](?=\()", re.IGNORECASE)
+_MARKDOWN = re.compile(r"[\\*_~`|<>\[\]#]")
+_LOOKALIKES = str.maketrans("*`~<@\\", "∗ˋ∼‹＠⧵")
+_EMPHASIS = re.compile(r"(?<![^\W_])_|_(?![^\W_])")  # not the underscores inside snake_case
+_LINK = re.compile(r":(?=//)|(?<=www)\.", re.IGNORECASE)
+_WORD_START = re.compile(r"\b\w(?=\w)")
+
+
+class Profile(BaseModel):
+    """docs/platforms.md describes each field."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    allowlisted: bool = True
+    quoting: Literal["code", "backslash", "lookalike"] = "lookalike"
+    entities: bool = False
+    names_ping: bool = False
+    line_break: str = "\n"
+    max_length: int = Field(default=1500, ge=200)
+    attachments: bool = False
+    reply: Literal["never", "in_threads", "always"] = "never"
+    mention: Literal["never", "outside_threads", "in_groups"] = "never"
+    threads_are_sessions: bool = False
+    quotes_open_threads: bool = False
+    metadata: dict[str, bool] = {}
+    silent_metadata: dict[str, bool] = {}
+
+    def quote(self, text: str) -> str:
+        """`text` on one line, such that it pings nobody, previews nothing and formats nothing."""
+        text = " ".join(_UNPRINTABLE.sub(" ", text).split())
+        if self.quoting == "lookalike":
+            text = _LINK.sub(r"[\g<0>]", _EMPHASIS.sub("＿", text.translate(_LOOKALIKES))).replace("](", "] (")
+        else:
+            text = _BREAK_AFTER.sub("\\g<0>\u200b", text)
+        if self.names_ping:
+            text = _WORD_START.sub("\\g<0>\u2060", text)
+        if self.entities:
+            text = html.escape(text, quote=False)
+        if self.quoting == "code":
+            return "`" + text.replace("`", "'") + "`" if text else ""
+        return "“" + (_MARKDOWN.sub(r"\\\g<0>", text) if self.quoting == "backslash" else text) + "”"
+
+
+@functools.cache
+def allowlist() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _FOLDER.glob("*.yaml")))
+
+
+@functools.lru_cache(maxsize=64)
+def profile_for(platform: str) -> Profile:
+    if platform not in allowlist():
+        return Profile(allowlisted=False)
+    return Profile.model_validate(read_yaml(_FOLDER / f"{platform}.yaml"))

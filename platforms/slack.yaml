@@ -1,0 +1,6 @@
+quoting: code  # mrkdwn has no escape for * _ ~
+entities: true
+max_length: 3900  # longer messages are folded
+attachments: true
+threads_are_sessions: true
+mention: outside_threads
