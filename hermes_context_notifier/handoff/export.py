@@ -1,0 +1,169 @@
+"""Writes a session out as files, in one pass and without holding it in memory."""
+
+import contextlib
+import hashlib
+import secrets
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TextIO
+
+from ..files import replacing, write_json
+from ..transcript import Message, tokens
+from .weight import Weight
+
+USER_MESSAGES = "01-user-messages.md"
+DECISIONS = "02-decisions.md"
+TRANSCRIPT = "03-full-transcript.txt"
+INDEX = "04-index.json"
+DROPPED = "05-dropped-context.md"
+PACKET = "handoff.json"
+
+_LONG_REPLY = 400
+_PAYLOAD = 1500
+_PROGRESS_EVERY = 5000
+_TITLES = {
+    USER_MESSAGES: "# User messages",
+    DECISIONS: f"# Assistant messages over {_LONG_REPLY} characters",
+    TRANSCRIPT: "Full transcript, tool payloads clipped",
+    DROPPED: "# What compaction removed from the prompt",
+}
+
+
+@dataclass
+class Export:
+    folder: Path
+    index: dict[str, Any]
+    proofs: dict[str, str] = field(default_factory=dict)  # by file: the word on its last line, and nowhere else
+
+    def write_index(self) -> None:
+        write_json(self.folder / INDEX, self.index)
+
+
+def export(
+    folder: Path,
+    weight: Weight,
+    messages: Iterable[Message],
+    *,
+    with_proofs: bool = False,
+    progress: Callable[[int], None] | None = None,
+) -> Export:
+    """An earlier export of the session stays whole until each of its files is replaced."""
+    with contextlib.ExitStack() as stack:
+        writer = _Writer(lambda name: stack.enter_context(replacing(folder / name)), weight.session.id)
+        for done, message in enumerate(messages, 1):
+            writer.add(message)
+            if progress and done % _PROGRESS_EVERY == 0:
+                progress(done)
+        proofs = writer.finish(with_proofs)
+    if DROPPED not in writer.files:
+        (folder / DROPPED).unlink(missing_ok=True)
+    result = Export(folder, _index(weight, writer), proofs)
+    result.write_index()
+    return result
+
+
+class _Writer:
+    def __init__(self, open_file: Callable[[str], TextIO], session_id: str) -> None:
+        self._open, self._session_id = open_file, session_id
+        self.files: dict[str, TextIO] = {}
+        self.sizes: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
+        self.tools: Counter[str] = Counter()
+        self.span: list[float] = []
+        self._numbers: dict[bytes, int] = {}
+        self._repeats: Counter[int] = Counter()
+        for name in (USER_MESSAGES, DECISIONS, TRANSCRIPT):
+            self._write(name, "")
+
+    def _write(self, name: str, text: str) -> None:
+        if name not in self.files:
+            self.files[name] = self._open(name)
+            text = f"{_TITLES[name]}\n\nSession {self._session_id}\n{text}"
+        self.files[name].write(text)
+        self.sizes[name] += tokens(text)
+
+    def add(self, message: Message) -> None:
+        self.counts.update({message.role: 1, "masked": message.masked})
+        self.tools.update(call.name for call in message.tool_calls)
+        self.span = [min([*self.span, message.timestamp]), max([*self.span, message.timestamp])]
+        who = " ".join(filter(None, (message.role, message.speaker, message.tool_name)))
+        heading, body = f"#{message.id} {who}, {_local_time(message.timestamp)}", _body(message)
+        self._write(TRANSCRIPT, f"\n===== {heading} =====\n{body}\n")
+        if message.dropped and message.role != "summary":
+            self.counts["dropped"] += 1
+            self._write(DROPPED, f"\n## {heading}\n\n{body}\n")
+        if message.role == "assistant" and len(message.text) > _LONG_REPLY:
+            self.counts["long_replies"] += 1
+            self._write(DECISIONS, f"\n## {self.counts['long_replies']}. {heading}\n\n{message.text}\n")
+        elif message.role == "user":
+            digest = hashlib.blake2b(
+                f"{message.speaker}\0{message.text}".encode(errors="replace"), digest_size=12
+            ).digest()
+            if digest in self._numbers:
+                self._repeats[self._numbers[digest]] += 1
+            else:
+                self.counts["distinct"] = self._numbers[digest] = len(self._numbers) + 1
+                self._write(USER_MESSAGES, f"\n## {len(self._numbers)}. {heading}\n\n{message.text}\n")
+
+    def finish(self, with_proofs: bool) -> dict[str, str]:
+        if self._repeats:
+            self._write(USER_MESSAGES, "\n## Repeats\n\n")
+            for number, more in sorted(self._repeats.items()):
+                self._write(USER_MESSAGES, f"- Message {number} was sent {more + 1} times.\n")
+        if self.counts["summary"]:
+            self._write(DROPPED, "")
+        proofs = {name: secrets.token_hex(5) for name in self.files if with_proofs}
+        for name, proof in proofs.items():
+            self._write(name, f"\nEnd of {name}. Proof word: {proof}\n")
+        return proofs
+
+
+def _body(message: Message) -> str:
+    lines = [f"[In context: {_clipped(message.context)}]"] if message.context else []
+    if message.text:
+        lines.append(_clipped(message.text) if message.role in ("tool", "system") else message.text)
+    return "\n".join([*lines, *(f"[Calls {call.name}: {_clipped(call.arguments)}]" for call in message.tool_calls)])
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _PAYLOAD else f"{text[:_PAYLOAD]} [… {len(text) - _PAYLOAD:,} more characters]"
+
+
+def _local_time(timestamp: float) -> str:
+    try:
+        return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(timestamp))
+    except (OverflowError, OSError, ValueError):
+        return "time unknown"
+
+
+def _index(weight: Weight, writer: _Writer) -> dict[str, Any]:
+    counts, reading = writer.counts, weight.reading
+    first, last = (_local_time(moment) for moment in writer.span) if writer.span else (None, None)
+    return {
+        "session_id": weight.session.id,
+        "exported_at": datetime.now(UTC).isoformat(),
+        "counts": {
+            "user_messages": counts["user"],
+            "distinct_user_messages": counts["distinct"],
+            "assistant_messages": counts["assistant"],
+            "long_assistant_messages": counts["long_replies"],
+            "tool_results": counts["tool"],
+            "tool_calls": writer.tools.total(),
+            "compactions": counts["summary"],
+            "dropped_messages": counts["dropped"],
+            "masked_secrets": counts["masked"],
+        },
+        "calls_per_tool": dict(writer.tools.most_common()),
+        "time_span": {"first": first, "last": last},
+        "weight": {
+            "tokens": reading.used,
+            "source": weight.tokens_source,
+            "wall": reading.limits.wall,
+            "window": reading.limits.window,
+        },
+        "file_tokens": dict(writer.sizes),
+    }

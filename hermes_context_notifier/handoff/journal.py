@@ -1,0 +1,52 @@
+"""Handoffs that have begun, and whose outcome the user has not been told."""
+
+import json
+import logging
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..host import sessions
+from ..store import Store
+
+log = logging.getLogger(__name__)
+
+STEPS = ("requested", "measured", "exported", "carried", "opened", "seeded", "verified", "switched", "recorded")
+
+
+@dataclass
+class Entry:
+    """`details` has what recovery needs: the chat's address, its model and effort, and the link to record."""
+
+    store: Store
+    id: int
+    conversation: str
+    parent: str
+    child: str  # chosen at the start, so that a half-made child can always be found
+    step: str
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def reached(self, step: str, **details: Any) -> None:
+        self.step = step
+        self.details |= details
+        sql = "UPDATE journal SET parent = ?, step = ?, details = ? WHERE id = ?"
+        self.store.execute(sql, self.parent, step, json.dumps(self.details), self.id)
+        log.info("Handoff of %s: %s", self.parent, step)
+
+    def has_reached(self, step: str) -> bool:
+        return STEPS.index(self.step) >= STEPS.index(step)
+
+    def close(self) -> None:
+        self.store.execute("DELETE FROM journal WHERE id = ?", self.id)
+
+
+def begin(store: Store, conversation: str, parent: str, **details: Any) -> Entry:
+    child = sessions.new_id()
+    sql = "INSERT INTO journal (conversation, parent, child, step, details) VALUES (?, ?, ?, ?, ?)"
+    number = store.execute(sql, conversation, parent, child, STEPS[0], json.dumps(details))
+    log.info("Handoff of %s: %s", parent, STEPS[0])
+    return Entry(store, number, conversation, parent, child, STEPS[0], details)
+
+
+def unfinished(store: Store) -> list[Entry]:
+    rows = store.rows("SELECT * FROM journal ORDER BY id")
+    return [Entry(store, **{**row, "details": json.loads(row["details"])}) for row in rows]

@@ -1,0 +1,208 @@
+"""Decides which notice is due. Pure: the caller stores the cycle, and only once the notice is sent."""
+
+import dataclasses
+import json
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..host.agent import Limits
+from ..host.database import Activity
+from ..settings import Settings
+
+GATE = 62  # percent of the wall below which a handoff is never offered
+AUTO_AT = 95
+_MILESTONES = (85, 95)
+_OFFER_STEP, _OFFER_ROWS, _OFFER_PAUSE = 10, 200, 15 * 60
+_WORTH_FREEING = 10  # percent of the wall
+_REMEMBERED_TURNS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The provider's count for the last request of a user's turn."""
+
+    session_id: str
+    used: int
+    limits: Limits
+    model: str = ""
+    effort: str = ""
+
+    @property
+    def share(self) -> float:
+        """Percent of the wall."""
+        return 100 * self.used / self.limits.wall
+
+    def limit(self, basis: str) -> int:
+        return self.limits.window if basis == "window" else self.limits.wall
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """What a conversation has been told since its usage last fell."""
+
+    session_id: str = ""
+    basis: str = "wall"
+    bucket: int | None = None
+    explained: bool = False
+    recent: tuple[int, ...] = ()
+    offered_share: float | None = None
+    offered_rows: int = 0
+    offered_at: float = 0.0
+    offered_reasons: int = 0
+
+    @classmethod
+    def load(cls, text: str) -> "Cycle":
+        values = json.loads(text)
+        return cls(**{**values, "recent": tuple(values.get("recent", ()))})
+
+    def dump(self) -> str:
+        return json.dumps(dataclasses.asdict(self))
+
+    @property
+    def growth(self) -> int | None:
+        """Tokens a turn, once three turns of growth are known."""
+        if len(self.recent) < 4 or self.recent[-1] <= self.recent[0]:
+            return None
+        return math.ceil((self.recent[-1] - self.recent[0]) / (len(self.recent) - 1))
+
+    def turns_left(self, used: int, wall: int) -> int | None:
+        return math.ceil((wall - used) / self.growth) if self.growth and used < wall else None
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """What a handoff would gain."""
+
+    after: int  # the continuation's likely size
+    activity: Activity
+    topic_changed: bool
+
+    def is_worthwhile(self, reading: Reading) -> bool:
+        return reading.share >= GATE and self.frees_enough(reading)
+
+    def frees_enough(self, reading: Reading) -> bool:
+        return 100 * (reading.used - self.after) >= _WORTH_FREEING * reading.limits.wall
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it is urgent, beyond the size."""
+        activity = self.activity
+        signals = (
+            (self.topic_changed, "the topic has changed"),
+            (activity.live_rows > 400, f"{activity.live_rows} messages"),
+            (activity.tool_calls > 250, f"{activity.tool_calls} tool calls"),
+            (activity.active_seconds > 4 * 3600, f"{int(activity.active_seconds // 3600)} active hours"),
+        )
+        return [reason for present, reason in signals if present]
+
+
+@dataclass(frozen=True)
+class Notice:
+    bucket: int
+    explains: bool  # has the second line
+    offer: bool
+    reasons: tuple[str, ...]
+    turns_left: int | None
+    once_sent: Cycle
+
+
+def bucket_of(used: int, limit: int, settings: Settings) -> int:
+    """Buckets go on below `start`, so that a fall can be measured in them."""
+    percent = min(100, 100 * used // limit)
+    return settings.start + (percent - settings.start) // settings.step * settings.step
+
+
+def emoji_of(bucket: float) -> str:
+    return "🚨" if bucket >= 90 else "⚠️" if bucket >= 70 else "📏"
+
+
+def observe(cycle: Cycle, reading: Reading, settings: Settings) -> Cycle:
+    """The cycle after a reading, whether or not a notice follows."""
+    cycle = _in_basis(cycle, reading, settings)
+    bucket = bucket_of(reading.used, reading.limit(settings.basis), settings)
+    new_session = cycle.session_id != reading.session_id
+    if cycle.bucket is not None and (new_session or bucket <= cycle.bucket - 2 * settings.step):
+        cycle = Cycle(basis=cycle.basis, bucket=min(bucket, cycle.bucket))
+    shrank = new_session or (cycle.recent and reading.used < 0.9 * cycle.recent[-1])
+    recent = (*(() if shrank else cycle.recent), reading.used)[-_REMEMBERED_TURNS:]
+    return dataclasses.replace(cycle, session_id=reading.session_id, recent=recent)
+
+
+def _in_basis(cycle: Cycle, reading: Reading, settings: Settings) -> Cycle:
+    """Restate a bucket told on the other basis, as the earlier notifier's are, so that no notice repeats."""
+    if cycle.basis == settings.basis or cycle.bucket is None:
+        return dataclasses.replace(cycle, basis=settings.basis)
+    old_limit = reading.limit(cycle.basis)
+    still_told = bucket_of(reading.used, old_limit, settings) <= cycle.bucket
+    told = reading.used if still_told else cycle.bucket * old_limit // 100
+    bucket = bucket_of(told, reading.limit(settings.basis), settings)
+    return dataclasses.replace(cycle, basis=settings.basis, bucket=bucket)
+
+
+def notice_due(
+    cycle: Cycle, reading: Reading, settings: Settings, prospect: Callable[[], Prospect], now: float
+) -> Notice | None:
+    """`cycle` has observed `reading`. An offer only ever rides on a bucket's notice, so it cannot nag."""
+    bucket = bucket_of(reading.used, reading.limit(settings.basis), settings)
+    if bucket < settings.start or (cycle.bucket is not None and bucket <= cycle.bucket):
+        return None
+    sent = dataclasses.replace(cycle, bucket=bucket, explained=True)
+    gain = prospect() if reading.share >= GATE else None
+    offer = bool(gain and gain.is_worthwhile(reading) and _offer_due(cycle, reading, gain, now))
+    reasons = tuple(gain.reasons) if gain and offer else ()
+    if gain and offer:
+        sent = dataclasses.replace(
+            sent,
+            offered_share=reading.share,
+            offered_rows=gain.activity.live_rows,
+            offered_at=now,
+            offered_reasons=len(reasons),
+        )
+    turns_left = cycle.turns_left(reading.used, reading.limits.wall)
+    return Notice(bucket, offer or not cycle.explained, offer, reasons, turns_left, sent)
+
+
+def _offer_due(cycle: Cycle, reading: Reading, gain: Prospect, now: float) -> bool:
+    last = cycle.offered_share
+    if last is None or any(last < milestone <= reading.share for milestone in _MILESTONES):
+        return True
+    further = (
+        reading.share >= last + _OFFER_STEP
+        or gain.activity.live_rows >= cycle.offered_rows + _OFFER_ROWS
+        or len(gain.reasons) > cycle.offered_reasons
+    )
+    return further and now - cycle.offered_at >= _OFFER_PAUSE
+
+
+def is_wanted(notice: Notice, cycle: Cycle, mode: str, settings: Settings) -> bool:
+    """By the conversation's own choice: none when muted, one per emoji when quiet."""
+    if mode == "quiet":
+        return (
+            cycle.bucket is None or cycle.bucket < settings.start or emoji_of(notice.bucket) != emoji_of(cycle.bucket)
+        )
+    return mode != "mute"
+
+
+def auto_threshold(choice: int | None, settings: Settings) -> int | None:
+    """The share of the wall at which the conversation hands off unasked, if it does."""
+    if choice is None:
+        return settings.auto_at
+    return (settings.auto_at or AUTO_AT) if choice else None
+
+
+def auto_due(threshold: int, reading: Reading, gain: Prospect) -> bool:
+    # A continuation that would start near the threshold would only hand off again.
+    gains_room = 100 * gain.after <= (threshold - _WORTH_FREEING) * reading.limits.wall
+    reached = reading.share >= threshold or (gain.topic_changed and reading.share >= GATE)
+    return reached and gains_room and gain.frees_enough(reading)
+
+
+def verdict(reading: Reading, gain: Prospect) -> tuple[str, str]:
+    """What to do, and why."""
+    if reading.share < GATE:
+        return "STAY HERE", f"below {GATE}% of the wall"
+    if not gain.frees_enough(reading):
+        return "STAY HERE", "a handoff would free little"
+    reasons = [f"{int(reading.share)}% of the wall", *gain.reasons]
+    return "HAND OFF NOW" if reading.share >= _MILESTONES[0] or gain.reasons else "HAND OFF SOON", ", ".join(reasons)
