@@ -298,7 +298,7 @@ class Rig:
             if self.process and self.process.poll() is not None:
                 raise RuntimeError(f"the gateway exited ({self.process.returncode}):\n{self.logs()[-3000:]}")
             if time.time() > deadline:
-                raise TimeoutError(f"waited {timeout} s for {what}:\n{self.logs()[-3000:]}")
+                raise TimeoutError(f"waited {timeout} s for {what}:\n{self._last_signs()}")
             time.sleep(0.02)
         return result
 
@@ -331,6 +331,12 @@ class Rig:
         with contextlib.closing(sqlite3.connect((self.home / "state.db").as_uri() + "?mode=ro", uri=True)) as con:
             con.row_factory = sqlite3.Row
             return [dict(row) for row in con.execute(sql, args)]
+
+    def _last_signs(self):
+        log = _read(self.home / "logs" / "agent.log")
+        troubles = re.findall(r"^.* (?:WARNING|ERROR) (?!.*check_fn).*(?:\n\D.*)*", log, re.M)
+        said = [f"{m.chat_id}/{m.thread}: {m.text[:200]!r}" for m in self.messages()[-5:]]
+        return "\n".join([*(trouble[-1500:] for trouble in troubles[-4:]), log[-500:], *said])
 
     def logs(self):
         return _read(self.home / "logs" / "agent.log") + _read(self.root / "gateway.out")

@@ -1,0 +1,67 @@
+"""After a gateway turn: wait until the reply is out, then send what is due."""
+
+import asyncio
+import weakref
+from collections.abc import Callable
+
+from ..host.chat import Chat
+from ..notices import sender, wording
+from ..notices.tracking import Announcement
+from . import bookkeeping
+from .moves import Moves
+from .service import Service
+from .turn import Turn
+
+_POLL = 0.25
+
+
+class Delivery:
+    """`is_running` says whether the model is at work on a turn in a conversation."""
+
+    def __init__(self, service: Service, moves: Moves, is_running: Callable[[str], bool]) -> None:
+        self._service, self._moves, self._is_running = service, moves, is_running
+        self._order: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
+
+    def turn_ended(self, turn: Turn) -> None:
+        """On the event loop, before Hermes sends the reply."""
+        service = self._service
+        chat, delivered = service.gateway.chat_of_turn(turn.key, turn.anchor), asyncio.Event()
+        delivering = chat.after_delivery(delivered.set) if chat else None
+        service.routes[turn.key] = turn.route
+        service.spawn("Following up a turn", turn.home.path, self._follow(turn, chat, delivered, delivering))
+
+    async def _follow(
+        self, turn: Turn, chat: Chat | None, delivered: asyncio.Event, delivering: asyncio.Task[object] | None
+    ) -> None:
+        service, home = self._service, turn.home
+        async with self._order.setdefault(turn.key, asyncio.Lock()):
+            await service.quickly(bookkeeping.record, turn, chat.effort_override() if chat else None)
+            offer = wording.OFFER_WITH_MENTION if chat and sender.needs_mention(chat) else wording.OFFER_IN_CHAT
+            due = await service.quickly(bookkeeping.assess, turn, offer)
+            settings = home.settings(turn.platform)
+            if turn.carried_over and (await service.quickly(home.store.conversation, turn.key)).mode != "mute":
+                due.announcements.insert(0, Announcement(wording.carried_over(turn.carried_over)))
+            if chat is None or not sender.serves(turn.platform, settings) or not (due.announcements or due.handoff):
+                return
+            await self._until_delivered(chat, delivered, delivering)
+            if self._moves.is_moving(chat.key) or chat.current() != turn.session_id:
+                return  # the figures are about a session that the chat is leaving
+            if due.handoff and self._moves.start_automatically(chat):
+                return
+            for announcement in due.announcements:
+                if await sender.notify(chat, settings, announcement.text) and announcement.once_sent:
+                    await service.quickly(home.store.update_conversation, turn.key, **announcement.once_sent)
+
+    async def _until_delivered(
+        self, chat: Chat, delivered: asyncio.Event, delivering: asyncio.Task[object] | None
+    ) -> None:
+        """Hermes chains more work of its own behind our callback, so that alone is not the end.
+
+        The end is when the delivering task is done, or goes on to a queued turn. Where the callback
+        never fires, it is when the conversation is idle.
+        """
+        while not chat.is_known_idle:
+            finished, goes_on = delivering is None or delivering.done(), self._is_running(chat.key)
+            if delivered.is_set() and (finished or goes_on) or (delivering and finished and goes_on):
+                return
+            await (asyncio.wait([delivering], timeout=_POLL) if delivering and not finished else asyncio.sleep(_POLL))

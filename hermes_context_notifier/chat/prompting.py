@@ -1,0 +1,90 @@
+"""What is added to a user's message before the model sees it. The system prompt is never touched."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .. import NAME, history
+from ..errors import reported
+from ..home import Home
+from ..host import agent
+from ..host.database import Database
+from ..memory import continuity
+from ..memory.reminder import reminder
+from ..recent import Recent
+from ..settings import Settings
+from .turn import Turn
+
+ROOM = 9_900  # characters; past 10,000 Hermes shows the model only a preview
+
+_ASKS_FOR_HANDOFF = re.compile(r"\bhand(?:[ -]?| (?:this|it) )off\b", re.IGNORECASE)
+_SKILL_HINT = f"If the user is asking to move to a fresh session, the skill {NAME}:handoff says how (see skill_view)."
+
+
+class Prompter:
+    def __init__(self) -> None:
+        self.begun_with_new: Recent[str, bool] = Recent(1000)
+        self._complete: Recent[str, tuple[object, int]] = Recent(10_000)
+
+    def context(self, turn: Turn, prompt: Sequence[Mapping[str, Any]], is_first: bool) -> str:
+        """Most turns get nothing, and find that out without touching a file."""
+        compactions = agent.compactions_of(turn.agent)
+        state = (id(turn.agent), compactions, turn.home.ledger_revision)
+        known = self._complete.pop(turn.session_id)
+        unchanged = known is not None and known[0] == state and known[1] < len(prompt) and compactions is not None
+        parts = [] if unchanged and not is_first else self._lacking(turn, prompt, is_first)
+        if not parts:  # otherwise look again next turn: this one may fail, or some may not have fitted
+            self._complete[turn.session_id] = (state, len(prompt))
+        if not turn.in_gateway and isinstance(turn.user, str) and _ASKS_FOR_HANDOFF.search(turn.user[:500]):
+            parts.append(_SKILL_HINT)
+        return "\n\n".join(parts)
+
+    def _lacking(self, turn: Turn, prompt: Sequence[Mapping[str, Any]], is_first: bool) -> list[str]:
+        home, place = turn.home, turn.place
+        settings = home.settings(place.platform)
+        began, decisions = "new" if self.begun_with_new.get(turn.session_id) else "", ""
+        room = ROOM - len(_SKILL_HINT)
+        with reported("Reading the decisions"), home.database() as database:
+            if is_first and not began:
+                began = _beginning(turn, database)
+            chain = history.chain_of(home.store, database, turn.session_id)
+            lacking = reminder(home, database, chain, prompt, room * 3 // 4 if is_first else room)
+            decisions = lacking.text
+            turn.carried_over = lacking.decisions if began == "reset" else 0
+        recent = ""
+        if is_first and settings.continuity:
+            wanted = began != "new" or settings.continuity_after_new
+            limits = continuity_limits(settings)
+            recent = continuity.injection(home.locations, place, limits, exchanges=wanted, room=room - len(decisions))
+        return [part for part in (recent, decisions) if part]
+
+
+def continuity_limits(settings: Settings) -> continuity.Limits:
+    return continuity.Limits(
+        settings.continuity_min_characters, settings.continuity_exchanges, settings.continuity_message_characters
+    )
+
+
+def note_new(home: Home, session_id: str, replaced: str | None) -> None:
+    """`/new` starts a chain of its own."""
+    with home.store.writing():
+        key = home.store.session(replaced or "").conversation
+        home.store.update_session(session_id, conversation=key, began="new")
+        if key:
+            home.store.update_conversation(key, session_id=session_id, effort=None)
+
+
+def _beginning(turn: Turn, database: Database) -> str:
+    """How an empty session came about. An automatic reset fires no hook, so it is linked to its chain here."""
+    store = turn.home.store
+    if began := store.session(turn.session_id).began:
+        return began
+    last = store.conversation(turn.key).session_id
+    previous = database.session(database.newest_in_lineage(last)) if last and last != turn.session_id else None
+    if previous is None:
+        return ""
+    never_used = store.session(previous.id).began == "new" and not database.row_span(previous.id)[0]
+    if never_used or not previous.ended_by_itself:
+        return "new" if never_used or previous.end_reason == "session_reset" else ""
+    store.update_session(turn.session_id, conversation=turn.key, previous=previous.id, began="reset")
+    return "reset"

@@ -1,0 +1,195 @@
+"""The plugin's state in one Hermes process, with a method for each hook.
+
+Hooks that run on a turn's own thread only note what they see. The rest happens after the turn.
+"""
+
+import asyncio
+import json
+import os
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import cause, report, reported
+from ..home import Home
+from ..host import agent, config, gateway, headless
+from ..host.gateway import is_placeholder
+from ..host.terminal import Terminal
+from ..memory.recall import recall
+from ..notices.sender import UNATTENDED
+from ..recent import Recent
+from . import startup, terminal
+from .delivery import Delivery
+from .desk import Desk
+from .moves import Moves
+from .prompting import Prompter, note_new
+from .service import Service
+from .turn import Turn, terminal_key
+
+_START_WAIT = 600  # seconds
+
+
+class _Front:
+    """The gateway front end."""
+
+    def __init__(self, runner: Any, loop: asyncio.AbstractEventLoop, running: Recent[str, Turn]) -> None:
+        self.service = Service(gateway.Gateway(runner, loop))
+        self.gateway = self.service.gateway
+        self.moves = Moves(self.service)
+        self.desk = Desk(self.service, self.moves)
+        self.delivery = Delivery(self.service, self.moves, lambda key: running.get(key) is not None)
+        unfinished = []
+        for path in self.gateway.homes():
+            with reported("Starting"), self.gateway.scope(path):
+                home = self.service.home(path)
+                unfinished.append((home, startup.prepare(self.service, home)))
+        loop.call_soon_threadsafe(
+            lambda: self.service.spawn("Starting", unfinished[0][0].path, self._start(unfinished))
+        )
+
+    async def _start(self, unfinished: Sequence[tuple[Home, Any]]) -> None:
+        while not self.gateway.started:
+            await asyncio.sleep(0.1)
+        self.gateway.listen_while_busy(self.desk.take_while_busy)
+        for home, entries in unfinished:
+            self.service.spawn("Starting", home.path, startup.look_after(self.service, self.moves, home, entries))
+
+
+class Runtime:
+    def __init__(self, ctx: Any) -> None:
+        self._ctx = ctx
+        self._front: _Front | None = None
+        self._attaching = threading.Lock()
+        self._homes: dict[Path, Home] = {}
+        self._prompter = Prompter()
+        self._turns: Recent[str, Turn] = Recent(2000)  # by turn id
+        self._running: Recent[str, Turn] = Recent(2000)  # by conversation
+
+    def watch_for_gateway(self) -> None:
+        """Hermes has no start-up hook, and a chat that a crash interrupted should not have to write first."""
+        deadline = time.monotonic() + _START_WAIT
+        while self._front is None and time.monotonic() < deadline:
+            runner = gateway.find_runner()
+            if runner is not None and (loop := gateway.loop_of(runner)):
+                self._attach(runner, loop)
+            time.sleep(0.05)
+
+    def _attach(self, runner: Any, loop: asyncio.AbstractEventLoop) -> _Front:
+        with self._attaching:
+            if self._front is None or self._front.gateway.runner is not runner:
+                self._front = _Front(runner, loop, self._running)
+            return self._front
+
+    def _home(self) -> Home:
+        path = config.current_home()
+        if self._front:
+            return self._front.service.home(path)
+        return self._homes.get(path) or self._homes.setdefault(path, Home(path))
+
+    def pre_gateway_dispatch(self, event: Any, gateway: Any, **_: Any) -> dict[str, str] | None:
+        front = self._front
+        if front is None or front.gateway.runner is not gateway:
+            if is_placeholder(gateway):
+                self._home().warn_once("plugins.isolation hides the gateway: notices and chat commands are off.")
+                return None
+            front = self._attach(gateway, asyncio.get_running_loop())
+        front.gateway.listen_while_busy(front.desk.take_while_busy, event.source)
+        return {"action": "skip", "reason": "handoff"} if front.desk.take(event, event.source) else None
+
+    def pre_llm_call(
+        self,
+        session_id: str,
+        turn_id: str,
+        platform: str,
+        user_message: Any,
+        conversation_history: Sequence[Mapping[str, Any]],
+        is_first_turn: bool,
+        sender_id: str = "",
+        **_: Any,
+    ) -> dict[str, str] | None:
+        turn = None if platform in UNATTENDED else self._begin(session_id, turn_id, platform, sender_id)
+        if turn is None:
+            return None
+        turn.user = user_message
+        self._turns[turn_id] = self._running[turn.key] = turn
+        context = self._prompter.context(turn, conversation_history, is_first_turn)
+        return {"context": context} if context else None
+
+    def _begin(self, session_id: str, turn_id: str, platform: str, sender_id: str) -> Turn | None:
+        """None unless this is a person's own turn, in a conversation that can be named."""
+        if agent.is_reviewing() or os.environ.get(headless.READER):
+            return None
+        key, anchor = gateway.turn_address()
+        if key and self._front:
+            running = self._front.gateway.agent(key)
+            ours = (
+                agent.runs_turn(running, session_id, turn_id)
+                if running
+                else self._front.gateway.session_id(key) == session_id
+            )
+            return Turn(self._home(), key, platform, session_id, True, running, anchor) if ours else None
+        if key or self._front or (sender_id and platform not in ("", "cli", "tui")):
+            return None  # someone's chat, which must not end up in a file that a terminal shares
+        interactive = Terminal.find()
+        running = interactive.agent if interactive else None
+        if running and not agent.runs_turn(running, session_id, turn_id):
+            return None
+        return Turn(self._home(), terminal_key(session_id), platform or "cli", session_id, False, running)
+
+    def post_api_request(self, turn_id: str, model: str, usage: Mapping[str, Any] | None = None, **_: Any) -> None:
+        if turn := self._turns.get(turn_id):
+            used = usage.get("prompt_tokens") if usage else None
+            turn.used = used if isinstance(used, int) and used > 0 else None
+            turn.peak = max(turn.peak, turn.used or 0)
+            turn.model, turn.limits = model, agent.limits_of(turn.agent)
+
+    def post_llm_call(
+        self, turn_id: str, assistant_response: Any, conversation_history: Sequence[Mapping[str, Any]], **_: Any
+    ) -> None:
+        if turn := self._turns.get(turn_id):
+            turn.reply, turn.messages = assistant_response, conversation_history
+
+    def on_session_end(self, session_id: str, turn_id: str = "", **_: Any) -> None:
+        turn = self._turns.pop(turn_id)
+        if turn is None:
+            return
+        self._running.pop(turn.key)
+        turn.session_id = session_id  # a compaction may have changed it
+        if turn.agent:
+            turn.used = None if agent.count_is_stale(turn.agent) else turn.used
+            turn.effort = agent.effort_in(getattr(turn.agent, "reasoning_config", None))
+            turn.route, turn.agent = agent.route_of(turn.agent), None
+        if not turn.in_gateway:
+            terminal.turn_ended(turn)
+        elif front := self._front:
+            front.gateway.loop.call_soon_threadsafe(self._follow_up, front, turn)
+
+    @staticmethod
+    def _follow_up(front: _Front, turn: Turn) -> None:
+        with reported("Following up a turn"):
+            front.delivery.turn_ended(turn)
+
+    def on_session_reset(self, session_id: str | None, old_session_id: str | None = None, **_: Any) -> None:
+        if not session_id:
+            return
+        self._prompter.begun_with_new[session_id] = True
+        home = self._home()
+        if front := self._front:
+            front.service.spawn(
+                "Noting /new", home.path, front.service.quickly(note_new, home, session_id, old_session_id)
+            )
+        else:
+            note_new(home, session_id, old_session_id)
+
+    def recall_history(self, arguments: Mapping[str, Any], session_id: str | None = None, **_: Any) -> str:
+        try:
+            return recall(self._home(), session_id or "", arguments)
+        except Exception as error:
+            report("recall_history", error)
+            return json.dumps({"error": f"The search failed, so the history may still hold it: {cause(error)}."})
+
+    def carry(self, arguments: str) -> str:
+        """`/carry` in a terminal. In a gateway the desk takes it first, wherever it can."""
+        return terminal.carry(self._home(), arguments, self._ctx.inject_message)

@@ -1,0 +1,86 @@
+"""What is done once when the gateway starts: the import, crash recovery, and the note that `check` reads."""
+
+import asyncio
+import json
+import os
+from datetime import datetime, timedelta
+
+from .. import forgetting
+from ..errors import reported
+from ..files import Busy
+from ..handoff import engine, journal
+from ..home import Home
+from ..notices.legacy import import_cache
+from ..profiles import profile_for
+from .moves import ChatSeat, Move, Moves
+from .service import Service
+
+_ADAPTER_WAIT = 600  # seconds for a platform to connect
+
+
+def prepare(service: Service, home: Home) -> list[journal.Entry]:
+    """Before any turn. Returns the handoffs that the last run left unfinished."""
+    with reported("Opening the plugin's state"):
+        import_cache(home)
+        for row in home.store.rows("SELECT key, session_id, effort FROM conversations WHERE effort IS NOT NULL"):
+            if service.gateway.session_id(row["key"]) == row["session_id"]:
+                service.gateway.restore_effort(row["key"], json.loads(row["effort"]))
+        return journal.unfinished(home.store)
+    return []
+
+
+async def look_after(service: Service, moves: Moves, home: Home, unfinished: list[journal.Entry]) -> None:
+    for entry in unfinished:
+        service.spawn("Recovering a handoff", home.path, _recover(service, moves, home, entry))
+    status = {"pid": os.getpid(), "missing": service.gateway.missing(), "database": str(home.database_path)}
+    await service.quickly(home.store.set_note, "gateway", json.dumps(status))
+    while True:
+        with reported("Removing old data"):
+            await service.quickly(_remove_old_data, home)
+        await asyncio.sleep(6 * 3600)
+
+
+def _remove_old_data(home: Home) -> None:
+    if days := home.settings("").keep_days:
+        forgetting.older_than(home, datetime.now() - timedelta(days=days)).apply()
+
+
+async def _recover(service: Service, moves: Moves, home: Home, entry: journal.Entry) -> None:
+    if "address" not in entry.details:
+        return await service.quickly(_settle_headless, home, entry)
+    for _ in range(_ADAPTER_WAIT):
+        chat = service.gateway.chat_at(entry.details["address"])
+        if chat and chat.adapter.is_connected and not moves.is_moving(chat.key):
+            return moves.start(Move(chat), lambda move: _settle_chat(service, home, entry, move))
+        await asyncio.sleep(1)
+
+
+def _settle_headless(home: Home, entry: journal.Entry) -> None:
+    try:
+        engine.settle_unattended(home, entry)
+    except Busy:
+        return  # not interrupted, only running in another process
+
+
+async def _settle_chat(service: Service, home: Home, entry: journal.Entry, move: Move) -> None:
+    chat, details = move.chat, entry.details
+    seat = ChatSeat(chat, details.get("model"))
+    async with chat.to_ourselves():
+        move.running = True
+        was_switching = entry.has_reached("verified") and not entry.has_reached("switched")
+        moved = await service.quickly(engine.settle, home, seat, entry)
+        current = chat.current()
+        if was_switching and current in (entry.parent, entry.child):  # the switch is several writes; do them all
+            await service.quickly(seat.switch, current or "")
+        if details.get("effort") and current in (entry.parent, entry.child):
+            service.gateway.restore_effort(chat.key, details["effort"])
+    if moved:
+        title = profile_for(chat.platform).quote(details.get("title", ""))
+        task = " Your task was not started; send it again." if details.get("had_task") else ""
+        text = f"🔁 Handed off: {title}\nHermes restarted just then. This chat is on the new session.{task}"
+    elif entry.has_reached("switched"):
+        return await service.quickly(entry.close)  # the chat has moved on since
+    else:
+        text = "⚠️ No handoff: Hermes restarted before it was done. This chat is still on its session."
+    if await service.say(chat, f"{text} Resend anything that got no answer."):
+        await service.quickly(entry.close)

@@ -1,0 +1,70 @@
+"""Terminal sessions: the offer, and `/carry`."""
+
+from collections.abc import Callable
+
+from ..errors import Refusal, cause, report, reported
+from ..handoff import engine, journal, plan
+from ..handoff.receipt import receipt
+from ..home import Home
+from ..host import agent
+from ..host.terminal import Terminal, printable, show
+from ..memory import upkeep
+from . import answers, bookkeeping, grammar
+from .turn import Turn, terminal_key
+
+
+def turn_ended(turn: Turn) -> None:
+    """On the turn's own thread, since a one-shot run exits straight afterwards."""
+    home, interactive = turn.home, Terminal.find() is not None
+    bookkeeping.record(turn)
+    if turn.used and turn.limits is None:
+        with reported("Working out the limits"), home.database() as database:
+            turn.limits = agent.work_out(home.path, home.config, database.require(turn.session_id)).limits
+    way = "Type /carry" if interactive else f"Run `hermes carry continue {turn.session_id}`"
+    one_shot = turn.platform == "cli" and not interactive
+    due = bookkeeping.assess(turn, f"{way} to continue in a fresh session.", stays_running=not one_shot)
+    wanted, source = home.configuration.explain("cli")["notices"]
+    if turn.platform == "cli" and (wanted or source == "default"):
+        for announcement in due.announcements:
+            show(announcement.text, interactive=interactive)
+            home.store.update_conversation(turn.key, **announcement.once_sent)
+
+
+def carry(home: Home, arguments: str, start_turn: Callable[[str], object]) -> str:
+    terminal = Terminal.find()
+    if terminal is None:
+        return (
+            "/carry is not available here. `hermes carry check` says why, and `hermes carry continue` works anywhere."
+        )
+    command = grammar.parse(f"/carry {arguments}") or grammar.Command("unknown")
+    session_id = terminal.current() or ""
+    try:
+        home.refresh()
+        if command.verb in ("handoff", "undo") and terminal.busy:
+            raise Refusal("the agent is still working")
+        if command.verb == "handoff":
+            return _hand_off(home, terminal, session_id, command.text, start_turn)
+        if command.verb == "undo":
+            engine.undo(home, terminal)
+            return "↩️ Back on the earlier session. The continuation is kept, and /resume lists it."
+        if command.verb == "export":
+            return f"Exported to {engine.export_session(home, session_id).folder}"
+        if command.verb.startswith("auto"):
+            raise Refusal("automatic handoff is for gateway chats")
+        asker = answers.Asker(home, terminal_key(session_id), "cli", session_id, "", printable, word="/carry")
+        return answers.answer(asker, command)
+    except Exception as error:
+        report(f"/carry {command.verb}", error)
+        return f"⚠️ Not done: {cause(error)}."
+
+
+def _hand_off(home: Home, terminal: Terminal, parent: str, task: str, start_turn: Callable[[str], object]) -> str:
+    entry = journal.begin(home.store, terminal_key(parent), parent)
+    with engine.closing(entry):
+        handoff = engine.hand_off(home, terminal, entry, plan.Request(task=task))
+    if home.settings("cli").extract != "off":
+        route = agent.route_of(terminal.agent) if terminal.agent else None
+        upkeep.extract_soon(home, terminal_key(handoff.child), handoff.child, route, at_least=None)
+    if task:
+        start_turn(task.lstrip("/!"))
+    return receipt(handoff, printable, closing="/carry undo goes back.")

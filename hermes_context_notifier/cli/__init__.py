@@ -1,0 +1,76 @@
+"""The command line: `hermes-handoff <verb>`, and the same as `hermes carry <verb>`."""
+
+import argparse
+import importlib
+import io
+import os
+import sqlite3
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ..errors import Refusal, cause
+
+# Each verb's module, its function there, and its help. Modules load on use, so `create` needs no Hermes.
+VERBS = {
+    "weigh": ("weigh", "weigh", "how full a session is, and whether to hand it off"),
+    "export": ("sessions", "export", "write a session out as files"),
+    "continue": ("continuing", "hand_off", "hand a session off to a fresh one"),
+    "chains": ("sessions", "chains", "show which session continues which"),
+    "decisions": ("sessions", "decisions", "list the decisions of a session's chain"),
+    "create": ("packets", "create", "write a handoff packet for a repository"),
+    "resume": ("packets", "resume", "print a packet's resume prompt"),
+    "check": ("check", "check", "find out whether the plugin works, and what to do if not"),
+    "forget": ("forget", "forget", "remove what the plugin has stored"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(f"{message} (see {self.prog} --help)")
+
+
+def build_parser(prog: str, verbs: Sequence[str] = tuple(VERBS)) -> argparse.ArgumentParser:
+    """Only `verbs` get their arguments."""
+    parser = _Parser(prog=prog, description="Weigh, export and hand off Hermes sessions.", allow_abbrev=False)
+    parser.add_argument("-p", "--profile", metavar="NAME", help="a Hermes profile")
+    subparsers = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
+    for verb, (module_name, function, meaning) in VERBS.items():
+        own = subparsers.add_parser(verb, help=meaning, description=meaning.capitalize() + ".", allow_abbrev=False)
+        if verb in verbs:
+            module = importlib.import_module(f".{module_name}", __name__)
+            getattr(module, f"add_{function}_arguments")(own)
+            own.add_argument("-p", "--profile", metavar="NAME", default=argparse.SUPPRESS, help="a Hermes profile")
+            own.set_defaults(run=getattr(module, function))
+    return parser
+
+
+def main(argv: Sequence[str] | None = None, prog: str = "hermes-handoff") -> int:
+    arguments = sys.argv[1:] if argv is None else list(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        args = build_parser(prog, [verb for verb in VERBS if verb in arguments]).parse_args(arguments)
+        status: int | None = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        print(f"error: {' '.join(_describe(error).split())}", file=sys.stderr)
+        return 2
+    return status or 0
+
+
+def _describe(error: Exception) -> str:
+    from ..masking import mask
+
+    if isinstance(error, ModuleNotFoundError):
+        return f"this needs Hermes, and {error.name} is not installed here; run it as `hermes carry`"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    expected = isinstance(error, Refusal | OSError | sqlite3.Error)
+    return mask(cause(error) if expected else f"unexpected {type(error).__name__}: {error}").text

@@ -1,0 +1,161 @@
+"""`check`: whether the plugin works here, and what to do about what does not."""
+
+import argparse
+import importlib.metadata
+import importlib.util
+import json
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from .. import NAME
+from ..errors import Refusal
+from ..handoff import chains, journal
+from ..home import Home
+from ..host import config, private
+from ..host.config import section
+from ..profiles import allowlist
+from ..settings import PATH
+from ..store import StoreUnusable
+from . import common
+
+_OLDER_PLUGIN = "dialogue-handoff"
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warning", "problem"]
+    text: str
+    remedy: str = ""
+
+
+def add_check_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_json(parser)
+
+
+def check(args: argparse.Namespace) -> int:
+    """Exits with 1 when it finds a problem."""
+    path = common.home_path(args)
+    if not path.is_dir():
+        raise Refusal(f"there is no Hermes home at {path}")
+    try:
+        home = common.open_home(args, read_only=True)
+    except StoreUnusable:
+        home = Home(path, read_only=True)
+    findings = [*_installation(home), *_state(home), *_files(home), *_settings(home)]
+    platforms = sorted({"cli", *allowlist(), *home.configuration.platforms})
+    settings = {platform: home.configuration.explain(platform) for platform in platforms}
+    healthy = all(finding.level != "problem" for finding in findings)
+    if args.json:
+        explained = {
+            platform: {key: {"value": value, "source": source} for key, (value, source) in chosen.items()}
+            for platform, chosen in settings.items()
+        }
+        common.print_json(
+            {"ok": healthy, "home": path, "findings": [f._asdict() for f in findings], "settings": explained}
+        )
+    else:
+        print(f"Hermes home: {path}")
+        for finding in findings:
+            print(f"{finding.level:8} {finding.text}" + (f"\n{'':8} {finding.remedy}" if finding.remedy else ""))
+        _print_settings(home.configuration.explain(""), settings)
+    return 0 if healthy else 1
+
+
+def _print_settings(general: dict[str, tuple[Any, str]], platforms: dict[str, dict[str, tuple[Any, str]]]) -> None:
+    def shown(key: str, chosen: tuple[Any, str]) -> str:
+        return f"{key} = {json.dumps(chosen[0], ensure_ascii=False)} ({chosen[1]})"
+
+    print("\nSettings for every platform:")
+    for key, chosen in general.items():
+        if key != "notices":
+            print(f"  {shown(key, chosen)}")
+    print("By platform:")
+    for platform, own in platforms.items():
+        differing = [shown(key, chosen) for key, chosen in own.items() if key == "notices" or chosen != general[key]]
+        print(f"  {platform:12} {'; '.join(differing)}")
+
+
+def _installation(home: Home) -> Iterator[Finding]:
+    plugins = section(home.config, "plugins")
+    enabled = {str(name) for name in plugins.get("enabled") or ()} - {
+        str(name) for name in plugins.get("disabled") or ()
+    }
+    as_wheel = any(point.name == NAME for point in importlib.metadata.entry_points(group="hermes_agent.plugins"))
+    has_hermes = importlib.util.find_spec("hermes_cli") is not None
+    if not has_hermes:
+        yield Finding("warning", "Hermes is not installed beside this command.", "Run `hermes carry check` instead.")
+    elif not as_wheel and not any(
+        (folder / "plugins" / NAME).is_dir() for folder in (home.path, config.root_of(home.path))
+    ):
+        yield Finding(
+            "problem", "The plugin is not installed in this home.", "Run `hermes plugins install <git URL> --enable`."
+        )
+    if NAME in enabled:
+        yield Finding("ok", "The plugin is enabled.")
+    else:
+        yield Finding("problem", "The plugin is not enabled.", f"Run `hermes plugins enable {NAME}`.")
+    for name in sorted(name for name in enabled if name.rpartition("/")[2] == _OLDER_PLUGIN):
+        text = f"The older plugin {name} is still enabled, so both write and inject continuity files."
+        yield Finding("problem", text, f"Run `hermes plugins disable {name}`; its files and variables keep working.")
+    if plugins.get("isolation") == "host":
+        text = "plugins.isolation: host hides the gateway, so notices and chat commands are off."
+        yield Finding("problem", text, "Remove that setting to run plugins in Hermes' own process.")
+
+
+def _state(home: Home) -> Iterator[Finding]:
+    try:
+        home.store.verify()
+        seen, unfinished = json.loads(home.store.note("gateway") or "{}"), journal.unfinished(home.store)
+    except StoreUnusable as unusable:
+        text = f"{str(unusable).capitalize()}, so notices, handoffs and decisions are off: {home.store.path}"
+        yield Finding("problem", text, unusable.remedy)
+        return
+    yield Finding("ok", f"The plugin's database is {'sound' if home.store.path.exists() else 'made on first use'}.")
+    if unfinished:
+        yield Finding(
+            "warning",
+            f"{len(unfinished)} handoff(s) under way or interrupted.",
+            "The gateway's next start settles them.",
+        )
+    running = config.gateway_pids(home.path) if importlib.util.find_spec("gateway") else set()
+    if not running:
+        yield Finding(
+            "warning", "No gateway is running.", "Start one, and check again to see what it offers the plugin."
+        )
+    elif seen.get("pid") in running:
+        yield Finding("ok", "The running gateway has loaded the plugin.")
+    else:
+        yield Finding("problem", "The running gateway has not loaded the plugin.", "Run `hermes gateway restart`.")
+    if seen:
+        found = [need for need in private.NEEDS if need not in seen["missing"]]
+        yield Finding("ok", f"Host features found: {', '.join(found)}.")
+        for need in seen["missing"]:
+            if need in private.NEEDS:
+                yield Finding("problem", private.describe(need), f"Run `hermes plugins update {NAME}`.")
+
+
+def _files(home: Home) -> Iterator[Finding]:
+    try:
+        with home.database():
+            yield Finding("ok", "Hermes' database can be read.")
+    except Refusal as refusal:
+        yield Finding(
+            "problem" if home.database_path.exists() else "warning",
+            f"{refusal}.",
+            "Hermes makes it with its first chat; `hermes doctor` checks it.",
+        )
+    try:
+        chains.read_links(home.chains_file)
+    except Refusal as refusal:
+        yield Finding("problem", f"{refusal}.", "Mend the file or move it aside; handoffs are not listed until then.")
+    locations = home.locations
+    sources = {locations.sources["handoff_file"], locations.sources["base"]} - {"default"} or {"default"}
+    yield Finding("ok", f"Continuity files are in {locations.handoff_file.parent} ({', '.join(sorted(sources))}).")
+    for older, current in locations.older_names.items():
+        yield Finding("warning", f"{older} is an older name, and still works.", f"Rename it to {current}.")
+
+
+def _settings(home: Home) -> Iterator[Finding]:
+    for problem in home.configuration.problems:
+        yield Finding(
+            "problem", f"{problem}.", f"It is ignored. Correct it in the environment, or under {'.'.join(PATH)}."
+        )

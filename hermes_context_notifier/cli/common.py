@@ -1,0 +1,60 @@
+"""What the verbs that work on a Hermes home share."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from ..errors import Refusal
+from ..home import Home
+from ..host import config
+from ..host.database import Database
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, default=str))  # ASCII, so that it survives any console
+
+
+def home_path(args: argparse.Namespace) -> Path:
+    path = config.current_home().absolute()
+    path = config.profile_home(path, args.profile) if args.profile else path
+    os.environ["HERMES_HOME"] = str(path)  # for the parts of Hermes that are imported later
+    return path
+
+
+def open_home(args: argparse.Namespace, *, read_only: bool) -> Home:
+    home = Home(home_path(args), read_only=read_only)
+    seen = json.loads(home.store.note("gateway") or "{}") if home.store.path.exists() else {}
+    if seen.get("database") and not home.database_path.exists():  # 0.19 keeps multiplexed profiles in the root's
+        home.database_path = config.root_of(home.path) / "state.db"
+    return home
+
+
+def choose_session(database: Database, session_id: str | None) -> str:
+    """The named session where it goes on today, or the one used last."""
+    if session_id:
+        return database.newest_in_lineage(database.require(session_id).id)
+    newest = database.recent_sessions(1)
+    if not newest:
+        raise Refusal("Hermes has no sessions yet")
+    return newest[0]
+
+
+def show_progress(done: int) -> None:
+    print(f"exported {done:,} messages", file=sys.stderr, flush=True)
+
+
+def can_draw() -> bool:
+    return (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 100_000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 100000")
+    return int(text)

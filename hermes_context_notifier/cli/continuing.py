@@ -1,0 +1,143 @@
+"""`continue`: the engine, headless."""
+
+import argparse
+import contextlib
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from ..chat.turn import terminal_key
+from ..errors import Refusal
+from ..files import Busy, read_text
+from ..handoff import engine, journal, plan
+from ..handoff.receipt import receipt
+from ..home import Home
+from ..host import config, headless
+from ..host.database import Database
+from ..host.sessions import writing
+from ..host.terminal import printable
+from ..masking import mask
+from ..notices import policy
+from ..notices.wording import size
+from . import common
+
+_BRIEF_BYTES = 2**20
+
+
+def add_hand_off_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("parent", help="the session to continue")
+    parser.add_argument("--brief", metavar="FILE", help="notes to add to what is carried")
+    parser.add_argument("--task", default="", metavar="TEXT", help="what the continuation starts on")
+    parser.add_argument("--no-kickoff", action="store_true", help="carry the task as a note, and do not start it")
+    parser.add_argument("--workdir", metavar="FOLDER", help="where the continuation works (default: the parent's)")
+    parser.add_argument("--title", default="", metavar="TEXT", help="its title (default: the parent's, counted up)")
+    parser.add_argument("--marker", metavar="WORD", help="the word to count with, in place of 'cont.'")
+    parser.add_argument("--skills", default="", metavar="A,B", help="skills to load for the task")
+    parser.add_argument(
+        "--seed-turns", type=common.positive, metavar="N", help="iterations for reading, under read: full"
+    )
+    parser.add_argument(
+        "--work-turns", type=common.positive, metavar="N", help="iterations for the task (default: the parent's)"
+    )
+    parser.add_argument("--force", action="store_true", help="hand off although the verdict is STAY HERE")
+    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
+    common.add_json(parser)
+
+
+def hand_off(args: argparse.Namespace) -> None:
+    request, looking = _request(args), common.open_home(args, read_only=True)
+    with looking.database() as database:
+        parent = common.choose_session(database, args.parent)
+        _require_not_live(looking, database, parent)
+        weight, chain = plan.measure(looking, database, parent)
+        verdict, reason = policy.verdict(weight.reading, weight.prospect)
+        needs_force = verdict == "STAY HERE" and not args.force
+        if args.dry_run:
+            return _show_plan(args, plan.make_plan(looking, database, weight, chain, request), verdict, needs_force)
+    if needs_force:
+        raise Refusal(
+            f"{parent} is at {int(weight.reading.share)}% and should stay ({reason}); --force hands it off anyway"
+        )
+    home = common.open_home(args, read_only=False)
+    handoff = _run(home, parent, request)
+    result = {
+        **_facts(handoff.plan),
+        "child": handoff.child,
+        "export": handoff.export.folder,
+        "verified": True,
+        "reply": None,
+    }
+    if not args.json:
+        closing = (
+            f"session_id: {handoff.child}\nexport: {handoff.export.folder}\nresume: hermes --resume {handoff.child}"
+        )
+        print(receipt(handoff, printable, closing=closing), flush=True)
+    if args.task and not args.no_kickoff:
+        result["reply"] = _kick_off(home, handoff, args)
+    if args.json:
+        common.print_json(result)
+    elif result["reply"]:
+        print(f"\n{result['reply']}")
+
+
+def _request(args: argparse.Namespace) -> plan.Request:
+    brief = read_text(Path(args.brief).expanduser(), _BRIEF_BYTES).strip() if args.brief else ""
+    if args.task and args.no_kickoff:
+        brief = f"{brief}\n\nThe next task, not yet started: {args.task}".strip()
+    workdir = Path(args.workdir).expanduser().absolute() if args.workdir else None
+    if workdir and not workdir.is_dir():
+        raise Refusal(f"--workdir {workdir} is not a folder")
+    return plan.Request(args.task, brief, args.title, args.marker, str(workdir or ""), "cli", args.seed_turns)
+
+
+def _require_not_live(home: Home, database: Database, parent: str) -> None:
+    lineage = database.lineage(parent)
+    keys = {session.key for session in map(database.session, lineage) if session and session.key}
+    still_open = not database.require(parent).end_reason
+    routed = any(database.routed_session(key) in (*lineage, *([None] if still_open else [])) for key in keys)
+    if routed and config.gateway_pids(home.path):
+        raise Refusal(
+            f'{parent} is a live chat of the running gateway; write "handoff" in that chat, or stop the gateway'
+        )
+
+
+def _run(home: Home, parent: str, request: plan.Request) -> engine.Handoff:
+    for abandoned in journal.unfinished(home.store):
+        if "address" not in abandoned.details:
+            with contextlib.suppress(Busy):
+                engine.settle_unattended(home, abandoned)
+    with writing(home.database_path) as sessions:
+        entry = journal.begin(home.store, terminal_key(parent), parent)
+        with engine.closing(entry):
+            return engine.hand_off(home, engine.NoSeat(sessions), entry, request, common.show_progress)
+
+
+def _kick_off(home: Home, handoff: engine.Handoff, args: argparse.Namespace) -> str:
+    runtime = dataclasses.replace(
+        handoff.runtime, skills=args.skills, max_turns=args.work_turns or handoff.runtime.max_turns
+    )
+    try:
+        return headless.run_turn(home.path, handoff.child, mask(args.task).text, runtime)
+    except Refusal as refusal:
+        raise Refusal(f"{handoff.child} is seeded, but its task failed: {refusal}") from refusal
+
+
+def _facts(planned: plan.Plan) -> dict[str, Any]:
+    counts = {name: value for name, value in dataclasses.asdict(planned.carry).items() if isinstance(value, int)}
+    return {
+        "parent": planned.weight.session.id,
+        "title": planned.title,
+        "tokens_before": planned.weight.reading.used,
+        "tokens_after": planned.size,
+        "carry": {**counts, "masked": planned.masked},
+    }
+
+
+def _show_plan(args: argparse.Namespace, planned: plan.Plan, verdict: str, needs_force: bool) -> None:
+    if args.json:
+        return common.print_json({**_facts(planned), "dry_run": True, "verdict": verdict, "needs_force": needs_force})
+    carry = planned.carry
+    print(f"Would continue {planned.weight.session.id} as: {printable(planned.title)}")
+    print(f"Size: {size(planned.weight.reading.used)} now, about {size(planned.size)} after")
+    print(f"Carry: {carry.user_whole} of {carry.user_total} user messages whole, {carry.decisions} decisions")
+    print(f"Verdict: {verdict}{'; a real run needs --force' if needs_force else ''}. Nothing was changed.")

@@ -1,0 +1,84 @@
+"""`weigh`: how full a session is, by which inputs, and what to do."""
+
+import argparse
+from typing import Any
+
+from ..handoff import weight as weighing
+from ..home import Home
+from ..host import agent
+from ..host.database import Database
+from ..host.terminal import printable
+from ..notices import policy, wording
+from . import common
+
+_LISTED = 20
+_TRANSCRIPT = "Hermes' database"
+_EXPLANATION = f"""
+The wall is where the session stops growing: Hermes' compaction threshold, or with compression off,
+the window less the reserved output. Below {policy.GATE}% of it the verdict is STAY HERE, as it is when a
+handoff would free less than a tenth of the wall. From 85% it is HAND OFF NOW, and so it is above {policy.GATE}%
+with over 400 live rows, 250 tool calls, 4 active hours, or a change of topic."""
+
+
+def add_weigh_arguments(parser: argparse.ArgumentParser) -> None:
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--session-id", metavar="ID", help="the session (default: the one used last)")
+    which.add_argument("--list", action="store_true", help=f"the {_LISTED} sessions used last, a line each")
+    parser.add_argument("--explain", action="store_true", help="add how the verdict is reached")
+    common.add_json(parser)
+
+
+def weigh(args: argparse.Namespace) -> None:
+    home = common.open_home(args, read_only=True)
+    with home.database() as database:
+        ids = database.recent_sessions(_LISTED) if args.list else [common.choose_session(database, args.session_id)]
+        reports = [_report(home, database, session_id) for session_id in ids]
+    if args.json:
+        return common.print_json(reports if args.list else reports[0])
+    for report in reports:
+        bar = wording.bar(report["percent"], 20, *(("█", "░") if common.can_draw() else ("#", "-")))
+        gauge = f"[{bar}] {report['percent']:3d}%  {wording.size(report['tokens'])}/{wording.size(report['wall'])}"
+        if args.list:
+            print(f"{report['session_id']}  {gauge:40}  {report['verdict']:13}  {printable(report['title'])}")
+            continue
+        print(f"{report['session_id']}  {printable(report['title'])}\n{gauge}\n")
+        for name, source in report["sources"].items():
+            value = f"{report[name]:,}" if isinstance(report[name], int) else str(report[name] or "unknown")
+            print(f"  {name.replace('_', ' '):22}{value:>12}  {source}")
+        print(f"\n{report['verdict']}: {report['reason']}")
+    if args.explain:
+        print(_EXPLANATION)
+
+
+def _report(home: Home, database: Database, session_id: str) -> dict[str, Any]:
+    weight = weighing.weigh(home, database, session_id)
+    reading, activity, session = weight.reading, weight.prospect.activity, weight.session
+    limits, live = reading.limits, weight.limits_source == weighing.LIVE
+    threshold, threshold_source = agent.configured_threshold(home.config, session)
+    worked_out = "Hermes' compressor, given the above" if limits.compacts else "the window less reserved output"
+    inputs = {
+        "model": (reading.model, weighing.LIVE if live else _TRANSCRIPT),
+        "window": (limits.window, weight.limits_source),
+        "configured_threshold": (threshold, threshold_source),
+        "effective_threshold": (round(limits.wall / limits.window, 3), "wall / window"),
+        "wall": (limits.wall, weighing.LIVE if live else worked_out),
+        "tokens": (reading.used, weight.tokens_source),
+        "after_handoff": (weight.prospect.after, "an estimate: overhead plus the carry"),
+        "live_rows": (activity.live_rows, _TRANSCRIPT),
+        "archived_rows": (activity.archived_rows, _TRANSCRIPT),
+        "tool_calls": (activity.tool_calls, "live rows"),
+        "api_calls": (session.api_calls, _TRANSCRIPT),
+        "active_minutes": (round(activity.active_seconds / 60), "gaps under 10 minutes"),
+        "elapsed_minutes": (round(activity.elapsed_seconds / 60), "first to last message"),
+    }
+    verdict, reason = policy.verdict(reading, weight.prospect)
+    return {
+        "session_id": session_id,
+        "title": session.title,
+        "percent": int(reading.share),
+        "verdict": verdict,
+        "reason": reason,
+        "compacts": limits.compacts,
+        **{name: value for name, (value, _) in inputs.items()},
+        "sources": {name: source for name, (_, source) in inputs.items()},
+    }

@@ -1,0 +1,101 @@
+"""The wiring, and the place that catches whatever a hook raises.
+
+Every `hermes` command loads this file, so it imports the rest only when first needed.
+"""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .host import AUXILIARY_TASK, might_be_gateway
+
+if TYPE_CHECKING:
+    from .chat.runtime import Runtime
+
+HOOKS = (
+    "pre_gateway_dispatch",
+    "pre_llm_call",
+    "post_api_request",
+    "post_llm_call",
+    "on_session_end",
+    "on_session_reset",
+)
+
+RECALL_SCHEMA = {
+    "name": "recall_history",
+    "description": (
+        "Search this conversation's earlier messages and tool output, even from before a handoff or compaction."
+        " Use it before asking the user to repeat something."
+    ),
+    "parameters": {
+        "type": "object",
+        "properties": {
+            "query": {"type": "string", "description": "Words, an id or a path"},
+            "message_id": {"type": "integer", "description": "Open a result whole"},
+            "offset": {"type": "integer"},
+        },
+    },
+}
+
+
+class _Plugin:
+    def __init__(self, ctx: Any) -> None:
+        self._ctx = ctx
+        self._runtime: Runtime | None = None
+        self._loading = threading.Lock()
+
+    def _load(self) -> "Runtime":
+        from .chat.runtime import Runtime
+
+        with self._loading:
+            self._runtime = self._runtime or Runtime(self._ctx)
+            return self._runtime
+
+    def guarded(self, method: str, otherwise: str | None = None) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return getattr(self._runtime or self._load(), method)(*args, **kwargs)
+            except Exception as error:
+                from .errors import report
+
+                report(method, error)
+                return otherwise
+
+        call.__name__ = method
+        return call
+
+
+def wire(ctx: Any) -> None:
+    plugin, failed = _Plugin(ctx), "That failed; Hermes' log has the cause."
+    for hook in HOOKS:
+        ctx.register_hook(hook, plugin.guarded(hook))
+    ctx.register_tool(
+        name="recall_history",
+        toolset="recall",
+        schema=RECALL_SCHEMA,
+        handler=plugin.guarded("recall_history", failed),
+        emoji="🔎",
+    )
+    ctx.register_command(
+        "carry", plugin.guarded("carry", failed), "Continue in a fresh session", args_hint="[status|undo|help]"
+    )
+    ctx.register_cli_command("carry", "Weigh, export and hand off sessions", _add_arguments, _run)
+    ctx.register_skill("handoff", Path(__file__).parent / "skill" / "SKILL.md", "Move this session to a fresh one")
+    ctx.register_auxiliary_task(
+        AUXILIARY_TASK, display_name="Decision ledger", description="extracts a chat's decisions"
+    )
+    if might_be_gateway():
+        threading.Thread(target=plugin.guarded("watch_for_gateway"), name="context-notifier-start", daemon=True).start()
+
+
+def _add_arguments(parser: Any) -> None:
+    """Hermes' parser passes everything through, so that both spellings of the command parse and fail alike."""
+    parser.prefix_chars = "\0"
+    parser.add_argument("carry_arguments", nargs="...")
+
+
+def _run(args: Any) -> None:
+    from .cli import main
+
+    raise SystemExit(main(args.carry_arguments, prog="hermes carry"))  # Hermes ignores a handler's return value
