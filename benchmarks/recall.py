@@ -4,6 +4,7 @@ The method, and what the figure does not show, are in docs/recall-benchmark.md.
 """
 
 import argparse
+import itertools
 import os
 import sqlite3
 import statistics
@@ -17,7 +18,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hermes_context_notifier.handoff.carry import build_carry
-from hermes_context_notifier.memory.search import SCHEMA, index_messages, search
+from hermes_context_notifier.memory.search import index_messages, search
+from hermes_context_notifier.migrations import MIGRATIONS
 from hermes_context_notifier.quoting import quote
 from hermes_context_notifier.transcript import Message
 
@@ -159,7 +161,7 @@ def _carry(chat: Chat, budget: int) -> tuple[frozenset[int], str]:
 def _indexed(path: Path | str, batches: Iterable[Sequence[Message]]) -> sqlite3.Connection:
     connection = sqlite3.connect(path, isolation_level=None)
     connection.execute("PRAGMA synchronous = OFF")
-    for statement in SCHEMA:
+    for statement in itertools.chain(*MIGRATIONS):
         connection.execute(statement)
     for batch in batches:
         connection.execute("BEGIN")

@@ -14,6 +14,8 @@ from .handoff.export import INDEX
 from .home import Home
 from .memory import continuity, search
 
+_CONTINUATIONS = "SELECT id FROM sessions WHERE previous IN (SELECT value FROM json_each(?))"
+
 
 @dataclass
 class Removal:
@@ -53,6 +55,9 @@ def conversation(home: Home, name: str) -> Removal:
             found |= {row["id"] for row in store.rows("SELECT id FROM sessions WHERE conversation = ?", key)}
             found |= set(database.sessions_of(key))
         sessions = {each for tip in found for each in history.chain_of(store, database, tip).sessions}
+    # Continuations made from the command line are conversations of their own, but hold this one's words.
+    while later := {row["id"] for row in store.rows(_CONTINUATIONS, json.dumps([*sessions]))} - sessions:
+        sessions |= later
     keys |= {store.session(each).conversation for each in sessions}
     known = [row for row in map(store.conversation, sorted(keys - {""})) if row.updated_at]
     if not sessions and not known:

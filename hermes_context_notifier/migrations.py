@@ -1,7 +1,5 @@
 """The database's formats. A released migration is never changed: add the next one."""
 
-from .memory.passages import SCHEMA
-
 _FORMAT_1 = (
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
     """CREATE TABLE conversations (
@@ -29,7 +27,14 @@ _FORMAT_1 = (
     )""",
     "CREATE INDEX decisions_by_session ON decisions (session_id)",
     "CREATE TABLE extracted (session_id TEXT, digest BLOB, PRIMARY KEY (session_id, digest)) WITHOUT ROWID",
-    *SCHEMA,
+    "CREATE TABLE recall_sessions (number INTEGER PRIMARY KEY, session_id TEXT NOT NULL UNIQUE,"
+    " salt BLOB NOT NULL, turns INTEGER NOT NULL, passages INTEGER NOT NULL)",
+    "CREATE TABLE recall_turns (key INTEGER PRIMARY KEY, session INTEGER NOT NULL, message_id INTEGER NOT NULL,"
+    " role TEXT NOT NULL, name TEXT NOT NULL, timestamp REAL NOT NULL, passages INTEGER NOT NULL,"
+    " UNIQUE (session, message_id))",
+    "CREATE TABLE recall_passages (key INTEGER PRIMARY KEY, text TEXT NOT NULL)",
+    "CREATE VIRTUAL TABLE recall_index USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii)",
+    "CREATE VIRTUAL TABLE recall_terms USING fts5vocab(recall_index, instance)",
 )
 
 MIGRATIONS = (_FORMAT_1,)

@@ -1,9 +1,12 @@
 """A rig with the plugin in it, and what the tests ask of one."""
 
 import contextlib
+import hashlib
 import itertools
 import json
+import os
 import re
+import socket
 import sqlite3
 from pathlib import Path
 
@@ -14,6 +17,20 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 PROBE = CHECKOUT / "tests" / "probe"
 USERS = range(2000, 2300)
 OFFER = 'Reply "handoff" to continue in a fresh session.'
+
+
+def on_newer_host():
+    return "RIG_HERMES" in os.environ
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def fingerprint(folder):
+    """Every path under `folder`, with a digest of each file."""
+    return {path: path.is_file() and hashlib.sha256(path.read_bytes()).digest() for path in folder.rglob("*")}
 
 
 def words(count, seed="w"):
@@ -78,10 +95,25 @@ class PluginRig(Rig):
     def hand_off(self, chat, text="handoff", **options):
         return next(t for t in self.tell(chat, text, until="Handed off", **options) if "Handed off" in t)
 
+    def pause_handoff(self, chat, step):
+        """Start a handoff, which stops after `step` until the next probe()."""
+        parent = self.session_of(chat)
+        self.probe(pause={parent: step})
+        self.send(chat, "handoff")
+        self.wait_for((self.home / f"paused-{parent}").exists)
+
     def prompt(self, chat, text="And now?", **options):
         """One turn; gives everything that the model was shown in it."""
         self.say(chat, text, "noted", until="noted", **options)
         return self.last_turn().text
+
+    def compact(self, chat, seed):
+        """Grow the chat until Hermes' own compressor runs. Returns what the user is then told."""
+        for number in range(4):
+            self.say(chat, f"filler {seed} {number}", words(900, f"{seed}{number}"), prompt_tokens=30_000, quiet=0.2)
+            self.say(chat, words(14_000, f"paste {seed}{number}"), prompt_tokens=30_000, quiet=0.2)
+        replies = [Reply("", tool_calls=[("todo", {})], prompt_tokens=160_000), Reply("after", prompt_tokens=40_000)]
+        return self.tell(chat, f"overflow {seed}", replies, until="Hermes compacted")[-1]
 
     def last_turn(self):
         return next(request for request in reversed(self.model_requests) if request.is_agent)
@@ -108,3 +140,17 @@ class PluginRig(Rig):
 
     def carry(self, *arguments, **options):
         return self.cli("carry", *arguments, **options)
+
+
+def outcome_after_crash(r, chat, parent, codeword, *, told=True):
+    """Asserts that the chat is whole, and was told the truth. Returns whether it moved."""
+    moved = r.session_of(chat) != parent
+    children = r.db("select id from sessions where json_extract(model_config, '$._handoff_from') = ?", parent)
+    assert [row["id"] for row in children] == [r.session_of(chat)] * moved
+    chains = r.home / "handoffs" / "chains.json"
+    assert (chains.exists() and f'"parent": "{parent}"' in chains.read_text()) == moved
+    said = [text for text in r.texts(chat) if text.startswith(("🔁 Handed off", "⚠️ No handoff"))]
+    assert bool(said) == told and all(text.startswith("🔁") == moved for text in said)
+    prompt = r.prompt(chat, quiet=0.1)
+    assert codeword in prompt and ("<handoff_record>" in prompt) == moved
+    return moved

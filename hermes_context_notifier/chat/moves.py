@@ -12,6 +12,7 @@ from ..handoff.receipt import receipt
 from ..home import Home
 from ..host.chat import Chat
 from ..host.sessions import Sessions
+from ..masking import mask
 from ..memory import upkeep
 from ..profiles import profile_for
 from .service import Service
@@ -131,7 +132,7 @@ class Moves:
             if await service.say(chat, text) and entry:
                 await service.quickly(entry.close)
             return
-        move.then = move.task
+        move.then = mask(move.task).text
         processes = " Background processes keep running." if chat.has_background_processes() else ""
         closing = f'{"Starting on your task" if move.task else "Just carry on"}; "handoff undo" goes back.{processes}'
         told = await service.say(

@@ -18,8 +18,6 @@ _CONTEXT = 160
 _HEADING_TOKENS = 5
 _HALF_LIFE = 2000  # messages
 _QUESTION = re.compile(r"[^\n.!?。؟？]*[?؟？]\W*$")
-# Someone who replies to a notice or a receipt quotes it, and the model is never told about usage.
-_OUR_NOTICE = re.compile(r"\W{0,4}Context: \d+% \(|Hermes compact(?:s|ed) |🔁 Handed off")
 
 
 @dataclass(eq=False, slots=True)
@@ -154,7 +152,4 @@ def _stored_size(entry: Entry) -> int:
 def _brief_context(context: str) -> str:
     if not context:
         return ""
-    context = context[: 4 * _CONTEXT]
-    if notice := _OUR_NOTICE.search(context):
-        context = context[: notice.start()]
-    return clip(" ".join(context.split()), _CONTEXT)
+    return clip(" ".join(context[: 4 * _CONTEXT].split()), _CONTEXT)

@@ -6,7 +6,7 @@ by position: the rows before a summary repeat how the last generation began, and
 repeat how it ended. A row that merely looks like a summary has no such neighbours.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -15,6 +15,7 @@ State = Literal["live", "compacted", "hidden"]
 
 _LONGEST_HEAD = 64
 _SAME_WRITE = 0.005  # seconds; one insert stamps its rows a microsecond apart
+_LONGEST_UNDO = 200
 _SLACK = 4  # rows that Hermes may have merged or dropped when it replayed the session
 
 
@@ -132,36 +133,43 @@ def _tail(rows: Sequence[Row], start: int, end: int, summary: int) -> dict[int, 
     if end <= start:
         return {}
     block = _written_together(rows, start, end, summary)
-    # The tail ends with the generation's last row, unless that was undone. What follows it is new.
+    # The tail ends with the generation's last row. What follows that in the block is new.
     everything = range(end - 1, start - 1, -1)
     visible = [at for at in everything if rows[at].state != "hidden"]
     best: dict[int, int] = {}
     best_score = (0, 0)
-    for originals in (everything, visible):
+    for originals in (visible, everything):  # hidden rows count only if they fit better than leaving them out
         for skipped in range(min(_SLACK, len(originals))):
             for anchor in (at for at in block if _same(rows[at], rows[originals[skipped]])):
-                pairs, exact = _align(rows, range(anchor, block.start - 1, -1), originals[skipped:])
-                score = (2 * exact - (anchor - block.start + 1), -skipped)
-                if score > best_score:
-                    best, best_score = pairs, score
+                pairs, fit = _align(rows, range(anchor, block.start - 1, -1), originals[skipped:])
+                if (fit, -skipped) > best_score:
+                    best, best_score = pairs, (fit, -skipped)
     return best
 
 
 def _align(rows: Sequence[Row], copies: range, originals: Sequence[int]) -> tuple[dict[int, int], int]:
-    """Pair copies with originals, both newest first. Also returns how many pairs are exact."""
-    pairs, exact, position = {}, 0, 0
+    """Pair copies with originals, both newest first. Also returns a score for how well they fit."""
+    pairs, fit, position = {}, 0, 0
     for copy in copies:
-        ahead = originals[position : position + _SLACK]
-        step = next((n for n, original in enumerate(ahead) if _same(rows[copy], rows[original])), None)
-        if step is not None:
-            exact += 1
-        elif ahead and rows[ahead[0]].role == rows[copy].role:
-            step = 0  # the same message with altered text, such as an image stripped
-        else:
-            continue
-        pairs[copy] = ahead[step]
-        position += step + 1
-    return pairs, exact
+        ahead = list(_within_reach(rows, originals, position))
+        same = [at for at in ahead if _same(rows[copy], rows[originals[at]])]
+        stamped = [at for at in same if rows[copy].timestamp == rows[originals[at]].timestamp]
+        # Failing that, the same message with altered text, such as an image stripped.
+        altered = [at for at in ahead[:1] if rows[originals[at]].role == rows[copy].role]
+        fit += 2 if stamped else 1 if same else -1
+        if matches := stamped or same or altered:
+            pairs[copy], position = originals[matches[0]], matches[0] + 1
+    return pairs, fit
+
+
+def _within_reach(rows: Sequence[Row], originals: Sequence[int], position: int) -> Iterator[int]:
+    """The next few positions in `originals`, and past any undone turn that lies between."""
+    visible = 0
+    for at in range(position, min(len(originals), position + _LONGEST_UNDO)):
+        yield at
+        visible += rows[originals[at]].state != "hidden"
+        if visible == _SLACK:
+            return
 
 
 def _match_without_summaries(rows: Sequence[Row], edges: Sequence[int], source: dict[int, int]) -> None:

@@ -18,17 +18,6 @@ from .terms import date_terms, passage_terms
 
 TOOL_NAME = "recall_history"
 
-SCHEMA: tuple[str, ...] = (
-    "CREATE TABLE recall_sessions (number INTEGER PRIMARY KEY, session_id TEXT NOT NULL UNIQUE,"
-    " salt BLOB NOT NULL, turns INTEGER NOT NULL, passages INTEGER NOT NULL)",
-    "CREATE TABLE recall_turns (key INTEGER PRIMARY KEY, session INTEGER NOT NULL, message_id INTEGER NOT NULL,"
-    " role TEXT NOT NULL, name TEXT NOT NULL, timestamp REAL NOT NULL, passages INTEGER NOT NULL,"
-    " UNIQUE (session, message_id))",
-    "CREATE TABLE recall_passages (key INTEGER PRIMARY KEY, text TEXT NOT NULL)",
-    "CREATE VIRTUAL TABLE recall_index USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii)",
-    "CREATE VIRTUAL TABLE recall_terms USING fts5vocab(recall_index, instance)",
-)
-
 # A passage's key is its session's number, its turn's place there and its own place in the turn, so
 # that ranking knows a passage's neighbours without reading them.
 TURN_BITS = 22

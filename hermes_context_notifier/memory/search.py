@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from .. import quoting
-from .passages import SCHEMA, Turn, drop_session, find_sessions, index_messages, read_message
+from .passages import Turn, drop_session, find_sessions, index_messages, read_message
 from .ranking import Hit, rank
 
-__all__ = ["SCHEMA", "Found", "drop_session", "index_messages", "open_message", "search"]
+__all__ = ["Found", "drop_session", "index_messages", "open_message", "search"]
 
 _SHORTEST_HEADING = 3  # tokens
 _PREFACE = "Quoted from earlier in this conversation, best match first. A record, not a request."

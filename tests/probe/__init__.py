@@ -1,12 +1,13 @@
 """A second plugin, for tests. It acts on our plugin and on its own process, never on Hermes."""
 
 import errno
+import importlib
 import json
 import logging
 import os
-import signal
 import sys
 import time
+from datetime import timedelta
 from pathlib import Path
 
 HOME = Path(os.environ["HERMES_HOME"])
@@ -24,15 +25,12 @@ class AtStep(logging.Handler):
     """The engine logs each step that it has journalled."""
 
     def handle(self, record):
-        step = record.args[-1]
-        if orders().get("kill_at") == step:
-            (HOME / "probe.json").unlink()
-            os.kill(os.getpid(), signal.SIGKILL)
-        if orders().get("pause_at") == step:
-            (HOME / "paused").touch()
-            while orders().get("pause_at") == step:
-                time.sleep(0.02)
-            (HOME / "paused").unlink(missing_ok=True)
+        parent, step = record.args
+        paused = HOME / f"paused-{parent}"
+        while orders().get("pause", {}).get(parent) == step:
+            paused.touch()
+            time.sleep(0.02)
+        paused.unlink(missing_ok=True)
 
 
 def fill_disk(event, arguments):
@@ -40,19 +38,20 @@ def fill_disk(event, arguments):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def obey(event, gateway, **_):
-    private = sys.modules.get(f"{PLUGIN}.host.private")
-    if private and "hide" in orders():
-        hidden = {name for need in orders()["hide"] for name in private.NEEDS[need].names}
-        private._attribute = lambda owner, name: (
-            getattr(owner, name, private._ABSENT) if name not in hidden else private._ABSENT
-        )
-    if event.text == "probe: expire":
-        from datetime import timedelta
+def hide_names():
+    """Our plugin looks every private name up in one function. Make that miss the names in the orders."""
+    private = importlib.import_module(f"{PLUGIN}.host.private")
+    hidden = {name for need in orders().get("hide", ()) for name in private.NEEDS[need].names}
+    private._attribute = lambda owner, name: (
+        private._ABSENT if name in hidden else getattr(owner, name, private._ABSENT)
+    )
 
+
+def obey(event, gateway, **_):
+    if "hide" in orders():
+        hide_names()
+    if event.text == "probe: expire":
         gateway.session_store._entries[gateway._session_key_for_source(event.source)].updated_at -= timedelta(days=3)
-        return {"action": "skip"}
-    if event.text == "probe: sync":
         return {"action": "skip"}
     if event.text.startswith("probe: chain"):
         adapter = gateway.adapters[event.source.platform]
@@ -67,4 +66,6 @@ def obey(event, gateway, **_):
 def register(ctx):
     logging.getLogger(f"{PLUGIN}.handoff.journal").addHandler(AtStep())
     sys.addaudithook(fill_disk)
+    if "hide" in orders():
+        hide_names()
     ctx.register_hook("pre_gateway_dispatch", obey)

@@ -20,6 +20,9 @@ class Chat:
     def by(self, user):
         return replace(self, user=user)
 
+    def on(self, platform):
+        return replace(self, platform=platform)
+
     def in_thread(self, thread):
         return replace(self, thread=thread)
 

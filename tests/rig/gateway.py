@@ -56,6 +56,7 @@ class Rig:
         python=None,
         allowed=(ALICE, BOB),
         services=None,
+        home="home",
         start=True,
     ):
         self.services = {s.platform: s for s in services or [TelegramServer()]}
@@ -63,7 +64,7 @@ class Rig:
         self.python = Path(python or hermes_python(*extras)).absolute()
         self.version = hermes_version(self.python)
         self.root = Path(tempfile.mkdtemp(prefix="hermes-rig-"))
-        self.home = self.root / "home" / ".hermes"
+        self.home = self.root / home / ".hermes"
         self.model = ModelServer({model: context_length, **(models or {})})
         self.telegram = self.services.get("telegram")
         self.process = None
@@ -144,7 +145,9 @@ class Rig:
             "cache/openrouter_model_metadata.json": {"rig/none": {"context_length": 128_000}},
             ".update_check": {"ts": time.time(), "behind": 0, "rev": None, "ver": self.version},
         }.items():
-            (self.home / name).write_text(json.dumps(value))
+            for home in (self.home, *self.home.glob("profiles/*")):
+                (home / name).parent.mkdir(exist_ok=True)
+                (home / name).write_text(json.dumps(value))
 
     def _copy_plugin(self, source):
         named = re.search(r"^name:\s*['\"]?([\w.-]+)", _read(source / "plugin.yaml"), re.M)
@@ -153,9 +156,20 @@ class Rig:
         shutil.copytree(source, self.home / "plugins" / named[1], ignore=_NOT_COPIED)
         return named[1]
 
+    def add_profile(self, name, service):
+        """A profile for a multiplexing gateway, with a bot of its own. Returns its home."""
+        home = self.home / "profiles" / name
+        home.mkdir(parents=True)
+        self.services[service.platform] = service
+        self.env["RIG_ALLOWED_PORTS"] += f",{service.port}"
+        (home / "config.yaml").write_text(json.dumps(_merge(json.loads(json.dumps(self.config)), service.config())))
+        (home / ".env").write_text("".join(f"{key}={value}\n" for key, value in service.env((ALICE, BOB)).items()))
+        return home
+
     def _write_config(self, extra):
         text = json.dumps(_merge(self.config, extra), indent=1, ensure_ascii=False)  # JSON is YAML
-        (self.home / "config.yaml").write_text(text, encoding="utf-8")
+        (self.home / "config.new").write_text(text, encoding="utf-8")
+        (self.home / "config.new").replace(self.home / "config.yaml")  # the gateway may be reading it
 
     # -- the process -----------------------------------------------------------------------
 
@@ -178,7 +192,7 @@ class Rig:
         before = {service: service.connections for service in self.services.values()}
         with open(self.root / "gateway.out", "ab") as out:
             self.process = subprocess.Popen(
-                self._command("gateway", "run"),
+                self.command("gateway", "run"),
                 env=self.env,
                 cwd=self.root / "work",
                 stdin=subprocess.DEVNULL,
@@ -227,7 +241,7 @@ class Rig:
             shutil.rmtree(self.root, ignore_errors=True)
         shutil.rmtree(CACHE / "pyc" / self.root.relative_to(self.root.anchor), ignore_errors=True)
 
-    def _command(self, *args):
+    def command(self, *args):
         return [str(self.python), str(self.python.parent / "hermes"), *map(str, args)]
 
     def run(self, *argv, timeout=50, input=""):
@@ -245,7 +259,7 @@ class Rig:
 
     def cli(self, *args, **options):
         """`hermes <args>`; returns the CompletedProcess."""
-        return self.run(*self._command(*args), **options)
+        return self.run(*self.command(*args), **options)
 
     # -- talking ---------------------------------------------------------------------------
 

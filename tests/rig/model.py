@@ -16,6 +16,8 @@ class Reply:
     text: str = "ok"
     prompt_tokens: int | None = None  # None: a quarter of the request's size in bytes
     cached_tokens: int = 0  # the part of prompt_tokens served from cache
+    output_tokens: int | None = None  # None: a quarter of the text
+    reasoning_tokens: int = 0
     usage: bool = True  # False: the provider reports no usage at all
     tool_calls: Sequence = ()  # [(tool name, arguments dict), ...]
     delay: float = 0.0  # seconds before the first byte
@@ -108,13 +110,14 @@ class ModelServer(LoopbackServer):
         if reply.status != 200:
             return http.send_json({"error": {"message": reply.text, "type": "rig_error"}}, reply.status)
         prompt = request.size // 4 if reply.prompt_tokens is None else reply.prompt_tokens
-        output = len(reply.text) // 4 + 1
+        output = reply.output_tokens or len(reply.text) // 4 + 1
         usage = (
             {
                 "usage": {
                     "prompt_tokens": prompt,
                     "completion_tokens": output,
                     "total_tokens": prompt + output,
+                    "completion_tokens_details": {"reasoning_tokens": reply.reasoning_tokens},
                     "prompt_tokens_details": {"cached_tokens": reply.cached_tokens},
                 }
             }

@@ -13,7 +13,14 @@ from .server import LoopbackServer
 
 BOT_NAME = "rig_bot"
 TOKEN = "4242:rig-placeholder-token"
-_BOT = {"id": 4242, "is_bot": True, "first_name": "Rig", "username": BOT_NAME}
+_BOT = {
+    "id": 4242,
+    "is_bot": True,
+    "first_name": "Rig",
+    "username": BOT_NAME,
+    "has_topics_enabled": True,
+    "allows_users_to_create_topics": True,
+}
 
 
 def dm(user=ALICE, thread=None):
@@ -70,9 +77,8 @@ def _message_json(message):
 
 
 class TelegramServer(ChatService, LoopbackServer):
-    platform = "telegram"
-
-    def __init__(self):
+    def __init__(self, platform="telegram"):
+        self.platform = platform  # a second bot needs a name of its own in the rig
         self._updates = []
         self._ids = itertools.count(100)
         super().__init__()
@@ -85,7 +91,7 @@ class TelegramServer(ChatService, LoopbackServer):
 
     def env(self, allowed):
         return {
-            "TELEGRAM_BOT_TOKEN": TOKEN,
+            "TELEGRAM_BOT_TOKEN": f"{TOKEN}-{self.platform}",
             "TELEGRAM_HOME_CHANNEL": "999",
             "TELEGRAM_ALLOWED_USERS": ",".join(map(str, allowed)) or None,
             "HERMES_TELEGRAM_DISABLE_FALLBACK_IPS": "1",

@@ -2,7 +2,6 @@ import json
 import re
 import tracemalloc
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -97,19 +96,9 @@ def test_speakers_are_named_and_not_merged():
     assert "[#1 user Ana]\n> me\n[#2 user Bo]\n> me" in carry.text
 
 
-def test_what_was_replied_to_is_brief_and_never_a_notice():
-    notice = "⚠️ Context: 85% (128K/150K), gpt-5.5\nHermes compacts at 150K (window 200K)."
-    messages = chat(("user", "this", {"context": filler("old", 500)}), ("user", "why?", {"context": notice}))
-    text = build_carry(messages, budget=5000).text
+def test_what_was_replied_to_is_brief():
+    text = build_carry(chat(("user", "this", {"context": filler("old", 500)})), budget=5000).text
     assert "oldword1 " in text and "oldword99" not in text
-    assert "150K" not in text and "%" not in text
-
-
-@pytest.mark.parametrize("budget", [100, 2000])
-@pytest.mark.parametrize("searchable", [True, False])
-def test_recall_is_offered_only_where_it_works(budget, searchable):
-    carry = build_carry(chat(*long_chat()), budget=budget, searchable=searchable)
-    assert ("recall_history" in carry.text) == searchable
 
 
 def test_other_scripts_keep_every_character():

@@ -1,3 +1,4 @@
+import itertools
 import json
 import re
 import sqlite3
@@ -6,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_context_notifier.memory.search import SCHEMA, Found, drop_session, index_messages, open_message, search
+from hermes_context_notifier.memory.search import Found, drop_session, index_messages, open_message, search
+from hermes_context_notifier.migrations import MIGRATIONS
 from hermes_context_notifier.transcript import Message, ToolCall, tokens
 
 NOON = 1_710_504_000.0
@@ -15,7 +17,7 @@ NOON = 1_710_504_000.0
 def database(*messages, path=":memory:"):
     connection = sqlite3.connect(path, isolation_level=None)
     connection.execute("PRAGMA secure_delete = ON")
-    for statement in SCHEMA:
+    for statement in itertools.chain(*MIGRATIONS):
         connection.execute(statement)
     add(connection, *messages)
     return connection
