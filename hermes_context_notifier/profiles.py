@@ -16,12 +16,14 @@ _FOLDER = next(
 )
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_INVISIBLE = re.compile(r"[\u200b\u2060\u2063\ufeff]")  # an adapter that strips these could rejoin a link
 # A zero-width space at these places stops a mention or a link from being recognised.
 _BREAK_AFTER = re.compile(r"@|:(?=//)|(?<=www)(?=\.)|<(?=[!#@])|\](?=\()", re.IGNORECASE)
 _MARKDOWN = re.compile(r"[\\*_~`|<>\[\]#]")
 _LOOKALIKES = str.maketrans("*`~<@\\", "∗ˋ∼‹＠⧵")
 _EMPHASIS = re.compile(r"(?<![^\W_])_|_(?![^\W_])")  # not the underscores inside snake_case
 _LINK = re.compile(r":(?=//)|(?<=www)\.", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?=#?\w+;)")  # Markdown would turn &#64; into @
 _WORD_START = re.compile(r"\b\w(?=\w)")
 
 
@@ -39,16 +41,17 @@ class Profile(BaseModel):
     attachments: bool = False
     reply: Literal["never", "in_threads", "always"] = "never"
     mention: Literal["never", "outside_threads", "in_groups"] = "never"
-    threads_are_sessions: bool = False
+    threads_are_sessions: Literal["never", "in_groups", "always"] = "never"
     quotes_open_threads: bool = False
     metadata: dict[str, bool] = {}
     silent_metadata: dict[str, bool] = {}
 
     def quote(self, text: str) -> str:
         """`text` on one line, such that it pings nobody, previews nothing and formats nothing."""
-        text = " ".join(_UNPRINTABLE.sub(" ", text).split())
+        text = " ".join(_UNPRINTABLE.sub(" ", _INVISIBLE.sub("", text)).split())
         if self.quoting == "lookalike":
             text = _LINK.sub(r"[\g<0>]", _EMPHASIS.sub("＿", text.translate(_LOOKALIKES))).replace("](", "] (")
+            text = _ENTITY.sub("＆", text)
         else:
             text = _BREAK_AFTER.sub("\\g<0>\u200b", text)
         if self.names_ping:

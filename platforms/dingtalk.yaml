@@ -1,5 +1,4 @@
 quoting: lookalike
-entities: true
 line_break: "  \n"  # every message is Markdown, where a bare line break may be dropped
 max_length: 5000  # of 20,000 bytes
 attachments: false

@@ -1,6 +1,6 @@
 quoting: lookalike  # @room pings even inside a code span
-entities: true
 names_ping: true
 max_length: 4000  # an event holds the text twice, in 64 KiB
 attachments: true
+threads_are_sessions: in_groups
 mention: outside_threads

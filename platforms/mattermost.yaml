@@ -1,5 +1,4 @@
 quoting: lookalike  # @all pings even where the rest is escaped
-entities: true
 max_length: 3900  # the adapter splits at 4,000
 attachments: true
 reply: always  # in thread mode, only this keeps a message with the reply that it follows

@@ -15,6 +15,7 @@ from .moves import Moves
 from .service import Service
 
 _IN_A_THREAD = 'Each thread here is a session of its own. Write "{}" inside the thread that you mean.'
+_PREFERENCES = ("mute", "quiet", "unmute", "auto on", "auto off")  # these can be set before a thread has a session
 
 
 class Desk:
@@ -31,6 +32,8 @@ class Desk:
         command = None if event.internal else grammar.parse(inbound.typed_text(event), settings.words)
         if command is None:
             inbound.filter_quoted(event, history.without_gauges)
+            if source.thread_id and profile_for(platform).reply == "in_threads":
+                inbound.name_message(event)  # or the notice could not follow the reply into its thread
         chat = gateway.chat(source, event.message_id) if command or self._moves else None
         if chat is None:
             return False
@@ -39,17 +42,10 @@ class Desk:
         access = chat.access()
         if access == "stranger":
             return False  # Hermes turns them away in its own manner
-        if (
-            profile_for(platform).quotes_open_threads
-            and chat.in_thread
-            and not chat.opens_thread
-            and not chat.current()
-        ):
-            # Quoting a notice opened this thread, and the command is for the conversation that was quoted.
-            chat = gateway.outside_thread(chat) or chat
+        chat = self._quoted_conversation(chat) or chat
         if access == "restricted":
             self._service.say_soon(chat, "Only people who may run /new here can use that.")
-        elif command.verb not in ("help", "unknown") and _is_outside_any_session(chat):
+        elif _is_outside_any_session(chat, command.verb):
             self._service.say_soon(
                 chat, _IN_A_THREAD.format("handoff" if command.verb == "handoff" else f"handoff {command.verb}")
             )
@@ -60,6 +56,14 @@ class Desk:
         else:
             self._service.spawn("A chat command", chat.home, self._answer(chat, command))
         return True
+
+    def _quoted_conversation(self, chat: Chat) -> Chat | None:
+        """Where quoting a notice opens a thread, a command that begins one is for the conversation around it."""
+        is_new = chat.in_thread and not chat.opens_thread and not chat.current()
+        if not (is_new and profile_for(chat.platform).quotes_open_threads):
+            return None
+        around = self._service.gateway.outside_thread(chat)
+        return around if around and around.current() else None
 
     async def take_while_busy(self, event: Any, source: Any) -> bool:
         with reported("Reading a message"):
@@ -94,7 +98,10 @@ class Desk:
             raise Refusal("the file could not be sent; the operator has it under handoffs in Hermes' home")
 
 
-def _is_outside_any_session(chat: Chat) -> bool:
-    """A top-level message or a slash command, where the conversations are in threads."""
-    is_slash = not chat.anchor and not chat.in_thread and profile_for(chat.platform).threads_are_sessions
-    return (chat.opens_thread or is_slash) and not chat.current()
+def _is_outside_any_session(chat: Chat, verb: str) -> bool:
+    """Where the conversations are in threads: a top-level message, a slash command, or the wrong thread."""
+    if verb in ("help", "unknown") or chat.current():
+        return False
+    where = profile_for(chat.platform).threads_are_sessions
+    threaded = where == "always" or (where == "in_groups" and not chat.is_direct)
+    return chat.opens_thread or (threaded and (verb not in _PREFERENCES if chat.in_thread else not chat.anchor))

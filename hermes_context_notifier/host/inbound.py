@@ -24,6 +24,11 @@ def typed_text(event: Any) -> str:
     return text[attribution.end() :] if attribution else text
 
 
+def name_message(event: Any) -> None:
+    """A turn's hooks learn which message it answers from the source, where not every adapter puts it."""
+    event.source.message_id = event.source.message_id or event.message_id
+
+
 def filter_quoted(event: Any, keep: Callable[[str], str]) -> None:
     """Pass what the message quotes, and the history that came with it, through `keep`."""
     for field in ("reply_to_text", "channel_context"):

@@ -79,11 +79,13 @@ def _worth_retrying(sent: Sent, is_notice: bool) -> bool:
 
 
 def pieces(text: str, limit: int) -> Iterator[str]:
-    """Whole lines, since quoting spans one."""
+    """Whole lines, since quoting spans one, and never a blank message."""
     piece = ""
     for line in text.split("\n"):
         if piece and len(f"{piece}\n{line}".encode("utf-16-le", "replace")) // 2 > limit:
-            yield piece
+            if piece.strip():
+                yield piece
             piece = ""
         piece = f"{piece}\n{line}" if piece else line
-    yield piece
+    if piece.strip():
+        yield piece
