@@ -97,9 +97,11 @@ def read_yaml(path: Path, max_bytes: int = 2**20) -> Any:
 
 
 def sqlite_uri(path: Path, *, traceless: bool = False) -> str:
-    """Opens `path` read-only. A reader makes side files unless `traceless`, which needs no writer to be near."""
-    alone = traceless and not path.with_name(path.name + "-wal").exists()
-    return path.absolute().as_uri() + ("?immutable=1" if alone else "?mode=ro")
+    """Opens `path` read-only. Even so a reader makes or writes to SQLite's side files, unless `traceless`."""
+    log, index = (path.with_name(path.name + side).exists() for side in ("-wal", "-shm"))
+    if traceless and not log:
+        return path.absolute().as_uri() + "?immutable=1"  # with no log there is no writer
+    return path.absolute().as_uri() + "?mode=ro" + ("&readonly_shm=1" if traceless and index else "")
 
 
 def private_folder(path: Path) -> Path:

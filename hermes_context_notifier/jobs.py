@@ -41,7 +41,7 @@ class Jobs:
                     return
                 due, key = min(ready, key=lambda pair: pair[0])
                 if due > time.monotonic():
-                    self._changed.wait(due - time.monotonic())
+                    self._changed.wait(min(due - time.monotonic(), 3600))
                     continue
                 _, tries, job, context = self._waiting.pop(key)
                 self._running.add(key)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .host import AUXILIARY_TASK, might_be_gateway
+from .host import AUXILIARY_TASK, loading_home, might_be_gateway
 
 if TYPE_CHECKING:
     from .chat.runtime import Runtime
@@ -41,7 +41,7 @@ RECALL_SCHEMA = {
 
 class _Plugin:
     def __init__(self, ctx: Any) -> None:
-        self._ctx = ctx
+        self._ctx, self._loaded_for = ctx, loading_home()
         self._runtime: Runtime | None = None
         self._loading = threading.Lock()
 
@@ -49,8 +49,12 @@ class _Plugin:
         from .chat.runtime import Runtime
 
         with self._loading:
-            self._runtime = self._runtime or Runtime(self._ctx)
+            self._runtime = self._runtime or Runtime(self._ctx, self._loaded_for)
             return self._runtime
+
+    def unload(self) -> None:
+        if self._runtime:
+            self._runtime.unload()
 
     def guarded(self, method: str, otherwise: str | None = None) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
@@ -85,6 +89,8 @@ def wire(ctx: Any) -> None:
     ctx.register_auxiliary_task(
         AUXILIARY_TASK, display_name="Decision ledger", description="extracts a chat's decisions"
     )
+    if hasattr(ctx, "on_unload"):
+        ctx.on_unload(plugin.unload)
     if might_be_gateway():
         threading.Thread(target=plugin.guarded("watch_for_gateway"), name="context-notifier-start", daemon=True).start()
 

@@ -12,7 +12,7 @@ from .moves import Moves
 from .service import Service
 from .turn import Turn
 
-_POLL = 0.25
+_POLL, _LONGEST_DELIVERY = 0.25, 900  # seconds
 
 
 class Delivery:
@@ -43,7 +43,7 @@ class Delivery:
                 due.announcements.insert(0, Announcement(wording.carried_over(turn.carried_over)))
             if chat is None or not sender.serves(turn.platform, settings) or not (due.announcements or due.handoff):
                 return
-            await self._until_delivered(chat, delivered, delivering)
+            await asyncio.wait_for(self._until_delivered(chat, delivered, delivering), _LONGEST_DELIVERY)
             if self._moves.is_moving(chat.key) or chat.current() != turn.session_id:
                 return  # the figures are about a session that the chat is leaving
             if due.handoff and self._moves.start_automatically(chat):
@@ -61,7 +61,8 @@ class Delivery:
         never fires, it is when the conversation is idle.
         """
         while not chat.is_known_idle:
-            finished, goes_on = delivering is None or delivering.done(), self._is_running(chat.key)
-            if delivered.is_set() and (finished or goes_on) or (delivering and finished and goes_on):
+            working, goes_on = delivering is not None and not delivering.done(), self._is_running(chat.key)
+            finished = delivering is not None and not working
+            if (delivered.is_set() and (goes_on or not working)) or (finished and (goes_on or not chat.busy)):
                 return
-            await (asyncio.wait([delivering], timeout=_POLL) if delivering and not finished else asyncio.sleep(_POLL))
+            await (asyncio.wait([delivering], timeout=_POLL) if delivering and working else asyncio.sleep(_POLL))

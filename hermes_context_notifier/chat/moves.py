@@ -117,9 +117,8 @@ class Moves:
             if not automatic and await service.quickly(_is_replayed, home, chat):
                 return
             await service.quickly(home.refresh)
-            entry = await service.quickly(
-                journal.begin, home.store, chat.key, chat.current() or "", address=chat.address()
-            )
+            details = {"address": chat.address(), "run": service.gateway.run_id}
+            entry = await service.quickly(journal.begin, home.store, chat.key, chat.current() or "", **details)
             await self._wait(move, home, "hand off")
             if move.cancelled:
                 return await service.quickly(entry.close)
@@ -138,7 +137,7 @@ class Moves:
         told = await service.say(
             chat, receipt(handoff, profile_for(chat.platform).quote, closing=closing, automatic=automatic)
         )
-        if told and entry.has_reached("recorded"):
+        if told:
             await service.quickly(entry.close)
         upkeep.index_soon(home, chat.key, handoff.child)
         if home.settings(chat.platform).extract != "off":
@@ -214,6 +213,8 @@ def _run_engine(home: Home, chat: Chat, entry: journal.Entry, task: str, automat
     if automatic:  # one try a session, whatever comes of it
         home.store.update_session(entry.parent, no_auto=1)
     seat = ChatSeat(chat, chat.model_override())
+    with reported("Tidying earlier handoffs"):
+        engine.sweep(home, seat.sessions())
     entry.details |= {"model": seat.model_override, "effort": chat.effort_override(), "had_task": bool(task)}
     return engine.hand_off(home, seat, entry, Request(task=task, platform=chat.platform))
 

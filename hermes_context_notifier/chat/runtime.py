@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import cause, report, reported
+from ..errors import cause, report
 from ..home import Home
 from ..host import agent, config, gateway, headless
 from ..host.gateway import is_placeholder
@@ -20,47 +20,19 @@ from ..host.terminal import Terminal
 from ..memory.recall import recall
 from ..notices.sender import UNATTENDED
 from ..recent import Recent
-from . import startup, terminal
-from .delivery import Delivery
-from .desk import Desk
-from .moves import Moves
+from . import terminal
+from .front import Front
 from .prompting import Prompter, note_new
-from .service import Service
 from .turn import Turn, terminal_key
 
 _START_WAIT = 600  # seconds
 
 
-class _Front:
-    """The gateway front end."""
-
-    def __init__(self, runner: Any, loop: asyncio.AbstractEventLoop, running: Recent[str, Turn]) -> None:
-        self.service = Service(gateway.Gateway(runner, loop))
-        self.gateway = self.service.gateway
-        self.moves = Moves(self.service)
-        self.desk = Desk(self.service, self.moves)
-        self.delivery = Delivery(self.service, self.moves, lambda key: running.get(key) is not None)
-        unfinished = []
-        for path in self.gateway.homes():
-            with reported("Starting"), self.gateway.scope(path):
-                home = self.service.home(path)
-                unfinished.append((home, startup.prepare(self.service, home)))
-        loop.call_soon_threadsafe(
-            lambda: self.service.spawn("Starting", unfinished[0][0].path, self._start(unfinished))
-        )
-
-    async def _start(self, unfinished: Sequence[tuple[Home, Any]]) -> None:
-        while not self.gateway.started:
-            await asyncio.sleep(0.1)
-        self.gateway.listen_while_busy(self.desk.take_while_busy)
-        for home, entries in unfinished:
-            self.service.spawn("Starting", home.path, startup.look_after(self.service, self.moves, home, entries))
-
-
 class Runtime:
-    def __init__(self, ctx: Any) -> None:
-        self._ctx = ctx
-        self._front: _Front | None = None
+    def __init__(self, ctx: Any, loaded_for: Path) -> None:
+        self._ctx, self._loaded_for = ctx, loaded_for
+        self._unloaded = False
+        self._front: Front | None = None
         self._attaching = threading.Lock()
         self._homes: dict[Path, Home] = {}
         self._prompter = Prompter()
@@ -70,16 +42,22 @@ class Runtime:
     def watch_for_gateway(self) -> None:
         """Hermes has no start-up hook, and a chat that a crash interrupted should not have to write first."""
         deadline = time.monotonic() + _START_WAIT
-        while self._front is None and time.monotonic() < deadline:
+        while self._front is None and not self._unloaded and time.monotonic() < deadline:
             runner = gateway.find_runner()
             if runner is not None and (loop := gateway.loop_of(runner)):
                 self._attach(runner, loop)
             time.sleep(0.05)
 
-    def _attach(self, runner: Any, loop: asyncio.AbstractEventLoop) -> _Front:
+    def unload(self) -> None:
+        """Newer hosts can disable or reload a plugin while they run."""
+        self._unloaded = True
+        if self._front:
+            self._front.service.unloaded = True
+
+    def _attach(self, runner: Any, loop: asyncio.AbstractEventLoop) -> Front:
         with self._attaching:
             if self._front is None or self._front.gateway.runner is not runner:
-                self._front = _Front(runner, loop, self._running)
+                self._front = Front(runner, loop, self._loaded_for, lambda key: bool(self._running.get(key)))
             return self._front
 
     def _home(self) -> Home:
@@ -95,8 +73,7 @@ class Runtime:
                 self._home().warn_once("plugins.isolation hides the gateway: notices and chat commands are off.")
                 return None
             front = self._attach(gateway, asyncio.get_running_loop())
-        front.gateway.listen_while_busy(front.desk.take_while_busy, event.source)
-        return {"action": "skip", "reason": "handoff"} if front.desk.take(event, event.source) else None
+        return {"action": "skip", "reason": "handoff"} if front.take(event) else None
 
     def pre_llm_call(
         self,
@@ -164,12 +141,7 @@ class Runtime:
         if not turn.in_gateway:
             terminal.turn_ended(turn)
         elif front := self._front:
-            front.gateway.loop.call_soon_threadsafe(self._follow_up, front, turn)
-
-    @staticmethod
-    def _follow_up(front: _Front, turn: Turn) -> None:
-        with reported("Following up a turn"):
-            front.delivery.turn_ended(turn)
+            front.turn_ended(turn)
 
     def on_session_reset(self, session_id: str | None, old_session_id: str | None = None, **_: Any) -> None:
         if not session_id:

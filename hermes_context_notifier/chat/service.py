@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 class Service:
     def __init__(self, gateway: Gateway) -> None:
         self.gateway = gateway
+        self.unloaded = False
         self.routes: Recent[str, dict[str, Any] | None] = Recent(1000)  # each conversation's model, as last seen
         self._homes: dict[Path, Home] = {}
         self._tasks: set[asyncio.Task[None]] = set()

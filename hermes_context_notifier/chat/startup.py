@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 
 from .. import forgetting
 from ..errors import reported
-from ..files import Busy
 from ..handoff import engine, journal
 from ..home import Home
+from ..host.sessions import writing
 from ..notices.legacy import import_cache
 from ..profiles import profile_for
 from .moves import ChatSeat, Move, Moves
@@ -25,19 +25,28 @@ def prepare(service: Service, home: Home) -> list[journal.Entry]:
         for row in home.store.rows("SELECT key, session_id, effort FROM conversations WHERE effort IS NOT NULL"):
             if service.gateway.session_id(row["key"]) == row["session_id"]:
                 service.gateway.restore_effort(row["key"], json.loads(row["effort"]))
-        return journal.unfinished(home.store)
+        entries = journal.unfinished(home.store)  # after a reload of the plugin, some are still running
+        return [entry for entry in entries if entry.details.get("run") != service.gateway.run_id]
     return []
 
 
 async def look_after(service: Service, moves: Moves, home: Home, unfinished: list[journal.Entry]) -> None:
     for entry in unfinished:
-        service.spawn("Recovering a handoff", home.path, _recover(service, moves, home, entry))
+        if entry.has_listener:
+            service.spawn("Recovering a handoff", home.path, _recover(service, moves, home, entry))
+    if not all(entry.has_listener for entry in unfinished):
+        service.spawn("Recovering a handoff", home.path, service.quickly(_sweep, home))
     status = {"pid": os.getpid(), "missing": service.gateway.missing(), "database": str(home.database_path)}
     await service.quickly(home.store.set_note, "gateway", json.dumps(status))
-    while True:
+    while not service.unloaded:
         with reported("Removing old data"):
             await service.quickly(_remove_old_data, home)
         await asyncio.sleep(6 * 3600)
+
+
+def _sweep(home: Home) -> None:
+    with writing(home.database_path) as sessions:
+        engine.sweep(home, sessions)
 
 
 def _remove_old_data(home: Home) -> None:
@@ -46,20 +55,11 @@ def _remove_old_data(home: Home) -> None:
 
 
 async def _recover(service: Service, moves: Moves, home: Home, entry: journal.Entry) -> None:
-    if "address" not in entry.details:
-        return await service.quickly(_settle_headless, home, entry)
     for _ in range(_ADAPTER_WAIT):
         chat = service.gateway.chat_at(entry.details["address"])
         if chat and chat.adapter.is_connected and not moves.is_moving(chat.key):
             return moves.start(Move(chat), lambda move: _settle_chat(service, home, entry, move))
         await asyncio.sleep(1)
-
-
-def _settle_headless(home: Home, entry: journal.Entry) -> None:
-    try:
-        engine.settle_unattended(home, entry)
-    except Busy:
-        return  # not interrupted, only running in another process
 
 
 async def _settle_chat(service: Service, home: Home, entry: journal.Entry, move: Move) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from ..errors import Refusal, cause, report, reported
-from ..handoff import engine, journal, plan
+from ..handoff import engine, plan
 from ..handoff.receipt import receipt
 from ..home import Home
 from ..host import agent
 from ..host.terminal import Terminal, printable, show
+from ..masking import mask
 from ..memory import upkeep
 from . import answers, bookkeeping, grammar
 from .turn import Turn, terminal_key
@@ -59,12 +60,10 @@ def carry(home: Home, arguments: str, start_turn: Callable[[str], object]) -> st
 
 
 def _hand_off(home: Home, terminal: Terminal, parent: str, task: str, start_turn: Callable[[str], object]) -> str:
-    entry = journal.begin(home.store, terminal_key(parent), parent)
-    with engine.closing(entry):
-        handoff = engine.hand_off(home, terminal, entry, plan.Request(task=task))
+    handoff = engine.hand_off_here(home, terminal, terminal_key(parent), parent, plan.Request(task=task))
     if home.settings("cli").extract != "off":
         route = agent.route_of(terminal.agent) if terminal.agent else None
         upkeep.extract_soon(home, terminal_key(handoff.child), handoff.child, route, at_least=None)
     if task:
-        start_turn(task.lstrip("/!"))
+        start_turn(mask(task).text.lstrip("/!"))
     return receipt(handoff, printable, closing="/carry undo goes back.")

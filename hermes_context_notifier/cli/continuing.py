@@ -1,15 +1,14 @@
 """`continue`: the engine, headless."""
 
 import argparse
-import contextlib
 import dataclasses
 from pathlib import Path
 from typing import Any
 
 from ..chat.turn import terminal_key
 from ..errors import Refusal
-from ..files import Busy, read_text
-from ..handoff import engine, journal, plan
+from ..files import read_text
+from ..handoff import engine, plan
 from ..handoff.receipt import receipt
 from ..home import Home
 from ..host import config, headless
@@ -59,7 +58,9 @@ def hand_off(args: argparse.Namespace) -> None:
             f"{parent} is at {int(weight.reading.share)}% and should stay ({reason}); --force hands it off anyway"
         )
     home = common.open_home(args, read_only=False)
-    handoff = _run(home, parent, request)
+    with writing(home.database_path) as sessions:
+        seat = engine.NoSeat(sessions)
+        handoff = engine.hand_off_here(home, seat, terminal_key(parent), parent, request, common.show_progress)
     result = {
         **_facts(handoff.plan),
         "child": handoff.child,
@@ -99,17 +100,6 @@ def _require_not_live(home: Home, database: Database, parent: str) -> None:
         raise Refusal(
             f'{parent} is a live chat of the running gateway; write "handoff" in that chat, or stop the gateway'
         )
-
-
-def _run(home: Home, parent: str, request: plan.Request) -> engine.Handoff:
-    for abandoned in journal.unfinished(home.store):
-        if "address" not in abandoned.details:
-            with contextlib.suppress(Busy):
-                engine.settle_unattended(home, abandoned)
-    with writing(home.database_path) as sessions:
-        entry = journal.begin(home.store, terminal_key(parent), parent)
-        with engine.closing(entry):
-            return engine.hand_off(home, engine.NoSeat(sessions), entry, request, common.show_progress)
 
 
 def _kick_off(home: Home, handoff: engine.Handoff, args: argparse.Namespace) -> str:

@@ -22,10 +22,10 @@ from ..home import Home
 from ..host import headless
 from ..host import messages as stored
 from ..host.headless import Runtime
-from ..host.sessions import Sessions, writing
+from ..host.sessions import Sessions
 from ..masking import mask
 from ..memory.reminder import summary_digest
-from . import carry, chains, reading
+from . import carry, chains, journal, reading
 from .export import INDEX, PACKET, Export, export
 from .journal import Entry
 from .packets import session_packet
@@ -128,22 +128,26 @@ def export_session(home: Home, session_id: str, progress: Callable[[int], None] 
             )
 
 
-def settle_unattended(home: Home, entry: Entry) -> None:
-    """For a handoff from the command line or a terminal, whose user is no longer there to tell."""
-    with writing(home.database_path) as sessions:
-        settle(home, NoSeat(sessions), entry)
-    entry.close()
-
-
-@contextlib.contextmanager
-def closing(entry: Entry) -> Iterator[None]:
-    """For callers that tell the user on the spot. Only a move that is not yet recorded stays in the journal."""
-    try:
-        yield
-    finally:
-        if entry.step != "switched":
-            with reported("Closing the journal entry"):
+def sweep(home: Home, sessions: Sessions) -> None:
+    """Settle the interrupted handoffs that nobody is waiting to hear about."""
+    for entry in journal.unfinished(home.store):
+        if not entry.has_listener:
+            with contextlib.suppress(Busy):  # not interrupted, only running elsewhere
+                settle(home, NoSeat(sessions), entry)
                 entry.close()
+
+
+def hand_off_here(
+    home: Home, seat: Seat, key: str, parent: str, request: Request, progress: Callable[[int], None] | None = None
+) -> Handoff:
+    """For the callers that tell the user on the spot."""
+    sweep(home, seat.sessions())
+    entry = journal.begin(home.store, key, parent)
+    try:
+        return hand_off(home, seat, entry, request, progress)
+    finally:
+        with reported("Closing the journal entry"):
+            entry.close()
 
 
 def runtime_of(plan: Plan, request: Request) -> Runtime:
@@ -277,20 +281,23 @@ def _settle(home: Home, seat: Seat, entry: Entry) -> bool:
     with home.database() as database:
         moved = entry.has_reached("verified") and entry.child in database.lineage(seat.current() or "")
         opened = database.session(entry.child)
-        is_part = history.Part((entry.child,), "handoff")
-        used = any(message.role == "user" for message in history.messages(database, [is_part]))
+        routed = database.routed_session(entry.conversation) == entry.child
+        part = history.Part((entry.child,), "handoff")
+        used = any(message.role == "user" for message in history.messages(database, [part]))
     if moved or used or entry.has_reached("switched"):
         _record(home, entry)
-    elif opened:
-        seat.sessions().discard(entry.child)
-        home.store.execute("DELETE FROM sessions WHERE id = ?", entry.child)
+    elif not routed:  # or a restart would find the chat on nothing
+        if opened:
+            seat.sessions().discard(entry.child)
+            home.store.execute("DELETE FROM sessions WHERE id = ?", entry.child)
+        entry.settled = True
     return moved
 
 
 def _record(home: Home, entry: Entry) -> str:
     """Returns a warning, if chains.json could not take the link."""
     effort = entry.details.get("effort")
-    if entry.details.get("address"):
+    if entry.has_listener:
         home.store.update_conversation(entry.conversation, session_id=entry.child, effort=effort and json.dumps(effort))
     details = entry.details
     link = chains.Link(
@@ -303,4 +310,5 @@ def _record(home: Home, entry: Entry) -> str:
         log.warning("The handoff is not in chains.json: %s", refusal)
         warning = "It is not listed in chains.json, which cannot be read."
     entry.reached("recorded")
+    entry.settled = True
     return warning

@@ -1,4 +1,4 @@
-"""Handoffs that have begun, and whose outcome the user has not been told."""
+"""Handoffs that have begun, and are not yet both settled and told."""
 
 import json
 import logging
@@ -24,6 +24,7 @@ class Entry:
     child: str  # chosen at the start, so that a half-made child can always be found
     step: str
     details: dict[str, Any] = field(default_factory=dict)
+    settled: bool = False  # the child is recorded, or removed
 
     def reached(self, step: str, **details: Any) -> None:
         self.step = step
@@ -35,8 +36,18 @@ class Entry:
     def has_reached(self, step: str) -> bool:
         return STEPS.index(self.step) >= STEPS.index(step)
 
+    @property
+    def has_listener(self) -> bool:
+        """Whether a chat is waiting to hear the outcome."""
+        return "address" in self.details
+
     def close(self) -> None:
-        self.store.execute("DELETE FROM journal WHERE id = ?", self.id)
+        """The user knows the outcome. If there is tidying left, the entry stays for `engine.sweep`."""
+        if self.settled or not self.has_reached("carried"):
+            self.store.execute("DELETE FROM journal WHERE id = ?", self.id)
+        else:
+            self.details.pop("address", None)
+            self.reached(self.step)
 
 
 def begin(store: Store, conversation: str, parent: str, **details: Any) -> Entry:

@@ -135,7 +135,10 @@ class Chat:
         generation = getattr(self._entry("guards"), "_hermes_run_generation", None)
         if generation is None and hasattr(self.runner, "_current_session_run_generation"):
             generation = self.runner._current_session_run_generation(self.key)
-        if register := getattr(self.adapter, "register_post_delivery_callback", None):
+        # Without the turn's generation we would stop Hermes' own callback from firing. Under a key
+        # that is not the gateway's there is neither.
+        register = getattr(self.adapter, "register_post_delivery_callback", None)
+        if register and (generation is not None or self._adapter_key != self.key):
             register(self._adapter_key, callback, generation=generation)
         task: asyncio.Task[Any] | None = self._entry("tasks")
         return task
@@ -207,7 +210,8 @@ class Chat:
 
     def switch(self, session_id: str, model_override: Mapping[str, Any] | None) -> None:
         """Point the chat at a stored session, as `/resume` does, but keep its model and effort. Blocks."""
-        store, path = self.runner.session_store, self.sessions().path
+        store, sessions = self.runner.session_store, self.sessions()
+        sessions.require_writable()
         entry = store.switch_session(self.key, session_id)
         if entry is None:
             raise Refusal("Hermes no longer has a session for this chat")
@@ -219,7 +223,7 @@ class Chat:
         private.find(self.runner, "evict")(self.key)
         if clear_approvals := private.find(self.runner, "approvals"):
             clear_approvals(self.key)
-        with database.reading(path) as reader:  # Hermes swallows a failed write of its routing
+        with database.reading(sessions.path) as reader:  # Hermes swallows a failed write of its routing
             if reader.routed_session(self.key) not in (None, session_id):
                 raise Refusal("Hermes could not save the move")
 

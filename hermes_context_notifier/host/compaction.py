@@ -176,8 +176,8 @@ def _match_without_summaries(rows: Sequence[Row], edges: Sequence[int], source: 
     """Copies out of position, and those of context engines that leave no summary we know."""
     for edge in edges:
         earlier = {rows[at].key: at for at in range(edge) if rows[at].state != "hidden"}
-        for at in _written_together(rows, 0, edge, edge - 1):
-            if at >= edge and rows[at].key in earlier:
+        for at in range(edge, _written_together(rows, 0, edge, edge).stop):
+            if rows[at].key in earlier:
                 source.setdefault(at, earlier.pop(rows[at].key))
     stamped: dict[tuple[int, float], int] = {}
     for at, row in enumerate(rows):

@@ -2,8 +2,11 @@
 
 import asyncio
 import contextlib
+import contextvars
 import dataclasses
+import os
 import sys
+import weakref
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -40,21 +43,28 @@ def turn_address() -> tuple[str, str]:
 
 
 class Gateway:
-    def __init__(self, runner: Any, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, runner: Any, loop: asyncio.AbstractEventLoop, loaded_for: Path) -> None:
         self.runner = runner
         self.loop = loop
         self.multiplexed = bool(getattr(runner.config, "multiplex_profiles", False))
-        self._root = config.current_home()
-        if self.multiplexed:
-            self._root = config.root_of(self._root)
+        self.run_id = f"{os.getpid()}:{id(runner)}"
+        self._own = contextvars.Context().run(config.current_home)  # whatever profile this thread acts for
+        # Newer hosts load a plugin once for each profile that enables it; 0.19 loads it once for all.
+        per_profile = hasattr(sys.modules.get("hermes_cli.plugins"), "_plugin_managers_by_home")
+        self._only = loaded_for if per_profile else None
+        self._chained: weakref.WeakSet[Any] = weakref.WeakSet()
 
     @property
     def started(self) -> bool:
-        return bool(getattr(self.runner, "_running", True) and self.runner.adapters)
+        return bool(getattr(self.runner, "_running", self.runner.adapters))
 
     def homes(self) -> list[Path]:
-        profiles = sorted((self._root / "profiles").glob("*/")) if self.multiplexed else []
-        return [self._root, *profiles]
+        root = config.root_of(self._own)
+        homes = [root, *sorted((root / "profiles").glob("*/"))] if self.multiplexed else [self._own]
+        return [home for home in homes if self._serves(home)]
+
+    def _serves(self, home: Path) -> bool:
+        return self._only in (None, home) or bool(self._only and self._only.resolve() == home.resolve())
 
     def missing(self) -> list[str]:
         owners = {"module": sys.modules.get("gateway.run"), "gateway": self.runner, "store": self.runner.session_store}
@@ -62,10 +72,14 @@ class Gateway:
         return private.missing(**owners, **({"adapter": adapters[0]} if adapters else {}))
 
     def home_of(self, source: Any) -> Path | None:
-        if not self.multiplexed:
-            return self._root
-        resolve = private.find(self.runner, "profile_home")
-        return Path(resolve(source)) if resolve and private.find(sys.modules["gateway.run"], "profile_scope") else None
+        """None for a profile that is not this plugin's to serve."""
+        home = self._own
+        if self.multiplexed:
+            resolve = private.find(self.runner, "profile_home")
+            if not resolve or not private.find(sys.modules["gateway.run"], "profile_scope"):
+                return None
+            home = Path(resolve(source))
+        return home if self._serves(home) else None
 
     @contextlib.contextmanager
     def scope(self, home: Path) -> Iterator[None]:
@@ -125,10 +139,12 @@ class Gateway:
         primary = list(self.runner.adapters.values())
         for adapter in [self._adapter(source)] if source else primary:
             previous = private.find(adapter, "busy") if adapter else None
-            if previous is not None and getattr(adapter, "context_notifier_listens", None) is not previous:
+            # Once in the chain we stay there, whoever wraps us, unless Hermes puts its own handler back.
+            is_hermes_own = str(getattr(previous, "__module__", "")).startswith("gateway.")
+            if previous is not None and (adapter not in self._chained or is_hermes_own):
                 profile = source.profile if source and adapter not in primary else None
-                chained = adapter.context_notifier_listens = _chain(handler, previous, profile)
-                adapter.set_busy_session_handler(chained)
+                adapter.set_busy_session_handler(_chain(handler, previous, profile))
+                self._chained.add(adapter)
 
     def restore_effort(self, key: str, reasoning: Mapping[str, Any]) -> None:
         if restore := private.find(self.runner, "set_effort"):

@@ -51,7 +51,13 @@ class Sessions:
         self._db.update_system_prompt(session_id, None)
 
     def discard(self, session_id: str) -> None:
+        self.require_writable()
         self._db.delete_session(session_id)
+
+    def require_writable(self) -> None:
+        """Hermes waits long for a lock, and then passes over many failed writes in silence."""
+        with contextlib.closing(sqlite3.connect(self.path, timeout=5, isolation_level=None)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
 
     def _set(self, session_id: str, **columns: str | None) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
