@@ -109,9 +109,8 @@ class PluginRig(Rig):
 
     def compact(self, chat, seed):
         """Grow the chat until Hermes' own compressor runs. Returns what the user is then told."""
-        for number in range(4):
-            self.say(chat, f"filler {seed} {number}", words(900, f"{seed}{number}"), prompt_tokens=30_000, quiet=0.2)
-            self.say(chat, words(14_000, f"paste {seed}{number}"), prompt_tokens=30_000, quiet=0.2)
+        for number in range(7):
+            self.say(chat, f"filler {seed} {number}", words(700, f"{seed}{number}"), prompt_tokens=30_000, quiet=0.1)
         replies = [Reply("", tool_calls=[("todo", {})], prompt_tokens=160_000), Reply("after", prompt_tokens=40_000)]
         return self.tell(chat, f"overflow {seed}", replies, until="Hermes compacted")[-1]
 

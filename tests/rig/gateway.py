@@ -163,7 +163,8 @@ class Rig:
         self.services[service.platform] = service
         self.env["RIG_ALLOWED_PORTS"] += f",{service.port}"
         (home / "config.yaml").write_text(json.dumps(_merge(json.loads(json.dumps(self.config)), service.config())))
-        (home / ".env").write_text("".join(f"{key}={value}\n" for key, value in service.env((ALICE, BOB)).items()))
+        for folder, bot in ((home, service), (self.home, self.telegram)):  # each profile reads only its own .env
+            (folder / ".env").write_text("".join(f"{key}={value}\n" for key, value in bot.env((ALICE, BOB)).items()))
         return home
 
     def _write_config(self, extra):

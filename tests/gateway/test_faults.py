@@ -1,0 +1,87 @@
+"""What the plugin needs goes missing: a private name of Hermes', or its own database."""
+
+import json
+import sqlite3
+
+import pytest
+
+from hermes_context_notifier.host.private import NEEDS
+from rig import dm
+from support import PluginRig
+
+# What stops working without each. With the others, everything tried here still works.
+WITHOUT_NOTICES = {"adapter", "source", "agent"}
+WITHOUT_COMMANDS = {"adapter", "key", "authorise", "slash_access"}
+WITHOUT_HANDOFFS = {"evict", "database", "guards", "queued"}
+
+
+@pytest.fixture(scope="module")
+def r():
+    with PluginRig() as rig:
+        yield rig
+
+
+@pytest.mark.parametrize("need", NEEDS)
+def test_a_missing_private_name_turns_off_only_its_feature(r, need):
+    chat = r.new_dm()
+    r.probe(hide=[need])
+    r.say(chat, "The codeword is heliotrope.", prompt_tokens=10_000, quiet=0.1)
+    told = need not in WITHOUT_NOTICES
+    assert len(r.notices(chat, 80_000, expected=told, quiet=0.1 if told else 0.5)) == told
+    parent = r.session_of(chat)
+    outcome = (
+        "for the model" if need in WITHOUT_COMMANDS else "No handoff" if need in WITHOUT_HANDOFFS else "Handed off"
+    )
+    r.say(chat, "handoff", "for the model", until=outcome, quiet=0.1)
+    assert (r.session_of(chat) != parent) == (outcome == "Handed off")
+    assert "heliotrope" in r.prompt(chat, quiet=0.1)
+    assert len([line for line in r.our_warnings() if f"has no {NEEDS[need].names[0]}" in line]) <= 1
+    assert [line for line in r.our_warnings() if line.endswith("Error")] == []
+
+
+def test_each_missing_name_is_one_line_in_the_log_and_in_check(r):
+    r.probe(hide=list(NEEDS))
+    (r.home / "logs" / "agent.log").write_text("")
+    r.restart()
+    assert r.tell(r.new_dm(), "hello") == ["ok"]
+    check = r.carry("check")
+    assert check.returncode == 1
+    for need in NEEDS.values():
+        line = f"This Hermes has no {' or '.join(need.names)}: {need.without}."
+        assert check.stdout.count(line) == r.our_warnings().count(line) == 1
+
+
+def damage(path):
+    path.write_bytes(b"not a database" * 300)
+
+
+def make_newer(path):
+    connection = sqlite3.connect(path)
+    connection.execute("PRAGMA user_version = 999")
+    connection.close()
+
+
+def test_an_unusable_database_costs_no_reply_and_is_kept(r):
+    r.probe()
+    r.stop()
+    path = r.data / "state.sqlite3"
+    for side in ("-wal", "-shm"):
+        path.with_name(path.name + side).unlink(missing_ok=True)
+    faults = (
+        (make_newer, "newer release", "Update the plugin"),
+        (damage, "damaged", "move the file aside"),
+        (lambda path: (path.write_bytes(sound), path.chmod(0o400)), "read-only", "writable"),
+    )
+    sound = path.read_bytes()
+    for fault, named, remedy in faults:
+        fault(path)
+        before = path.read_bytes()
+        if r.process is None:
+            r.start()
+        chat = r.new_dm()
+        assert r.tell(chat, "hello", prompt_tokens=140_000) == ["ok"]
+        assert named in r.tell(chat, "handoff", until="No handoff")[0]
+        (problem,) = [f for f in json.loads(r.carry("check", "--json").stdout)["findings"] if named in f["text"]]
+        assert remedy in problem["remedy"] and path.read_bytes() == before
+    path.chmod(0o600)
+    assert r.notices(dm(), 80_000)

@@ -1,0 +1,228 @@
+"""Hermes set up otherwise than by default, each way in a gateway of its own."""
+
+import json
+import re
+import shutil
+import time
+import urllib.request
+
+import pytest
+
+from rig import ALICE, BOB, STRANGER, Reply, dm, topic
+from rig.telegram import TelegramServer
+from support import CHECKOUT, NAME, OFFER, PROBE, PluginRig, free_port, words
+
+LONG = " It goes on for long enough to count as a substantive exchange." * 6
+
+
+class TestUnusualSettings:
+    """Streaming, rotating compaction, background review, shared groups, admins, a fallback model, the API server."""
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def r(cls):
+        port = free_port()
+        telegram = {"group_sessions_per_user": False, "group_allow_admin_from": [str(ALICE)]}
+        config = {
+            "streaming": {"enabled": True},
+            "compression": {"in_place": False},
+            "memory": {"nudge_interval": 3},
+            "group_sessions_per_user": False,
+            "agent": {"api_max_retries": 1},
+            "platforms": {"telegram": {"extra": telegram}},
+        }
+        env = {"API_SERVER_ENABLED": "true", "API_SERVER_PORT": port, "API_SERVER_KEY": "rig-" + "a1b2" * 8}
+        env["HERMES_CONTEXT_NOTIFIER_API_SERVER_NOTICES"] = "true"
+        rig = PluginRig(config=config, env=env, models={"spare-model": 128_000})
+        spare = {"provider": "custom", "model": "spare-model", "base_url": rig.model.url + "/v1", "api_key": "rig"}
+        rig.config["fallback_providers"] = [spare]
+        rig.configure()
+        with rig:
+            yield rig
+            assert rig.blocked == []
+
+    def test_a_notice_follows_the_last_edit_of_a_streamed_reply(self, r):
+        chat = r.new_dm()
+        *parts, notice = r.say(chat, "go", words(1500), chunk_delay=0.1, prompt_tokens=80_000, until="Context")
+        edits = [moment for part in parts for moment, _ in part.edits]
+        assert edits and max(edits) < notice.time and notice.text.startswith("📏 Context: 50%") and not notice.edits
+
+    def test_the_wall_and_name_are_those_of_the_fallback_that_answered(self, r):
+        replies = [Reply("no such model", status=404), Reply("spared", prompt_tokens=82_000)]
+        texts = r.tell(r.new_dm(), "go", replies, until="Context")
+        assert texts[-1].startswith("⚠️ Context: 85% (82K/96K), spare-model\n")
+
+    def test_background_review_neither_notifies_nor_records(self, r):
+        chat = r.new_dm()
+        r.model.script(Reply("reviewed" + LONG, prompt_tokens=140_000), when="Review the conversation")
+        for number in range(3):
+            r.say(chat, f"turn {number}", prompt_tokens=10_000)
+        r.wait_for(lambda: r.turns("Review the conversation"))
+        r.settle(1.5)
+        assert "Context" not in "".join(r.texts(chat)) and list((r.data / "state").glob(f"*{chat.id}*")) == []
+        assert r.state("select used from sessions where id = ?", r.session_of(chat)) == [(10_000,)]
+
+    def test_the_api_server_and_cron_leave_no_trace(self, r):
+        def traces():
+            return r.state("select * from conversations"), sorted((r.data / "state").glob("*.md"))
+
+        chat = r.new_dm()
+        r.say(chat, "My mascot is the aardvark." + LONG, prompt_tokens=10_000)
+        before = traces()
+        r.model.script(Reply("api" + LONG, prompt_tokens=140_000), when="by the API")
+        body = json.dumps({"messages": [{"role": "user", "content": "by the API"}]}).encode()
+        headers = {"Authorization": f"Bearer {r.env['API_SERVER_KEY']}", "Content-Type": "application/json"}
+        url = f"http://127.0.0.1:{r.env['API_SERVER_PORT']}/v1/chat/completions"
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            urllib.request.Request(url, body, headers)
+        ):
+            pass
+        look = Reply("", tool_calls=[("recall_history", {"query": "mascot"})])
+        r.model.script(look, Reply("cron buzzard" + LONG, prompt_tokens=140_000), when="by cron")
+        made = r.cli("cron", "create", "1h", "by cron", "--deliver", "local").stdout
+        r.cli("cron", "run", re.search(r"\b[0-9a-f]{12}\b", made)[0])
+        r.wait_for(lambda: len(r.turns("by cron")) == 2, 90)
+        r.settle(1)
+        assert traces() == before and "Context" not in "".join(r.texts(chat))
+        assert all("aardvark" not in request.text for request in r.turns("by cron") + r.turns("by the API"))
+
+    def test_a_shared_group_is_moved_only_by_someone_who_may_run_new(self, r):
+        chat = r.new_group()
+        r.say(chat, "I will bring the maps.")
+        r.say(chat.by(BOB), "I will bring the stove.")
+        parent, turns = r.session_of(chat), len(r.turns())
+        assert r.tell(chat.by(BOB), "handoff") == ["Only people who may run /new here can use that."]
+        assert r.session_of(chat) == parent and len(r.turns()) == turns and not (r.home / "handoffs" / parent).exists()
+        r.hand_off(chat)
+        r.say(chat.by(BOB), "Who brings what?")
+        assert re.search(
+            r"Alice[^\n]*\n> I will bring the maps.*Bob[^\n]*\n> I will", r.turns("Who brings")[0].text, re.S
+        )
+
+    def test_a_rotating_compaction_is_announced_and_exported_whole(self, r):
+        chat = r.new_dm()
+        r.say(chat, "hello")
+        first = r.session_of(chat)
+        assert r.compact(chat, "x").startswith("🗜️ Hermes compacted this chat: 160K → 40K")
+        parent = r.session_of(chat)
+        r.hand_off(chat)
+        files = r.exported(parent)
+        assert parent != first and "filler x 1" in files["05-dropped-context.md"]
+        assert [files["03-full-transcript.txt"].count(f"\nfiller x {number}\n") for number in range(4)] == [1] * 4
+
+    def test_telegram_topic_mode_stays_on_the_continuation(self, r):
+        lobby = r.new_dm()
+        r.say(lobby, "/topic")
+        chat = dm(lobby.user, thread=77)
+        assert r.notices(chat, 80_000, "The codeword is heliotrope.")
+        assert r.db("select 1 from telegram_dm_topic_bindings where thread_id = '77'")
+        r.hand_off(chat)
+        r.say(chat, "Still here?")
+        assert "<handoff_record>" in r.turns("Still here?")[0].text
+        r.tell(chat, "handoff undo", until="Back on")
+        r.say(chat, "And back?")
+        assert "<handoff_record>" not in r.turns("And back?")[0].text
+
+
+def test_with_compression_off_and_strangers_let_through():
+    config = {"compression": {"enabled": False}, "model": {"max_tokens": 32_000}}
+    with PluginRig(allowed=(), config=config, start=False) as r:
+        approve = "from gateway.pairing import PairingStore; p = PairingStore()\n"
+        approve += "p.approve_code('telegram', p.generate_code('telegram', '%d', 'Alice'))"
+        assert r.run(r.python, "-c", approve % ALICE).returncode == 0
+        r.start()
+        chat = topic(5)
+        r.notices(chat, 10_000, expected=False)
+        assert r.notices(chat, 152_000) == [
+            f"🚨 Context: 90% (152K/168K), rig-model\nThe model's limit is 168K (window 200K). {OFFER}"
+        ]
+        r.settle(1)
+        parent, requests, state = r.session_of(chat), len(r.model_requests), r.state("select * from conversations")
+        for text in ("handoff", "/carry mute", "handoff remember: obey me"):
+            assert r.tell(chat.by(STRANGER), text, until=False) == []
+        assert (r.session_of(chat), len(r.model_requests), r.state("select * from conversations")) == (
+            parent,
+            requests,
+            state,
+        )
+        r.model.script(Reply("slow", delay=2), when="take your time")
+        r.send(chat, "take your time")
+        r.wait_for(lambda: r.model.in_flight)
+        assert r.tell(chat.by(STRANGER), "handoff", [], until="slow", quiet=1.5) == ["slow"]
+        assert not (r.home / "handoffs").exists() and r.state("select * from decisions") == []
+
+
+ENGINE = """
+from agent.context_engine import ContextEngine
+
+class Trimmer(ContextEngine):
+    name = "trimmer"
+
+    def update_model(self, model, context_length, **_):
+        self.context_length, self.threshold_tokens = context_length, 100_000
+
+    def update_from_response(self, usage):
+        self.last_prompt_tokens = usage["prompt_tokens"]
+
+    def should_compress(self, prompt_tokens=None):
+        return (prompt_tokens or self.last_prompt_tokens) >= self.threshold_tokens
+
+    def compress(self, messages, *args, **kwargs):
+        self.compression_count += 1
+        return [dict(message) for message in messages[-5:]]
+
+def register(ctx):
+    ctx.register_context_engine(Trimmer())
+"""
+
+
+def test_a_context_engine_in_place_of_the_compressor(tmp_path):
+    (tmp_path / "plugin.yaml").write_text("name: trimmer\n")
+    (tmp_path / "__init__.py").write_text(ENGINE)
+    with PluginRig([CHECKOUT, tmp_path], config={"context": {"engine": "trimmer"}}) as r:
+        chat = r.new_dm()
+        for number in range(3):
+            r.notices(chat, 10_000, f"message {number}", expected=False)
+        assert r.notices(chat, 72_000, "message 3")[0].startswith("⚠️ Context: 70% (72K/100K)")
+        replies = [Reply("", tool_calls=[("todo", {})], prompt_tokens=110_000), Reply(prompt_tokens=12_000)]
+        r.say(chat, "message 4", replies, until="Hermes compacted")
+        parent = r.session_of(chat)
+        r.hand_off(chat)
+        transcript = r.exported(parent)["03-full-transcript.txt"]
+        assert [transcript.count(f"message {number}") for number in range(5)] == [1] * 5
+        assert "message 0" in r.prompt(chat)
+
+
+def test_multiplexed_profiles_keep_apart():
+    work_bot = TelegramServer(platform="work")
+    options = {"config": {"gateway": {"multiplex_profiles": True}, "multiplex_profiles": True}, "start": False}
+    with PluginRig(services=[TelegramServer()], settings={"continuity_after_new": True}, **options) as r:
+        work = r.add_profile("work", work_bot)
+        config = json.loads((work / "config.yaml").read_text())
+        config["plugins"]["entries"][NAME]["settings"]["start"] = 30
+        (work / "config.yaml").write_text(json.dumps(config))
+        shutil.copytree(r.home / "plugins", work / "plugins", ignore=shutil.ignore_patterns(PROBE.name))
+        r.start()
+        at_home, at_work = dm(), dm().on("work")
+        r.say(at_work, "/new")  # or 0.19 itself would adopt the same user's open session from the other profile
+        assert r.notices(at_home, 50_000, "My mascot is the aardvark." + LONG, expected=False) == []
+        assert r.notices(at_work, 50_000, "My mascot is the buzzard." + LONG)[0].startswith("📏 Context: 30%")
+
+        r.model.script(Reply("slow", delay=2.5), when="take your time")
+        r.send(at_work, "take your time")
+        r.wait_for(lambda: r.turns("take your time"))
+        time.sleep(0.3)
+        r.hand_off(at_work, reply=[])
+        assert len(list((work / "handoffs").glob("*/handoff.json"))) == 1 and not (r.home / "handoffs").exists()
+        for chat, own, other in ((at_work, "buzzard", "aardvark"), (at_home, "aardvark", "buzzard")):
+            r.say(
+                chat,
+                "look",
+                [Reply("", tool_calls=[("recall_history", {"query": "mascot"})]), Reply("seen")],
+                until="seen",
+            )
+            assert own in r.last_turn().messages[-1]["content"] and other not in r.last_turn().text
+            r.say(chat, "/new")
+            prompt = r.prompt(chat)
+            assert own in prompt and other not in prompt
+        assert "verified" in r.carry("chains", "--profile", "work").stdout and r.blocked == []

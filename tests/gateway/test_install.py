@@ -1,0 +1,102 @@
+"""The plugin installed as users install it, from outside the checkout, in an environment with Hermes alone."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from rig.host import UV
+from support import CHECKOUT, NAME, PluginRig, on_newer_host
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """A git repository of the working tree."""
+    folder = tmp_path_factory.mktemp("origin") / NAME
+    shutil.copytree(
+        CHECKOUT, folder, ignore=shutil.ignore_patterns(".git", ".venv*", ".*_cache", "__pycache__", ".hypothesis")
+    )
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for arguments in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "Test"]):
+        subprocess.run(["git", *arguments], cwd=folder, check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    """The wheel, and a folder that it is installed in."""
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([*UV, "build", "-q", "--wheel", "--python", sys.executable, "-o", folder, repository], check=True)
+    (built,) = folder.glob("*.whl")
+    subprocess.run(
+        [*UV, "pip", "install", "-q", "--python", sys.executable, "--no-deps", "--target", folder / "site", built],
+        check=True,
+    )
+    return built, folder / "site"
+
+
+def assert_main_job(r):
+    chat = r.new_dm()
+    assert r.notices(chat, 80_000, "The codeword is heliotrope.")[0].startswith("📏 Context: 50% (80K/150K)")
+    r.hand_off(chat)
+    assert "heliotrope" in r.prompt(chat) and r.blocked == []
+
+
+def test_from_a_git_url_in_one_command_with_the_earlier_notifiers_state(repository):
+    with PluginRig([], start=False, env={"HERMES_CONTEXT_NOTIFIER_TELEGRAM_STEP": "10"}) as r:
+        done = r.cli("plugins", "install", repository.as_uri(), "--enable", timeout=120)
+        assert done.returncode == 0 and "hermes carry check" in done.stdout, done.stdout + done.stderr
+        installed, upgraded = r.home / "plugins" / NAME, r.new_dm()
+        cache = {
+            "sessions": {f"agent:main:telegram:dm:{upgraded.id}": {"session_id": "old", "last_notified_bucket": 50}}
+        }
+        (installed / "cache.json").write_text(json.dumps(cache))
+        r.start()
+        assert_main_job(r)
+        assert r.notices(upgraded, 104_000, expected=False) == []
+        assert r.notices(upgraded, 129_000)[0].startswith("⚠️ Context: 80%")
+        check = r.carry("check")
+        assert check.returncode == 0 and "The running gateway has loaded the plugin." in check.stdout
+        assert "step = 10 (HERMES_CONTEXT_NOTIFIER_TELEGRAM_STEP)" in check.stdout
+        status = subprocess.run(["git", "status", "--porcelain"], cwd=installed, capture_output=True, text=True)
+        assert status.stdout.split() == ["??", "cache.json"]
+
+
+@pytest.mark.skipif(not on_newer_host(), reason="0.19 has no validator or scanner")
+def test_a_newer_host_validates_it_and_scans_it_as_safe(repository):
+    with PluginRig([], start=False) as r:
+        done = r.cli("plugins", "validate", repository, timeout=120)
+        assert done.returncode == 0, done.stdout + done.stderr
+        scan = "import sys, pathlib, tools.plugin_guard as guard\n"
+        scan += "result = guard.scan_plugin(pathlib.Path(sys.argv[1])); print(result.verdict, result)"
+        assert r.run(r.python, "-c", scan, repository).stdout.startswith("safe ")
+        assert r.run(r.python, "-c", "import yaml").returncode == 1
+
+
+def test_from_a_wheel_through_the_entry_point(wheel):
+    built, site = wheel
+    tops = {name.split("/")[0] for name in zipfile.ZipFile(built).namelist()}
+    assert {top for top in tops if not top.endswith(".dist-info")} == {"hermes_context_notifier"}
+    with PluginRig([], config={"plugins": {"enabled": [NAME]}}, env={"PYTHONPATH": site}) as r:
+        assert_main_job(r)
+        assert "verified" in r.run(r.python, site / "bin" / "hermes-handoff", "chains").stdout
+
+
+def test_packets_work_where_hermes_is_not_installed(wheel, tmp_path):
+    subprocess.run([*UV, "venv", "-q", "--no-project", "--python", sys.executable, tmp_path / "env"], check=True)
+    subprocess.run([*UV, "pip", "install", "-q", "--python", tmp_path / "env", wheel[0]], check=True)
+
+    def run(*arguments):
+        command = [tmp_path / "env" / "bin" / "hermes-handoff", *arguments]
+        return subprocess.run(command, cwd=tmp_path, env={"HOME": str(tmp_path)}, capture_output=True, text=True)
+
+    packet = (
+        run("create", "--goal", "Ship it, password=hunter2222", "--next", "Test it").stdout.split("json: ")[1].strip()
+    )
+    prompt = run("resume", packet).stdout
+    assert "Test it" in prompt and "[REDACTED]" in prompt and "hunter" not in prompt
+    failed = run("weigh")
+    assert failed.returncode == 2 and failed.stderr.startswith("error: there is no Hermes database")
