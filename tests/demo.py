@@ -1,0 +1,55 @@
+"""`make demo`: the main job on a real gateway, printed as the user sees it."""
+
+import sys
+import textwrap
+
+from rig import Reply, dm
+from support import CHECKOUT, PluginRig, take_minutes
+
+FIRST = "Decided: the catalogue uses SQLite, and the launch is on 14 March"
+TURNS = (
+    (FIRST, "Noted. I will set up the schema.", 21_000),
+    ("Now write the CSV importer.", "Done: 296 rows imported, 4 reported.", 77_000),
+    ("Decided: never overwrite an existing member", "Understood. Duplicates are only reported.", 108_000),
+    ("Add the search page.", "The search page is in place.", 137_000),
+)
+
+
+def show(who, text):
+    print(textwrap.indent(text, " " * 8).replace(" " * 8, f"{who:>6}  ", 1), flush=True)
+
+
+def exchange(rig, text, reply, **options):
+    show("You", text)
+    for answer in rig.tell(dm(), text, reply, **options):
+        show("Hermes", answer)
+    print()
+
+
+def answer_from_the_prompt(request):
+    if not request.is_agent:
+        return take_minutes(request)
+    line = next((line for line in request.text.splitlines() if line.startswith("> ") and "launch" in line), None)
+    return Reply(f"My prompt has your words: {line[2:]}" if line else "I do not know.", prompt_tokens=22_000)
+
+
+def main():
+    print("A real Hermes gateway in a scratch home, with a loopback Telegram.")
+    print("The model is scripted: its replies and token counts are made up. Starting…\n", flush=True)
+    with PluginRig([CHECKOUT], model="scripted-model") as rig:
+        for number, (text, reply, tokens) in enumerate(TURNS):
+            exchange(rig, text, reply, prompt_tokens=tokens, until="Context" if number else reply)
+            if not number:
+                rig.say(dm(), "/title Seed-swap catalogue")
+        parent = rig.session_of(dm())
+        exchange(rig, "handoff", [], until="Handed off")
+        print(f"Exported: {', '.join(sorted(rig.exported(parent)))}\nRestarting the gateway…\n", flush=True)
+        rig.restart()
+        rig.model.responder = answer_from_the_prompt
+        exchange(rig, "When do we launch?", [])
+        if FIRST not in rig.last_turn().text or rig.session_of(dm()) == parent:
+            sys.exit("The continuation did not hold the earlier session's words.")
+
+
+if __name__ == "__main__":
+    main()
