@@ -1,0 +1,55 @@
+"""Seeded, invented chats for the speed benchmark."""
+
+import contextlib
+import itertools
+import json
+import random
+import sqlite3
+import time
+
+_SYLLABLES = "ba ce di fo gu ka le mi no pu ra se ti vo ze an el in or us".split()  # noqa: SIM905
+_VOCABULARY = ["".join(parts) for length in (1, 2, 3) for parts in itertools.product(_SYLLABLES, repeat=length)]
+_ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(_VOCABULARY) + 1)))
+
+
+def prose(rng, tokens):
+    """Sentences with a natural spread of words, and now and then a path, a link or a line of code."""
+    lines = []
+    for _ in range(max(1, tokens // 20)):
+        words = rng.choices(_VOCABULARY, cum_weights=_ZIPF, k=15)
+        extra = rng.choice(
+            [
+                f"src/{words[0]}_{words[1]}_{words[2]}.py",
+                f"https://example.com/{words[3]}",
+                f"key = {words[4]}()",
+                *[""] * 12,
+            ]
+        )
+        lines.append(" ".join([*words, extra]).strip().capitalize() + ".")
+    return "\n".join(lines)
+
+
+def turns(seed, count, scale=1.0):
+    """Rows as (role, content, tool call id, tool calls): four a turn, of about 1,500 tokens times `scale`."""
+    rng = random.Random(seed)
+    for number in range(count):
+        call = {
+            "id": f"c{number}",
+            "type": "function",
+            "function": {"name": "read_file", "arguments": json.dumps({"path": f"/src/{number % 90}.py"})},
+        }
+        yield "user", prose(rng, int(100 * scale)), None, None
+        yield "assistant", "", None, json.dumps([call])
+        yield "tool", prose(rng, int(800 * scale)), call["id"], None
+        yield "assistant", prose(rng, int(600 * scale)), None, None
+
+
+def insert(database, session_id, rows, *, archived=False):
+    """Straight into Hermes' table, whose triggers keep its search index; its own API takes minutes at this size."""
+    began = time.time() - 86_400
+    with contextlib.closing(sqlite3.connect(database, timeout=60)) as connection, connection:
+        connection.executemany(
+            "INSERT INTO messages (session_id, role, content, tool_call_id, tool_calls, timestamp, active, compacted)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            ((session_id, *row, began + number / 7, not archived, archived) for number, row in enumerate(rows)),
+        )

@@ -1,0 +1,45 @@
+"""A real gateway under load, and killed at random moments. It fails on the first thing lost or misplaced.
+
+python -m benchmarks.endurance crowd [conversations]
+python -m benchmarks.endurance kills [count]
+"""
+
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+from scenarios import crowd, random_kill
+from support import CHECKOUT, PluginRig
+
+
+def _megabytes(r):
+    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{r.process.pid}/status").read_text())[1]) // 1024
+
+
+def crowds(size=200, waves=3):
+    with PluginRig([CHECKOUT]) as r:
+        print(f"gateway memory at the start: {_megabytes(r)} MB")
+        for wave in range(1, waves + 1):
+            commands = crowd(r, size, timeout=1800)
+            r.model.requests.clear()
+            print(
+                f"wave {wave}: {size} conversations in order, {commands} commands alongside; {_megabytes(r)} MB",
+                flush=True,
+            )
+
+
+def kills(count=100, per_home=5):
+    """In several homes, since after a crash Hermes runs a turn in every recent chat."""
+    outcomes = Counter()
+    for first in range(0, count, per_home):
+        with PluginRig([CHECKOUT]) as r:
+            for seed in range(first, min(count, first + per_home)):
+                outcomes.update(random_kill(r, seed))
+                print(f"kill {seed + 1}: nothing lost", file=sys.stderr, flush=True)
+    for (step, moved), number in outcomes.most_common():
+        print(f"{number:4} killed at {step!r}, ended on the {'child' if moved else 'parent'}")
+
+
+if __name__ == "__main__":
+    {"crowd": crowds, "kills": kills}[sys.argv[1]](*map(int, sys.argv[2:]))

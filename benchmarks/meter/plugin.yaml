@@ -1,0 +1,3 @@
+name: meter
+version: 0.0.0
+description: Times the plugin's hooks, a baseline and the event loop inside a gateway.

@@ -1,0 +1,121 @@
+"""The figures that are measured inside a real gateway. Each yields (measure, ours, baseline, target ratio)."""
+
+import json
+import time
+from pathlib import Path
+from statistics import median
+
+from hermes_context_notifier.store import Store
+from support import CHECKOUT, PluginRig
+
+from . import chats
+
+METER = Path(__file__).parent / "meter"
+TURN_HOOKS = ("pre_llm_call", "post_api_request", "post_llm_call", "on_session_end")
+TURNS, HANDOFFS = 41, 7
+
+
+def _noted(r, kind, since):
+    lines = map(json.loads, (r.home / "meter.jsonl").read_text().splitlines())
+    return [line for line in lines if kind in line and line["time"] >= since]
+
+
+def _baseline_state(r, conversations):
+    entry = {
+        "session_id": "20260101_120000_abcdef12",
+        "last_notified_bucket": 50,
+        "platform": "telegram",
+        "used": 80_000,
+    }
+    (r.home / "baseline.json").write_text(json.dumps({"sessions": {str(n): entry for n in range(conversations)}}))
+    (r.home / "baseline.md").write_text("a turn " * 1200)
+
+
+def _store_conversations(r, numbers):
+    store = Store(r.data / "state.sqlite3")
+    with store.writing():
+        for number in numbers:
+            store.update_conversation(f"stored:{number}", platform="telegram", session_id=f"stored_{number}")
+            store.update_session(f"stored_{number}", conversation=f"stored:{number}", used=80_000)
+            (r.data / "state" / f"DIALOGUE-HANDOFF.telegram.stored-{number}.md").touch()
+    store.close()
+
+
+def _time_turns(r, chat):
+    """The median seconds of our hooks on the turn's thread, of our dispatch hook, and of the baseline."""
+    text = "A message that is long enough to be recorded. " * 8
+    r.say(chat, text, prompt_tokens=80_000, quiet=2, timeout=600)
+    r.say(chat, "meter: flush", until=False)
+    since = time.time()
+    for _ in range(TURNS):
+        r.say(chat, text, prompt_tokens=80_000, quiet=0.25, timeout=600)
+    r.say(chat, "meter: flush", until=False)
+    turns = [line["turn"] for line in _noted(r, "turn", since)]
+    ours = median(sum(turn[hook] for hook in TURN_HOOKS) for turn in turns)
+    return ours, *(median(turn[name] for turn in turns) for name in ("pre_gateway_dispatch", "baseline"))
+
+
+def hooks():
+    with PluginRig([CHECKOUT, METER], settings={"extract": "every_turn", "auto_at": 95}) as r:
+
+        def new_chat():
+            chat = r.new_dm()
+            r.say(chat, "hello " * 60)
+            r.say(chat, "handoff remember: Keep the blue theme.")
+            return chat
+
+        _baseline_state(r, 1)
+        one, dispatch, baseline = _time_turns(r, new_chat())
+        yield "Hooks on the turn's thread, 1 conversation", one, baseline, 0.25
+        yield "The dispatch hook, on the event loop", dispatch, baseline, None
+        _store_conversations(r, range(10_000))
+        _baseline_state(r, 10_000)
+        many, _, baseline = _time_turns(r, new_chat())
+        yield "Hooks, 10,000 conversations", many, baseline, 0.005
+        _store_conversations(r, range(10_000, 100_000))
+        _baseline_state(r, 1)
+        yield "Hooks, 100,000 conversations, against 1", _time_turns(r, new_chat())[0], one, 1.5
+        chat = new_chat()
+        chats.insert(r.home / "state.db", r.session_of(chat), chats.turns(0, 25_000, 0.02), archived=True)
+        r.configure(extract="off")  # the scripted model would be sent 50,000 messages meanwhile
+        r.say(chat, "hello", prompt_tokens=80_000, timeout=600)
+        last = r.db("select max(id) as id from messages where compacted")[0]["id"]
+        r.wait_for(lambda: r.state("select 1 from sessions where indexed_to >= ?", last), 600)
+        yield "Hooks, a 100,000-row session, against a short one", _time_turns(r, chat)[0], one, 1.5
+
+
+def _big_chat(r, seed, *, seen):
+    chat = r.new_dm()
+    r.say(chat, "hello")
+    session = r.session_of(chat)
+    chats.insert(r.home / "state.db", session, chats.turns(seed, 100))
+    if seen:
+        r.say(chat, "go on", prompt_tokens=148_000, until="Context", quiet=1.5, timeout=120)
+    else:
+        r.state("delete from sessions where id = ?", session)
+    return chat
+
+
+def _time_command(r, chat, command, answer):
+    """The seconds until the answer is on the wire, and the event loop's longest stall meanwhile."""
+    began = time.time()
+    sent = r.say(chat, command, until=answer, quiet=1.5, timeout=120)[0].time
+    stalls = [line["stall"] for line in _noted(r, "stall", began) if line["time"] <= sent + 1]
+    return sent - began, max(stalls, default=0.002)
+
+
+def handoff():
+    with PluginRig([CHECKOUT, METER], context_length=400_000, settings={"start": 40, "carry_budget": 8}) as r:
+        _baseline_state(r, 1)
+        r.hand_off(_big_chat(r, -1, seen=False), quiet=2)  # so that no timing includes an import
+        r.say(r.new_dm(), "meter: loop", until=False)
+        runs = {"new": [], "unseen": [], "seen": []}
+        for number in range(HANDOFFS):
+            runs["new"].append(_time_command(r, _big_chat(r, 3 * number, seen=True), "/new", ""))
+            runs["unseen"].append(_time_command(r, _big_chat(r, 3 * number + 1, seen=False), "/carry", "Handed off"))
+            runs["seen"].append(_time_command(r, _big_chat(r, 3 * number + 2, seen=True), "/carry", "Handed off"))
+    new, unseen, seen = (median(seconds for seconds, _ in run) for run in runs.values())
+    yield "`/carry` to receipt, 150K tokens never seen, against `/new`", unseen, new, 10
+    yield "The same, having seen its turns", seen, new, 4
+    stall = max(stall for _, stall in runs["unseen"] + runs["seen"])
+    yield "Longest stall of the event loop in any of those, against `/new`", stall, new, 1
