@@ -5,6 +5,7 @@ in a channel in a new thread, which takes the id of the message it hangs from: l
 in `chat.in_thread(rig.send(chat, text))`.
 """
 
+import asyncio
 import hashlib
 import itertools
 import json
@@ -257,6 +258,8 @@ class DiscordServer(ChatService, WebSocketServer):
 
     async def received(self, connection, data):
         if data["op"] == 1:  # a heartbeat
+            # discord.py notes the time after sending. An answer that overtakes that reads as a whole interval late.
+            await asyncio.sleep(0.5)
             await connection.send_json({"op": 11})
         elif data["op"] == 6:  # a request to resume; refused, so the client identifies anew
             await connection.send_json({"op": 9, "d": False})

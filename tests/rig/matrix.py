@@ -222,8 +222,9 @@ class MatrixServer(ChatService, WebSocketServer):
             if is_message:
                 self._admit(call, params["body"])  # the length limit is Synapse's own
         except Refused as error:
-            code = "M_LIMIT_EXCEEDED" if error.status == 429 else "M_UNKNOWN"
-            return web.json_response({"errcode": code, "error": error.reason}, status=error.status)
+            limited = error.status == 429
+            code, reason = ("M_LIMIT_EXCEEDED", "Too Many Requests") if limited else ("M_UNKNOWN", error.reason)
+            return web.json_response({"errcode": code, "error": reason}, status=error.status)
         response = await self._forward(request, body)
         call.status = response.status
         if response.status == 200 and path == ["upload"]:
