@@ -11,6 +11,15 @@ import pytest
 from rig.host import UV
 from support import CHECKOUT, NAME, PluginRig, on_newer_host
 
+# The installer's own step that would prompt. It has no terminal here, so it succeeds only if it need not ask.
+CONSENT = """
+import pathlib, sys
+from hermes_cli import plugins_cmd as installer
+folder = pathlib.Path(sys.argv[1])
+manifest = installer._read_manifest_for_install(folder)
+print(installer._install_plugin_python_deps(manifest, folder, installer._console())[0])
+"""
+
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
@@ -45,6 +54,7 @@ def assert_main_job(r):
     assert "heliotrope" in r.prompt(chat) and r.blocked == []
 
 
+@pytest.mark.skipif(on_newer_host(), reason="its installer first downloads a Python of its own, for any plugin")
 def test_from_a_git_url_in_one_command_with_the_earlier_notifiers_state(repository):
     with PluginRig([], start=False, env={"HERMES_CONTEXT_NOTIFIER_TELEGRAM_STEP": "10"}) as r:
         done = r.cli("plugins", "install", repository.as_uri(), "--enable", timeout=120)
@@ -66,13 +76,14 @@ def test_from_a_git_url_in_one_command_with_the_earlier_notifiers_state(reposito
 
 
 @pytest.mark.skipif(not on_newer_host(), reason="0.19 has no validator or scanner")
-def test_a_newer_host_validates_it_and_scans_it_as_safe(repository):
+def test_a_newer_host_validates_it_scans_it_as_safe_and_asks_no_consent(repository):
     with PluginRig([], start=False) as r:
         done = r.cli("plugins", "validate", repository, timeout=120)
         assert done.returncode == 0, done.stdout + done.stderr
         scan = "import sys, pathlib, tools.plugin_guard as guard\n"
         scan += "result = guard.scan_plugin(pathlib.Path(sys.argv[1])); print(result.verdict, result)"
         assert r.run(r.python, "-c", scan, repository).stdout.startswith("safe ")
+        assert r.run(r.python, "-c", CONSENT, repository).stdout == "True\n"
         assert r.run(r.python, "-c", "import yaml").returncode == 1
 
 

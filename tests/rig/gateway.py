@@ -64,7 +64,7 @@ class Rig:
         self.python = Path(python or hermes_python(*extras)).absolute()
         self.version = hermes_version(self.python)
         self.root = Path(tempfile.mkdtemp(prefix="hermes-rig-"))
-        self.home = self.root / home / ".hermes"
+        self.home = self.root / home / "hermes"  # newer hosts refuse ~/.hermes under pytest
         self.model = ModelServer({model: context_length, **(models or {})})
         self.telegram = self.services.get("telegram")
         self.process = None
