@@ -15,7 +15,9 @@ from typing import Any, TextIO
 from .errors import Refusal
 
 MAX_BYTES = 16 * 2**20
+MAX_SETTINGS_BYTES = 2**20
 MAX_NESTING = 64
+MAX_YAML_VALUES = 1_000_000  # with aliases, a few lines can stand for billions
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
@@ -57,7 +59,6 @@ def _encoding(data: bytes) -> str:
 
 
 def read_json(path: Path, max_bytes: int = MAX_BYTES) -> Any:
-    too_deep = Refusal(f"{path} is nested deeper than the limit of {MAX_NESTING} levels")
     text = read_text(path, max_bytes).strip()
     if not text or text.startswith(("```", "//", "#", "/*")):
         raise Refusal(
@@ -66,34 +67,55 @@ def read_json(path: Path, max_bytes: int = MAX_BYTES) -> Any:
     try:
         value = json.loads(text)
     except RecursionError:
-        raise too_deep from None
+        raise _too_deep(path) from None
     except ValueError as error:
         raise Refusal(f"{path} is not valid JSON: {error}") from error
-    level = [value]
+    return _within_limits(path, value)
+
+
+def read_yaml(path: Path) -> Any:
+    text = read_text(path, MAX_SETTINGS_BYTES)
+    try:
+        load = importlib.import_module("yaml").safe_load
+    except ImportError:  # newer hosts ship ruamel.yaml alone
+        load = importlib.import_module("ruamel.yaml").YAML(typ="safe", pure=True).load
+    try:
+        value = load(text)
+    except RecursionError:
+        raise _too_deep(path) from None
+    except Exception as error:  # not only YAMLError: the date 2026-13-45 gives a ValueError
+        raise Refusal(f"{path} is not valid YAML{_yaml_fault(text, error)}") from error
+    return _within_limits(path, value, MAX_YAML_VALUES)
+
+
+def _yaml_fault(text: str, error: Exception) -> str:
+    """In our own words: the parser's message quotes the line, which may hold a key."""
+    mark = getattr(error, "problem_mark", None)
+    if mark is None:
+        return ": it has a control character, or an impossible date or number"
+    lines = text.split("\n")
+    last = min(mark.line + 1, len(lines))
+    for number in range(last, max(0, last - 2), -1):  # the parser often stumbles a line late
+        for sign, name in (("\t", "a tab"), ("\xa0", "a no-break space"), ("```", "a code fence")):
+            if sign in lines[number - 1]:
+                return f" (line {number} has {name})"
+    return f" (line {last})"
+
+
+def _within_limits(path: Path, value: Any, most_values: int = sys.maxsize) -> Any:
+    level, values = [value], 0
     for _ in range(MAX_NESTING + 1):
-        containers = [item for item in level if isinstance(item, dict | list)]
+        containers = [item for item in level if isinstance(item, dict | list | tuple)]
         if not containers:
             return value
+        if (values := values + sum(map(len, containers))) > most_values:
+            raise Refusal(f"{path} has more than the limit of {most_values:,} values, counting each use of an alias")
         level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
-    raise too_deep
+    raise _too_deep(path)
 
 
-def read_yaml(path: Path, max_bytes: int = 2**20) -> Any:
-    text = read_text(path, max_bytes)
-    try:
-        yaml = importlib.import_module("yaml")
-        load = yaml.safe_load
-    except ImportError:  # newer hosts ship ruamel.yaml alone
-        yaml = importlib.import_module("ruamel.yaml")
-        load = yaml.YAML(typ="safe", pure=True).load
-    try:
-        return load(text)
-    except RecursionError:
-        raise Refusal(f"{path} is nested too deeply") from None
-    except yaml.YAMLError as error:
-        # Only the place: the parser's message quotes the line, which may hold a key.
-        mark = getattr(error, "problem_mark", None)
-        raise Refusal(f"{path} is not valid YAML" + (f" (line {mark.line + 1})" if mark else "")) from error
+def _too_deep(path: Path) -> Refusal:
+    return Refusal(f"{path} is nested deeper than the limit of {MAX_NESTING} levels")
 
 
 def sqlite_uri(path: Path, *, traceless: bool = False) -> str:

@@ -35,10 +35,14 @@ class Home:
         stamp = [_modified(self.path / name) for name in ("config.yaml", ".env")]
         if stamp == self._stamp:
             return
-        self.config, self.environ = config.load(self.path), config.environment(self.path)
+        unread: list[str] = []
+        self.config, self.environ = config.load(self.path), config.environment(self.path, unread.append)
+        self.unread_files = unread
         self.configuration = Configuration(self.config, self.environ)
         self.locations = continuity.locate(self.environ, home=self.path, data_folder=self.data)
         self._stamp = stamp
+        for reason in unread:
+            self.warn_once(f"Using only the variables that are already in the environment: {reason}")
         for problem in self.configuration.problems:
             self.warn_once(f"Ignoring a setting: {problem}")
 

@@ -1,5 +1,6 @@
 """The settings for a platform, and where each came from."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -32,7 +33,7 @@ def _choice(value: Any) -> Any:
 
 def _words(value: Any) -> Any:
     if isinstance(value, str):
-        return [word.strip(" \"'") for word in value.strip().strip("[]").split(",") if word.strip()]
+        return [word.strip(" \"'") for word in re.split("[,，、،]", value.strip().strip("[]")) if word.strip()]
     return value
 
 
@@ -103,6 +104,8 @@ class Configuration:
         chosen = {key: (field.default, "default") for key, field in Settings.model_fields.items()}
         if profile.allowlisted:
             chosen["notices"] = (True, "the platform's profile")
+        elif platform == "cli":  # a terminal has no profile, and is shown the offer all the same
+            chosen["notices"] = (True, "default")
         for given in reversed(self._given):
             for_all = not given.platform and (given.key != "notices" or profile.allowlisted)
             if for_all or (platform and given.platform == _normal(platform)):
@@ -142,7 +145,7 @@ class Configuration:
         except ValidationError as error:
             reason = error.errors()[0]["msg"].removeprefix("Value error, ").removeprefix("Input ")
             shown = "that value" if isinstance(given.value, list | dict) else clip(mask(repr(given.value)).text, 60)
-            self.problems.append(f"{given.source} cannot be {shown}: it {reason}")
+            self.problems.append(f"{given.source} cannot be {'empty' if given.value is None else shown}: it {reason}")
             return None
         return _Given(given.platform, given.key, value, given.source)
 

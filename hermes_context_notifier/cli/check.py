@@ -76,9 +76,7 @@ def _print_settings(general: dict[str, tuple[Any, str]], platforms: dict[str, di
 
 def _installation(home: Home) -> Iterator[Finding]:
     plugins = section(home.config, "plugins")
-    enabled = {str(name) for name in plugins.get("enabled") or ()} - {
-        str(name) for name in plugins.get("disabled") or ()
-    }
+    enabled = _names(plugins.get("enabled")) - _names(plugins.get("disabled"))
     as_wheel = any(point.name == NAME for point in importlib.metadata.entry_points(group="hermes_agent.plugins"))
     has_hermes = importlib.util.find_spec("hermes_cli") is not None
     if not has_hermes:
@@ -99,6 +97,10 @@ def _installation(home: Home) -> Iterator[Finding]:
     if plugins.get("isolation") == "host":
         text = "plugins.isolation: host hides the gateway, so notices and chat commands are off."
         yield Finding("problem", text, "Remove that setting to run plugins in Hermes' own process.")
+
+
+def _names(listed: object) -> set[str]:
+    return {name for name in listed if isinstance(name, str)} if isinstance(listed, list) else set()
 
 
 def _state(home: Home) -> Iterator[Finding]:
@@ -155,6 +157,8 @@ def _files(home: Home) -> Iterator[Finding]:
 
 
 def _settings(home: Home) -> Iterator[Finding]:
+    for reason in home.unread_files:
+        yield Finding("warning", f"{reason}.", "Until it is mended, only variables already in the environment apply.")
     for problem in home.configuration.problems:
         yield Finding(
             "problem", f"{problem}.", f"It is ignored. Correct it in the environment, or under {'.'.join(PATH)}."

@@ -5,12 +5,12 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..errors import Refusal
-from ..files import read_text, read_yaml
+from ..files import MAX_SETTINGS_BYTES, read_text, read_yaml
 
 
 def current_home() -> Path:
@@ -20,7 +20,9 @@ def current_home() -> Path:
     named = os.environ.get("HERMES_HOME", "").strip()
     home = Path(named).expanduser() if named else _default_root()
     sticky = home / "active_profile"  # what `hermes profile use` chose
-    return profile_home(home, read_text(sticky).strip() or "default") if sticky.is_file() else home
+    if not sticky.is_file():
+        return home
+    return profile_home(home, read_text(sticky, MAX_SETTINGS_BYTES).strip() or "default")
 
 
 def _default_root() -> Path:
@@ -70,14 +72,19 @@ def section(config: object, *keys: str) -> Mapping[str, Any]:
     return config if isinstance(config, Mapping) else {}
 
 
-def environment(home: Path) -> Mapping[str, str]:
-    """The variables as Hermes sees them: the home's .env wins over the shell's."""
+def environment(home: Path, refused: Callable[[str], object]) -> Mapping[str, str]:
+    """The variables as Hermes sees them: the home's .env wins over the shell's. `refused` is told why it is unread."""
+    path = home / ".env"
+    saved: Mapping[str, str | None] = {}
     try:
         from dotenv import dotenv_values
 
-        saved = dotenv_values(stream=io.StringIO(read_text(home / ".env")))
-    except (ImportError, Refusal):
-        saved = {}
+        if path.exists():
+            saved = dotenv_values(stream=io.StringIO(read_text(path, MAX_SETTINGS_BYTES)))
+    except ImportError:
+        pass
+    except Refusal as refusal:
+        refused(str(refusal))
     ours = ("HERMES_", "HMK_", "AGENT_MEMORY_")
     merged = {**os.environ, **saved}
     return {name: value for name, value in merged.items() if name.startswith(ours) and value is not None}

@@ -37,11 +37,22 @@ def test_values_as_people_write_them():
     assert settings.words == ("weiter", "next page") and found.problems == []
 
 
+@pytest.mark.parametrize("comma", ",，、،")
+def test_words_are_parted_by_any_keyboards_comma(comma):
+    assert configured(WORDS=f"交接{comma}ادامه").settings("slack").words == ("交接", "ادامه")
+
+
+def test_a_terminal_is_on_until_a_setting_names_it():
+    assert configured({"notices": False}).explain("cli")["notices"] == (True, "default")
+    assert not configured(CLI_NOTICES="false").settings("cli").notices
+
+
 @pytest.mark.parametrize(
     ("settings", "variables", "named"),
     [
         ({"start": 0}, {}, "settings.start"),
         ({"start": True}, {}, "settings.start"),
+        ({"start": None}, {}, "settings.start cannot be empty:"),
         ({"strat": 5}, {}, "settings.strat"),
         ({"words": ["!"]}, {}, "settings.words"),
         ({"platforms": {"slack": {"read": "all"}}}, {}, "settings.platforms.slack.read"),
