@@ -3,10 +3,12 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from unit.strategies import JSON, TEXT
 
 from hermes_context_notifier import NAME, store
-from hermes_context_notifier.errors import Refusal
-from hermes_context_notifier.files import read_json, read_text
+from hermes_context_notifier.notices import legacy
 from hermes_context_notifier.notices.legacy import import_cache
 from hermes_context_notifier.store import Store
 
@@ -49,19 +51,35 @@ def test_the_earlier_notifiers_cache_is_imported_once(home):
     assert home.store.rows("select * from conversations") == [] and cache.exists()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
-def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding):
-    (tmp_path / "brief").write_bytes("Étape 1\r\nnext 続き\r".encode(encoding))
-    assert read_text(tmp_path / "brief") == "Étape 1\nnext 続き\n"
+def import_text(home, text):
+    """The buckets that a cache.json holding `text` gives."""
+    home.store.execute("delete from conversations")
+    home.store.set_note(legacy._IMPORTED, "")
+    (home.data / "cache.json").write_text(text)
+    import_cache(home)
+    return {row["key"]: json.loads(row["cycle"])["bucket"] for row in home.store.rows("select * from conversations")}
 
 
-@pytest.mark.parametrize(
-    ("content", "named"),
-    [(b"[" * 100 + b"]" * 100, "nested"), (b"[" * 200_000, "nested"), (b" " * (2**20 + 1), "larger than"),
-     (b"", "empty"),     (b'"caf\xe9"', "not UTF-8"), (b'"a long text with one \x00 in it"', "not a text file")],
-    ids=range(6),
-)  # fmt: skip
-def test_a_file_past_a_limit_is_refused_by_cause(tmp_path, content, named):
-    (tmp_path / "file").write_bytes(content)
-    with pytest.raises(Refusal, match=named):
-        read_json(tmp_path / "file", 2**20)
+def test_a_bucket_may_be_text_and_unreadable_ones_are_counted(home, caplog):
+    told = {"a": "70", "b": 55.0, "c": "n/a", "d": float("nan"), "e": True, "f": None, "\ud800": 60}
+    sessions = {key: {"last_notified_bucket": bucket} for key, bucket in told.items()}
+    assert import_text(home, json.dumps({"sessions": sessions})) == {"a": 70, "b": 55}
+    assert "unreadable entries: 4" in caplog.text
+
+
+@pytest.mark.parametrize(("text", "named"), [("[]", 'no "sessions"'), (" " * 101, "larger than")], ids=range(2))
+def test_a_refused_cache_is_named_and_tried_again(home, caplog, monkeypatch, text, named):
+    monkeypatch.setattr(legacy, "MAX_CACHE_BYTES", 100)
+    assert import_text(home, text) == {} and named in caplog.text and not home.store.note(legacy._IMPORTED)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=50)
+@given(
+    st.dictionaries(
+        TEXT,
+        st.fixed_dictionaries({"session_id": JSON, "last_notified_bucket": st.integers(0, 120) | JSON}),
+        max_size=3,
+    )
+)
+def test_any_cache_gives_only_real_buckets(home, sessions):
+    assert all(1 <= bucket <= 100 for bucket in import_text(home, json.dumps({"sessions": sessions})).values())
