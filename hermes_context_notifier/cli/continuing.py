@@ -2,9 +2,11 @@
 
 import argparse
 import dataclasses
+import sys
 from pathlib import Path
 from typing import Any
 
+from .. import quoting
 from ..chat.turn import terminal_key
 from ..errors import Refusal
 from ..files import read_text
@@ -20,7 +22,7 @@ from ..notices import policy
 from ..notices.wording import size
 from . import common
 
-_BRIEF_BYTES = 2**20
+MAX_BRIEF_BYTES = 2**20
 
 
 def add_hand_off_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +54,9 @@ def hand_off(args: argparse.Namespace) -> None:
         verdict, reason = policy.verdict(weight.reading, weight.prospect)
         needs_force = verdict == "STAY HERE" and not args.force
         if args.dry_run:
-            return _show_plan(args, plan.make_plan(looking, database, weight, chain, request), verdict, needs_force)
+            planned = plan.make_plan(looking, database, weight, chain, request)
+            _warn_if_clipped(request.brief, planned)
+            return _show_plan(args, planned, verdict, needs_force)
     if needs_force:
         raise Refusal(
             f"{parent} is at {int(weight.reading.share)}% and should stay ({reason}); --force hands it off anyway"
@@ -61,6 +65,7 @@ def hand_off(args: argparse.Namespace) -> None:
     with writing(home.database_path) as sessions:
         seat = engine.NoSeat(sessions)
         handoff = engine.hand_off_here(home, seat, terminal_key(parent), parent, request, common.show_progress)
+    _warn_if_clipped(request.brief, handoff.plan)
     result = {
         **_facts(handoff.plan),
         "child": handoff.child,
@@ -82,13 +87,20 @@ def hand_off(args: argparse.Namespace) -> None:
 
 
 def _request(args: argparse.Namespace) -> plan.Request:
-    brief = read_text(Path(args.brief).expanduser(), _BRIEF_BYTES).strip() if args.brief else ""
+    brief = read_text(Path(args.brief).expanduser(), MAX_BRIEF_BYTES).strip() if args.brief else ""
+    if args.brief and not brief:
+        raise Refusal(f"--brief {args.brief} is empty")
     if args.task and args.no_kickoff:
         brief = f"{brief}\n\nThe next task, not yet started: {args.task}".strip()
     workdir = Path(args.workdir).expanduser().absolute() if args.workdir else None
     if workdir and not workdir.is_dir():
         raise Refusal(f"--workdir {workdir} is not a folder")
     return plan.Request(args.task, brief, args.title, args.marker, str(workdir or ""), "cli", args.seed_turns)
+
+
+def _warn_if_clipped(brief: str, planned: plan.Plan) -> None:
+    if brief and quoting.quote(mask(brief).text.strip()) not in planned.seed:
+        print("warning: the brief is clipped to fit the carry; shorten it, or raise carry_budget", file=sys.stderr)
 
 
 def _require_not_live(home: Home, database: Database, parent: str) -> None:

@@ -220,3 +220,29 @@ def test_check_says_what_is_wrong_and_what_to_do(home, run, monkeypatch):
     for named in ("not enabled", "dialogue-handoff is still enabled", "isolation", "settings.start", "HMK_BASE_DIR"):
         assert [finding["remedy"] for finding in problems if named in finding["text"]][0]
     assert report["settings"]["irc"]["step"] == {"value": 7, "source": "HERMES_CONTEXT_NOTIFIER_STEP"}
+
+
+@pytest.mark.parametrize(
+    ("content", "named"), [(b"A=caf\xe9", "not UTF-8"), (b"#" * (2**20 + 1), "1 MiB")], ids=range(2)
+)
+def test_check_names_an_unreadable_env_and_survives_a_list_that_is_not_one(home, run, content, named):
+    configure(home, plugins={"enabled": True})
+    (home.path / ".env").write_bytes(content)
+    report = run("check", status=1)
+    assert "not enabled" in report and named in next(line for line in report.splitlines() if ".env" in line)
+
+
+@pytest.mark.parametrize(("text", "named"), [(" \n", "is empty"), ("x" * (2**20 + 1), "1 MiB")], ids=range(2))
+def test_an_empty_or_oversized_brief_is_refused(home, run, tmp_path, text, named):
+    home.chat("s", "hello")
+    (tmp_path / "brief").write_text(text)
+    assert named in run("continue", "s", "--force", "--brief", tmp_path / "brief", status=2)
+
+
+@pytest.mark.parametrize("flag", ["--dry-run", "--force"])
+@pytest.mark.parametrize("lines", [3, 10_000])
+def test_a_clipped_brief_is_not_passed_over_in_silence(home, capsys, tmp_path, flag, lines):
+    home.chat("s", "hello")
+    (tmp_path / "brief").write_text("password=hunter2222\n\n" + "Mend the importer.\n" * lines)
+    assert main(["continue", "s", flag, "--brief", str(tmp_path / "brief")]) == 0
+    assert ("the brief is clipped" in capsys.readouterr().err) == (lines > 3)
