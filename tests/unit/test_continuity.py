@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from unit.strategies import JSON
 
 from hermes_context_notifier.errors import Refusal
 from hermes_context_notifier.memory import continuity
@@ -404,12 +405,35 @@ def test_the_older_layout_reads_its_session_file(agent, tmp_path, wrapped, moved
     assert agent.pairs() == [("three", LONG), ("two", "2"), ("one", "1")]
 
 
-@pytest.mark.parametrize("session", [None, "{", "7"])
+@pytest.mark.parametrize("session", [None, "{", "7", "[" * 65 + "]" * 65], ids=range(4))
 def test_the_older_layout_without_its_session_gives_the_headlines(agent, tmp_path, session):
     if session:
         agent.put(session, tmp_path / "s.json")
     agent.put(OLDER_LAYOUT.format(tmp_path / "s.json"))
     assert "USER: headline question\nHERMES: headline answer" in agent.given()
+
+
+@given(
+    st.lists(
+        st.fixed_dictionaries({"role": st.sampled_from(["user", "assistant"]), "content": JSON}) | JSON, max_size=4
+    )
+)
+def test_any_session_file_gives_an_exchange(messages):
+    with tempfile.TemporaryDirectory() as root:
+        agent = Agent(root)
+        agent.put(json.dumps(messages), Path(root, "s.json"))
+        agent.put(OLDER_LAYOUT.format(Path(root, "s.json")))
+        assert b"\nHERMES: " in agent.given().encode()
+
+
+def test_an_oversized_session_file_or_always_context_is_named_and_left_out(agent, tmp_path, caplog):
+    for path, mebibytes in ((tmp_path / "s.json", 32), (agent.at.always_context, 1)):
+        agent.put("", path)
+        os.truncate(path, mebibytes * 2**20 + 1)
+    agent.put(OLDER_LAYOUT.format(tmp_path / "s.json"))
+    assert "headline question" in agent.given() and "always_context" not in agent.given()
+    assert "s.json is larger than the limit of 32 MiB" in caplog.text
+    assert "ALWAYS-CONTEXT.md is larger than the limit of 1 MiB" in caplog.text
 
 
 # Who is given what

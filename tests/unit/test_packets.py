@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from unit.strategies import JSON
 
 from hermes_context_notifier.cli import packets as verbs
 from hermes_context_notifier.errors import Refusal
@@ -290,3 +291,21 @@ def test_a_session_packet_is_always_valid(goal, task, prompt):
     assert read.model_extra == {"parent": "a"}
     assert read.safety.redaction_count >= 3 and read.repo.path == "[REDACTED]"
     assert read.resume_prompt == prompt or not prompt.strip()
+
+
+@given(
+    st.sampled_from(
+        [(key,) for key in SAMPLE]
+        + [(key, inner) for key in SAMPLE if isinstance(SAMPLE[key], dict) for inner in SAMPLE[key]]
+    ),
+    JSON,
+)
+def test_any_value_in_a_packet_is_read_or_its_field_is_named(tmp_path_factory, keys, value):
+    packet = json.loads(json.dumps(SAMPLE))
+    (packet[keys[0]] if keys[1:] else packet)[keys[-1]] = value
+    path = tmp_path_factory.getbasetemp() / "any-packet.json"
+    path.write_text(json.dumps(packet))
+    try:
+        assert read_packet(path).resume_prompt == packet["resume_prompt"]
+    except Refusal as refusal:
+        assert keys[-1] in str(refusal)
