@@ -7,9 +7,12 @@ import tomllib
 import pytest
 import yaml
 
-from hermes_context_notifier import plugin
+from hermes_context_notifier import files, plugin
 from hermes_context_notifier.chat import answers, grammar
-from hermes_context_notifier.cli import VERBS, build_parser
+from hermes_context_notifier.cli import VERBS, build_parser, continuing
+from hermes_context_notifier.handoff import task_state
+from hermes_context_notifier.memory.continuity import importing, injecting, layout
+from hermes_context_notifier.notices import legacy
 from hermes_context_notifier.settings import Settings
 from support import CHECKOUT
 
@@ -46,6 +49,27 @@ def test_every_flag_is_listed_under_its_verb(verb):
         assert flags == set(re.findall(r"^\| `(--[a-z-]+)", section, re.M))
 
 
+def test_each_size_limit_stands_once_and_is_the_codes():
+    limits = {
+        "`config.yaml`": files.MAX_SETTINGS_BYTES,
+        "`.env`": files.MAX_SETTINGS_BYTES,
+        "A brief": continuing.MAX_BRIEF_BYTES,
+        "A packet": files.MAX_BYTES,
+        "--auto-task-state": task_state.MAX_FILE_BYTES,
+        "chains.json": files.MAX_BYTES,
+        "04-index.json": files.MAX_BYTES,
+        "A continuity file": layout.MAX_BYTES,
+        "session file": importing.MAX_SESSION_BYTES,
+        "ALWAYS-CONTEXT.md": injecting.MAX_ALWAYS_BYTES,
+        "cache.json": legacy.MAX_CACHE_BYTES,
+    }
+    manual = "".join(page.read_text() for page in DOCS.glob("*.md") if "benchmark" not in page.name)
+    rows = re.findall(r"^\| (.+?) \| (\d+) MiB", manual, re.M)
+    for name, limit in limits.items():
+        assert [int(size) * 2**20 for named, size in rows if name in named] == [limit], name
+    assert f"{files.MAX_NESTING} levels" in manual and f"{files.MAX_YAML_VALUES:,} values" in manual
+
+
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     for page in (*DOCS.glob("*.md"), *CHECKOUT.glob("*.md")):
         for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text()):
@@ -64,7 +88,7 @@ def test_the_manifest_matches_the_wiring_and_the_package():
 
 def test_hermes_is_imported_and_its_private_names_are_used_in_host_alone():
     hermes = r"^\s*(?:from|import) (?:agent|gateway|hermes_\w+|tools|cli|run_agent)\b"
-    private = r"(?<!self)(?<!cls)\._(?!_|replace|asdict)[a-z]|attr\([^)]*\"_"
+    private = r"(?<!self)(?<!cls)\._(?!_|replace|asdict)[a-z]|attr\(.*, f?\"_[a-z]"
     for path in SOURCE.rglob("*.py"):
         if path.parent.name != "host":
             assert not re.search(f"{hermes}|{private}", path.read_text(), re.M), path
