@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .host import redactor
+from .recent import Recent
 
 REDACTED = "[REDACTED]"
 
@@ -57,6 +58,10 @@ _RUNS = bytes(ord("x") if byte in _KEY_CHARACTERS else ord(" ") for byte in rang
 _SHORTEST_KEY = b"x" * 13
 _PLAIN_WORD = re.compile(rb"[A-Za-z][a-z]+")
 _LONGEST_PIECE = 2000
+_LINES_AT_ONCE = 12
+
+# A chat is read many times over: to index it, to extract from it, to export it and to carry it.
+_found_clean: Recent[int, bool] = Recent(20_000)
 
 
 class Masked(NamedTuple):
@@ -70,17 +75,25 @@ def holds_private_key(text: str) -> bool:
 
 def mask(text: str) -> Masked:
     """`text` with each secret replaced by [REDACTED], and how many there were."""
-    original, text = text, redactor.redact_vault_values(text)
+    masked = redactor.redact_vault_values(text)  # every time, since the vault can grow
+    if masked and not _found_clean.get(hash(masked)):
+        masked = _mask_by_shape(masked)
+    if masked == text:
+        _found_clean[hash(text)] = True
+        return Masked(text, 0)
+    return Masked(masked, max(1, masked.count(REDACTED) - text.count(REDACTED)))
+
+
+def _mask_by_shape(text: str) -> str:
     if "PRIVATE KEY" in text:
         text = _PRIVATE_KEY.sub(REDACTED, text)
+    spans = _suspect_lines(text)
+    lines = [_mask_line(text[start:end]) for start, end in spans]
     parts, done = [], 0
-    for start, end in _suspect_lines(text):
-        parts += [text[done:start], _mask_line(text[start:end])]
+    for (start, end), line in zip(spans, _mask_with_host(lines), strict=True):
+        parts += [text[done:start], line]
         done = end
-    text = "".join(parts) + text[done:]
-    if text == original:
-        return Masked(original, 0)
-    return Masked(text, max(1, text.count(REDACTED) - original.count(REDACTED)))
+    return "".join(parts) + text[done:]
 
 
 def _suspect_lines(text: str) -> list[tuple[int, int]]:
@@ -109,7 +122,7 @@ def _mask_line(line: str) -> str:
             line = pattern.sub(rf"\g<prefix>{REDACTED}", line)
     if any(word in lowered for word in ("key", "token", "secret", "pass", "pwd", "credential")):
         line = _IN_PROSE.sub(_mask_value, _ASSIGNED.sub(_mask_value, line))
-    return "".join(_mask_with_host(piece) for piece in _pieces(line))
+    return line
 
 
 def _mask_value(match: re.Match[str]) -> str:
@@ -128,7 +141,18 @@ def _mask_value(match: re.Match[str]) -> str:
     return before + REDACTED + match.string[match.start(group) + len(value) : match.end()]
 
 
-def _mask_with_host(piece: str) -> str:
+def _mask_with_host(lines: list[str]) -> Iterator[str]:
+    """Each call costs much and few lines hold a secret, so the host is first shown several at once."""
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        several = lines[start : start + _LINES_AT_ONCE]
+        joined = "\n".join(several)
+        clean = len(joined) <= _LONGEST_PIECE and redactor.redact(joined) == joined
+        for line in several:
+            # The host knows a form body only when that is all that it is given.
+            yield line if clean and "&" not in line else "".join(map(_mask_piece, _pieces(line)))
+
+
+def _mask_piece(piece: str) -> str:
     masked = redactor.redact(piece)
     if masked == piece:
         return piece
