@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from .host import messages as stored
 from .host.database import Database
 from .masking import mask
+from .recent import Recent
 from .store import Store
 from .transcript import Message, ToolCall
 
@@ -21,6 +22,8 @@ _GAUGE = re.compile(
     r"|Size: [\d.]+[KM]? → about [\d.]+[KM]?[^\n]*"
 )
 _GAUGE_HINTS = ("Context: ", "Hermes compact", "The model's limit is", " → about ")
+
+_undone_rows: Recent[tuple[str, int], frozenset[int]] = Recent(1000)  # by session and its count of rewinds
 
 
 def without_gauges(text: str) -> str:
@@ -41,6 +44,7 @@ class Chain:
     """The path from a chain's first session to one of its sessions. Undone continuations are not on it."""
 
     parts: tuple[Part, ...]
+    undone: frozenset[int] = frozenset()  # the messages that were taken back with `/undo`
 
     @property
     def sessions(self) -> list[str]:
@@ -62,12 +66,29 @@ def chain_of(store: Store, database: Database, session_id: str) -> Chain:
     while current and current not in seen:
         lineage = database.lineage(current)
         seen.update(lineage)
-        state, session = store.session(lineage[0]), database.session(lineage[0])
+        first = _before_branching(database, lineage[0])
+        state, session = store.session(first), database.session(first)
         current, began = state.previous, state.began
         if not current and session and session.handed_off_from:  # by another tool, or our state was lost
             current, began = session.handed_off_from, "handoff"
         parts.append(Part(tuple(lineage), began))
-    return Chain(tuple(reversed(parts)))
+    return Chain(tuple(reversed(parts)), frozenset().union(*(_undone(database, part) for part in parts)))
+
+
+def _before_branching(database: Database, session_id: str) -> str:
+    """`/branch` copies a session with its seed, so the copy has the same past."""
+    seen = set()
+    while session_id not in seen and (session := database.session(session_id)) and session.branched_from:
+        seen.add(session_id)
+        session_id = database.lineage(session.branched_from)[0]
+    return session_id
+
+
+def _undone(database: Database, part: Part) -> frozenset[int]:
+    key = (part.sessions[0], database.rewinds(part.sessions))
+    if key[1] and _undone_rows.get(key) is None:
+        _undone_rows[key] = stored.undone(database, part.sessions)
+    return _undone_rows.get(key) or frozenset()
 
 
 def messages(database: Database, parts: Sequence[Part]) -> Iterator[Message]:

@@ -21,11 +21,22 @@ _PRIVATE_KEY = re.compile(
     # Without an end line the key was cut short: take what still looks like its body.
     + r"(?:(?:[^-]|-(?!----))*+-----END[A-Z0-9 ]{0,40}-----|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,}+)*+)"
 )
-_NAME = r"(?:api[ _.-]?key|(?:access|secret|private|signing)[_.-]?key|token|secret|pass(?:word|wd|phrase)|credentials?)"
+_NAME = (
+    r"(?:api[ _.-]?key|(?:access|account|encryption|master|secret|private|signing)[_.-]?key"
+    r"|token|secret|pass(?:word|wd|phrase)|credentials?)"
+)
 _QUOTED_OR_BARE = r"""(?:\\?["'`](?P<quoted>[^"'`\\\n]{1,500})\\?["'`]|(?P<bare>[^\s"'`\\&,;]++))"""
 _ASSIGNED = re.compile(
-    rf"""(?i)(?:{_NAME}|[_-]pass|[_-]pwd)\\?["']?[ \t]{{0,20}}(?:=|:=?)[ \t]{{0,20}}{_QUOTED_OR_BARE}"""
+    rf"""(?i)(?:{_NAME}|[_-]pass|[_-]pwd)\\?["']?\*{{0,2}}[ \t]{{0,20}}(?:=|:=?)(?:\*\*(?= ))?[ \t]{{0,20}}"""
+    + _QUOTED_OR_BARE
 )
+_VARIABLE = re.compile(
+    r"""(?<![\w?&])(?P<name>[A-Z][A-Z0-9_]{2,80}+)="""
+    + r"""(?:\\?["'](?P<quoted>[^"'\\\n]{4,500}+)|(?P<bare>[^\s"'`\\]{4,}+))"""
+)
+_SECRET_VARIABLE = re.compile(r"(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASS|AUTH|CREDENTIALS?)(?:_|$)|PASSW")
+_ABOUT_A_SECRET = re.compile(r"_(?:PATH|FILE|DIR|URL|URI|HOST|NAME|USER|ID|TYPE|MODE|METHOD|PROVIDER|ENABLED|TTL)$")
+_PLACEHOLDER = re.compile(r"\[REDACTED|\$[{(]|\$[A-Z_][A-Z0-9_]*\W*$|[<{]|\*{3}|%\w+%$|\d{1,9}\W*$|[\w.]+[(\[]")
 _IN_PROSE = re.compile(
     rf"(?i)(?:\b{_NAME}(?: (?:for|of|to|on)(?: [^\s]{{1,40}}){{1,4}}?)? (?:is|was|to|is now):? |--{_NAME} |\bpassword )"
     + _QUOTED_OR_BARE
@@ -42,6 +53,11 @@ _AFTER_PREFIX = re.compile(
     r"(?i)(?P<prefix>\bbearer (?=[\w.~+/=-]{16})|\bauthorization: ?(?:basic|token) |hooks\.slack\.com/services/"
     r"|discord(?:app)?\.com/api/webhooks/)[\w.~+/=-]{8,}"
 )
+_IN_A_COMMAND = re.compile(
+    r"""(?P<prefix>\bcurl\b.{0,300}? (?:-u|--user) ["']?[^\s:]{1,100}:|\bmysql\w{0,10}\b.{0,300}? -p["']?)"""
+    r"""(?![$<\[])[^\s"'\\]{4,}"""
+)
+_COOKIE = re.compile(r"""(?i)(?P<prefix>\bcookie: ?[\w.-]{1,100}=)(?![$<\[])[^"'`\\\n]{8,}""")
 _URL_PASSWORD = re.compile(r"(?P<prefix>://[^\s:/@]{0,200}:)(?!\[REDACTED\])[^\s/]{1,500}(?=@)")
 _NOT_A_VALUE = re.compile(
     r"\[REDACTED|«redacted|\*{3}|[$<{(\[=%]|[\w.]+[(\[]|(?:self|this|os|process|req|request|config|settings)\."
@@ -51,7 +67,7 @@ _NOT_A_VALUE = re.compile(
 _KEYED = re.compile(r"\d|[^\W\d_][_!@#$%^*+][^\W_]|[a-z][A-Z]")
 _HOST_MARK = re.compile(r"«redacted[^»\n]{0,60}»|(?<=[=:/ ])\*{3}(?!\*)")
 
-_HINTS = (b"key", b"token", b"secret", b"pass", b"pwd", b"credential", b"authoriz", b"bearer", b"://")
+_HINTS = b"key token secret pass pwd credential auth bearer :// curl mysql cookie".split()
 _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
 _RUNS = bytes(ord("x") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
@@ -120,9 +136,24 @@ def _mask_line(line: str) -> str:
     if "://" in line or "bearer" in lowered or "authoriz" in lowered:
         for pattern in (_AFTER_PREFIX, _URL_PASSWORD):
             line = pattern.sub(rf"\g<prefix>{REDACTED}", line)
+    if "curl" in line or "mysql" in line or "cookie" in lowered:
+        for pattern in (_IN_A_COMMAND, _COOKIE):
+            line = pattern.sub(rf"\g<prefix>{REDACTED}", line)
+    if "=" in line:
+        line = _VARIABLE.sub(_mask_variable, line)
     if any(word in lowered for word in ("key", "token", "secret", "pass", "pwd", "credential")):
         line = _IN_PROSE.sub(_mask_value, _ASSIGNED.sub(_mask_value, line))
     return line
+
+
+def _mask_variable(match: re.Match[str]) -> str:
+    """`NAME=value` as in a .env file, where a value may hold any character."""
+    name, value = match["name"], match["quoted"] or match["bare"]
+    if not _SECRET_VARIABLE.search(name) or _ABOUT_A_SECRET.search(name) or _PLACEHOLDER.match(value):
+        return match[0]
+    if len(value) < 8 and not _KEYED.search(value):
+        return match[0]  # a word, such as "true" or a column's name
+    return match[0].removesuffix(value) + REDACTED
 
 
 def _mask_value(match: re.Match[str]) -> str:

@@ -30,6 +30,7 @@ class Message:
     tool_name: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
     dropped: bool = False  # compaction has taken it out of its session's prompt
+    steered: bool = False  # a user's, but read off the end of a tool's result
     masked: int = 0  # how many secrets it held
 
 

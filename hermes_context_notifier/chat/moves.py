@@ -42,7 +42,9 @@ class Move:
     task: str = ""
     holding: bool = True
     running: bool = False
+    undoing: bool = False
     cancelled: bool = False
+    asked_again: tuple[Chat, str] | None = None  # after it was called off
     then: str = ""  # the task, once the chat is on the child
     held: list[tuple[Chat, Any]] = field(default_factory=list)
 
@@ -74,6 +76,11 @@ class Moves:
     def hand_off(self, chat: Chat, task: str) -> None:
         if (move := self._moves.get(chat.key)) is None:
             self.start(Move(chat, task), self._hand_off)
+        elif move.cancelled:
+            move.asked_again = (chat, task)
+            self._service.say_soon(chat, "⏳ I will hand off when this turn ends.")
+        elif move.undoing:
+            self._service.say_soon(chat, "This chat is going back to its earlier session. Ask again once it has.")
         elif task and task != move.task and not move.task and not move.running:
             move.task = task
         elif task and task != move.task:
@@ -88,11 +95,11 @@ class Moves:
 
     def undo(self, chat: Chat) -> None:
         if (move := self._moves.get(chat.key)) is None:
-            self.start(Move(chat), self._undo)
+            self.start(Move(chat, undoing=True), self._undo)
         elif move.running:
             self._service.say_soon(chat, "The chat is being moved right now. Try again in a moment.")
         else:
-            move.cancelled, move.holding = True, False
+            move.cancelled, move.holding, move.asked_again = True, False, None
             self._service.say_soon(chat, "Called off. This chat stays on its session.")
 
     def start(self, move: Move, work: Callable[[Move], Awaitable[None]]) -> None:
@@ -102,6 +109,9 @@ class Moves:
                     await work(move)
             finally:
                 del self._moves[move.chat.key]
+            if move.asked_again:
+                self.hand_off(*move.asked_again)
+                self._moves[move.chat.key].held, move.held = move.held, []
             if move.then:
                 await move.chat.start_turn(move.then)
             await _release(move)
@@ -113,6 +123,8 @@ class Moves:
         service, chat = self._service, move.chat
         home, entry = service.home(chat.home), None
         try:
+            if automatic:  # one try a session, whatever comes of it
+                await service.quickly(home.store.update_session, chat.current() or "", no_auto=1)
             chat.sessions()
             if not automatic and await service.quickly(_is_replayed, home, chat):
                 return
@@ -124,7 +136,7 @@ class Moves:
                 return await service.quickly(entry.close)
             async with chat.to_ourselves():
                 move.running = move.holding = True
-                handoff = await service.at_length(_run_engine, home, chat, entry, move.task, automatic)
+                handoff = await service.at_length(_run_engine, home, chat, entry, move.task)
         except Exception as error:
             report("The handoff", error)
             text = f"⚠️ No handoff: {cause(error)}. This chat is still on its session, with nothing lost."
@@ -139,6 +151,8 @@ class Moves:
         )
         if told:
             await service.quickly(entry.close)
+        else:  # the next start tells them, and must not ask for a task that has run
+            await service.quickly(entry.reached, entry.step, receipt_failed=True)
         upkeep.index_soon(home, chat.key, handoff.child)
         if home.settings(chat.platform).extract != "off":
             upkeep.extract_soon(home, chat.key, handoff.child, service.routes.get(chat.key), at_least=None)
@@ -172,7 +186,7 @@ class Moves:
         except TimeoutError:
             await service.say(chat, f"⏳ I will {action} when this turn ends.")
             await chat.until_idle()
-        if move.cancelled or not chat.background_tasks():
+        if move.cancelled or not (chat.background_tasks() or await service.quickly(_awaits_results, home, chat)):
             return
         await service.say(
             chat, f'⏳ I will {action} when the background work has reported. "handoff undo" calls it off.'
@@ -208,10 +222,8 @@ def _awaits_results(home: Home, chat: Chat) -> bool:
         return bool(database.undelivered_results(chat.current() or ""))
 
 
-def _run_engine(home: Home, chat: Chat, entry: journal.Entry, task: str, automatic: bool) -> engine.Handoff:
+def _run_engine(home: Home, chat: Chat, entry: journal.Entry, task: str) -> engine.Handoff:
     entry.parent = chat.current() or ""  # a compaction may have changed it while we waited
-    if automatic:  # one try a session, whatever comes of it
-        home.store.update_session(entry.parent, no_auto=1)
     seat = ChatSeat(chat, chat.model_override())
     with reported("Tidying earlier handoffs"):
         engine.sweep(home, seat.sessions())

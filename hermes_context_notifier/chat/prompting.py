@@ -24,6 +24,7 @@ _SKILL_HINT = f"If the user is asking to move to a fresh session, the skill {NAM
 class Prompter:
     def __init__(self) -> None:
         self.begun_with_new: Recent[str, bool] = Recent(1000)
+        self._served: Recent[str, str] = Recent(10_000)  # each conversation's last session, since this process began
         self._complete: Recent[str, tuple[object, int]] = Recent(10_000)
 
     def context(self, turn: Turn, prompt: Sequence[Mapping[str, Any]], is_first: bool) -> str:
@@ -33,6 +34,7 @@ class Prompter:
         known = self._complete.pop(turn.session_id)
         unchanged = known is not None and known[0] == state and known[1] < len(prompt) and compactions is not None
         parts = [] if unchanged and not is_first else self._lacking(turn, prompt, is_first)
+        self._served[turn.key] = turn.session_id
         if not parts:  # otherwise look again next turn: this one may fail, or some may not have fitted
             self._complete[turn.session_id] = (state, len(prompt))
         if not turn.in_gateway and isinstance(turn.user, str) and _ASKS_FOR_HANDOFF.search(turn.user[:500]):
@@ -44,18 +46,25 @@ class Prompter:
         settings = home.settings(place.platform)
         began, decisions = "new" if self.begun_with_new.get(turn.session_id) else "", ""
         room = ROOM - len(_SKILL_HINT)
+        since_new = None
         with reported("Reading the decisions"), home.database() as database:
             if is_first and not began:
-                began = _beginning(turn, database)
+                began = _beginning(turn, database, self._served.get(turn.key))
             chain = history.chain_of(home.store, database, turn.session_id)
+            since_new = chain.sessions if "new" in (began, chain.parts[0].began) else None
             lacking = reminder(home, database, chain, prompt, room * 3 // 4 if is_first else room)
             decisions = lacking.text
             turn.carried_over = lacking.decisions if began == "reset" else 0
         recent = ""
         if is_first and settings.continuity:
-            wanted = began != "new" or settings.continuity_after_new
-            limits = continuity_limits(settings)
-            recent = continuity.injection(home.locations, place, limits, exchanges=wanted, room=room - len(decisions))
+            recent = continuity.injection(
+                home.locations,
+                place,
+                continuity_limits(settings),
+                exchanges=began != "new" or settings.continuity_after_new,
+                room=room - len(decisions),
+                only_from=None if settings.continuity_after_new else since_new,
+            )
         return [part for part in (recent, decisions) if part]
 
 
@@ -74,7 +83,7 @@ def note_new(home: Home, session_id: str, replaced: str | None) -> None:
             home.store.update_conversation(key, session_id=session_id, effort=None)
 
 
-def _beginning(turn: Turn, database: Database) -> str:
+def _beginning(turn: Turn, database: Database, last_served: str | None) -> str:
     """How an empty session came about. An automatic reset fires no hook, so it is linked to its chain here."""
     store = turn.home.store
     if began := store.session(turn.session_id).began:
@@ -84,7 +93,9 @@ def _beginning(turn: Turn, database: Database) -> str:
     if previous is None:
         return ""
     never_used = store.session(previous.id).began == "new" and not database.row_span(previous.id)[0]
-    if never_used or not previous.ended_by_itself:
+    # An overflow ends a session as `/new` does, but we would have heard of a `/new` since we served it.
+    overflowed = previous.end_reason == "session_reset" and last_served in database.lineage(previous.id)
+    if never_used or not (previous.ended_by_itself or overflowed):
         return "new" if never_used or previous.end_reason == "session_reset" else ""
     store.update_session(turn.session_id, conversation=turn.key, previous=previous.id, began="reset")
     return "reset"

@@ -96,7 +96,7 @@ class Runtime:
 
     def _begin(self, session_id: str, turn_id: str, platform: str, sender_id: str) -> Turn | None:
         """None unless this is a person's own turn, in a conversation that can be named."""
-        if agent.is_reviewing() or os.environ.get(headless.READER):
+        if agent.works_alone() or os.environ.get(headless.READER):
             return None
         key, anchor = gateway.turn_address()
         if key and self._front:

@@ -16,6 +16,7 @@ from .moves import ChatSeat, Move, Moves
 from .service import Service
 
 _ADAPTER_WAIT = 600  # seconds for a platform to connect
+_RESEND = "Resend anything that got no answer."
 
 
 def prepare(service: Service, home: Home) -> list[journal.Entry]:
@@ -77,10 +78,12 @@ async def _settle_chat(service: Service, home: Home, entry: journal.Entry, move:
     if moved:
         title = profile_for(chat.platform).quote(details.get("title", ""))
         task = " Your task was not started; send it again." if details.get("had_task") else ""
-        text = f"🔁 Handed off: {title}\nHermes restarted just then. This chat is on the new session.{task}"
+        text = f"🔁 Handed off: {title}\nHermes restarted just then. This chat is on the new session.{task} {_RESEND}"
+        if details.get("receipt_failed"):
+            text = f"🔁 Handed off earlier: {title}\nThe receipt could not be sent then. Nothing needs doing."
     elif entry.has_reached("switched"):
         return await service.quickly(entry.close)  # the chat has moved on since
     else:
-        text = "⚠️ No handoff: Hermes restarted before it was done. This chat is still on its session."
-    if await service.say(chat, f"{text} Resend anything that got no answer."):
+        text = f"⚠️ No handoff: Hermes restarted before it was done. This chat is still on its session. {_RESEND}"
+    if await service.say(chat, text):
         await service.quickly(entry.close)

@@ -24,8 +24,7 @@ def turn_ended(turn: Turn) -> None:
     way = "Type /carry" if interactive else f"Run `hermes carry continue {turn.session_id}`"
     one_shot = turn.platform == "cli" and not interactive
     due = bookkeeping.assess(turn, f"{way} to continue in a fresh session.", stays_running=not one_shot)
-    wanted, source = home.configuration.explain("cli")["notices"]
-    if turn.platform == "cli" and (wanted or source == "default"):
+    if turn.platform == "cli":
         for announcement in due.announcements:
             show(announcement.text, interactive=interactive)
             home.store.update_conversation(turn.key, **announcement.once_sent)

@@ -64,14 +64,13 @@ def build_carry(
     decisions: Sequence[str] = (),
     summary: str = "",
     brief: str = "",
-    searchable: bool = True,
 ) -> Carry:
     """A record of `messages` (a chain's originals, masked, oldest first) in at most `budget` tokens.
 
     Where not all `decisions` fit, the last ones are kept. A budget too small for the tags gives no text.
     """
     found = gather(messages, budget)
-    preface = _preface(budget, searchable)
+    preface = _preface(budget)
     room = budget - sum(map(quoting.cost, [OPENING, *preface, _CLOSING]))
     lines = [_decision_line(decision) for decision in decisions if decision.strip()]
     notes = [(heading, text.strip()) for heading, text in ((_BRIEF, brief), (_SUMMARY, summary)) if text.strip()]
@@ -91,10 +90,10 @@ def read_counts(text: str) -> tuple[int, int]:
     return roles.count("user"), roles.count("assistant")
 
 
-def _preface(budget: int, searchable: bool) -> list[str]:
+def _preface(budget: int) -> list[str]:
     if budget >= _ROOM_FOR_PREFACE:
-        return [_PREFACE, _RECALL] if searchable else [_PREFACE]
-    lines = [_SHORT_PREFACE, _SHORT_RECALL] if searchable else [_SHORT_PREFACE]
+        return [_PREFACE, _RECALL]
+    lines = [_SHORT_PREFACE, _SHORT_RECALL]
     while lines and sum(map(quoting.cost, [OPENING, *lines, _CLOSING])) > budget:
         lines.pop()
     return lines

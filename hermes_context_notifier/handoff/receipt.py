@@ -31,7 +31,7 @@ def receipt(handoff: Handoff, quote: Callable[[str], str], *, closing: str, auto
             f"• {quote(clip(decision.sentence, 90))}{'' if decision.confirmed else ' (unconfirmed)'}"
             for decision in plan.decisions[-_LATEST:]
         ),
-        "Decisions from the latest messages are not extracted yet; they join once they are."
+        "Decisions from the latest messages are not extracted yet; they join a later turn."
         if plan.ledger_is_behind
         else "",
         handoff.warning,

@@ -1,6 +1,7 @@
 """A session's limits: read from the live agent, or worked out as Hermes would for one never seen."""
 
 import inspect
+import os
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -44,8 +45,9 @@ def compactions_of(agent: Any) -> int | None:
     return getattr(getattr(agent, "context_compressor", None), "compression_count", None)
 
 
-def is_reviewing() -> bool:
-    return threading.current_thread().name == "bg-review"
+def works_alone() -> bool:
+    """Background review and kanban workers look like a person's chat or terminal, but nobody is there."""
+    return threading.current_thread().name == "bg-review" or bool(os.environ.get("HERMES_KANBAN_TASK"))
 
 
 def runs_turn(agent: Any, session_id: str, turn_id: str) -> bool:

@@ -22,12 +22,23 @@ _WRITTEN_BY_HERMES = (
     "[IMPORTANT: Watch patterns",
     "[Background process ",
     "[ASYNC DELEGATION",
+    "[Cron delivery: ",
+    "[Planning state preserved",
+    "You've reached the maximum number of tool-calling iterations",
     "[Continuing toward ",
     "[Your active task list was preserved",
     "Continue from the compressed conversation context above.",
 )
 _SKILL = "[IMPORTANT: The user has invoked the "
-_SKILL_INSTRUCTION = re.compile(r"(?:instruction alongside the skill invocation|\nUser instruction): ([^\n]*)")
+_SKILL_INSTRUCTION, _BUNDLE_INSTRUCTION = "instruction alongside the skill invocation: ", "\nUser instruction: "
+_AFTER_INSTRUCTION = re.compile(r"\n\n\[(?:Runtime note:|Loaded as part of the )")
+_AUTO_SKILL = re.compile(r'\[IMPORTANT: The "[^"\n]{0,200}" skill is auto-loaded\.')
+_SKILL_FOOTER = "\n[Skill directory: "
+_SKILL_NOTES = re.compile(r"(?:\[Skill |\[This skill has |Load any of these with ).*?(?:\n\n|\Z)", re.S)
+_IMAGE = re.compile(r"\[The user sent an image.*?image_url: [^\n]*\](?:\n\n|\Z)", re.S)
+_LINK_PREVIEW = re.compile(r"(?:\A|\n\n)📎 ")
+_STEER_START, _STEER_END = "[OUT-OF-BAND USER MESSAGE", "\n[/OUT-OF-BAND USER MESSAGE]"
+_NO_ANSWER = ("[", "The user did not provide a response")
 _NOTES = re.compile(
     r"\[(?:System note: |Note: model was just switched|Triggering message id: ).{0,3000}?\](?:\n\n|\Z)", re.S
 )
@@ -105,27 +116,81 @@ class Words(NamedTuple):
 
 def words_of(text: str, *, shared: bool) -> Words:
     """A user-role message without Hermes' wrapping. `shared` sessions name the speaker."""
+    if text.startswith(_STEER_START) and text.endswith(_STEER_END):
+        text = text.removesuffix(_STEER_END).partition("\n")[2]
     if text.startswith(_SKILL):
-        instructions = _SKILL_INSTRUCTION.findall(text)
-        return Words(instructions[-1] if instructions else "")
+        return Words(_instruction(text))
     context, speaker = [], ""
-    while note := _NOTES.match(text):
-        text = text[note.end() :]
+    text = _split_off(_NOTES, text)[1]
     if reply := _REPLY.match(text):
         context.append(reply[1])
         text = text[reply.end() :]
-    if note := _NOTES.match(text):
-        text = text[note.end() :]
+    images, text = _split_off(_IMAGE, _split_off(_NOTES, text)[1])
     if text.startswith("[") and _BACKFILL_END in text:
         backfill, _, text = text.partition(_BACKFILL_END)
         context.append(backfill)
     if shared and not text.startswith(_WRITTEN_BY_HERMES) and (named := _SPEAKER.match(text)):
         speaker, text = named[1], text[named.end() :]
-    thread, text = split_thread_context(text)
+    thread, text = split_thread_context(_without_skills(text))
     if text.startswith(_WRITTEN_BY_HERMES):
         return Words("")
     text, *attached = _ATTACHED.split(text, maxsplit=1)
-    return Words(text, speaker, "\n".join(filter(None, [*context, thread, *attached])))
+    return Words(images + text, speaker, "\n".join(filter(None, [*context, thread, *attached])))
+
+
+def typed_part(words: str) -> str:
+    """`words` without what came with them and is worth carrying: an image's description, a link's preview."""
+    return _LINK_PREVIEW.split(_split_off(_IMAGE, words)[1], maxsplit=1)[0]
+
+
+def answers_in(tool_name: str, result: str) -> Words:
+    """What the user answered when the agent asked. Hermes keeps that only as the tool's result."""
+    try:
+        value = json.JSONDecoder().raw_decode(result)[0] if tool_name == "clarify" else None
+    except (ValueError, RecursionError):
+        return Words("")
+    responses = value.get("responses", [value]) if isinstance(value, dict) else None
+    answered = [
+        (text_of([response.get("question", "")]), answer)
+        for response in (responses if isinstance(responses, list) else [])
+        if isinstance(response, dict) and (given := response.get("user_response"))
+        if not (answer := text_of(given if isinstance(given, list) else [given])).startswith(_NO_ANSWER)
+    ]
+    return Words("\n".join(answer for _, answer in answered), context=" ".join(question for question, _ in answered))
+
+
+def steering_in(result: str) -> str:
+    """What the user wrote while a tool ran, which 0.19 appends to its result."""
+    if not result.endswith(_STEER_END):
+        return ""
+    output, *steers = result.split(f"\n\n{_STEER_START}")
+    # Inside a tool's JSON or Hermes' wrapper, a page cannot put the marker last.
+    if not output.endswith(("}", "</untrusted_tool_result>")) or not all(s.endswith(_STEER_END) for s in steers):
+        return ""
+    return "\n".join(steer.removesuffix(_STEER_END).partition("\n")[2] for steer in steers)
+
+
+def _split_off(pattern: re.Pattern[str], text: str) -> tuple[str, str]:
+    """The run of matches that `text` starts with, and the rest."""
+    end = 0
+    while found := pattern.match(text, end):
+        end = found.end()
+    return text[:end], text[end:]
+
+
+def _instruction(invocation: str) -> str:
+    if " skill bundle," in invocation.partition("\n")[0]:
+        _, found, instruction = invocation.partition(_BUNDLE_INSTRUCTION)
+    else:
+        _, found, instruction = invocation.rpartition(_SKILL_INSTRUCTION)
+    return _AFTER_INSTRUCTION.split(instruction, maxsplit=1)[0].strip() if found else ""
+
+
+def _without_skills(text: str) -> str:
+    """A chat's own skills stand before the first message of each of its sessions."""
+    if not _AUTO_SKILL.match(text) or _SKILL_FOOTER not in text:
+        return text
+    return _split_off(_SKILL_NOTES, text.rpartition(_SKILL_FOOTER)[2].partition("\n\n")[2])[1]
 
 
 def split_thread_context(text: str) -> tuple[str, str]:

@@ -54,6 +54,10 @@ class Session:
         return parent if isinstance(parent, str) else None
 
     @property
+    def branched_from(self) -> str | None:
+        return self.parent if "_branched_from" in self.model_config else None
+
+    @property
     def ended_by_itself(self) -> bool:
         """Whether an automatic reset ended it, not `/new`."""
         return self.end_reason in _AUTOMATIC_ENDS or self.expired
@@ -163,6 +167,9 @@ class Database:
         ).fetchall()
         rotated = next((row["id"] for row in children if self._compacted_parent(row["id"])), None)
         return self.newest_in_lineage(rotated) if rotated else session_id
+
+    def rewinds(self, lineage: Sequence[str]) -> int:
+        return sum(session.rewinds for session in map(self.session, lineage) if session)
 
     def compaction_mark(self, session_id: str) -> str:
         """A value that changes with each compaction. Empty if there has been none."""

@@ -1,5 +1,6 @@
 """A session's rows as messages: each once, in order, without what the user undid. Not yet masked."""
 
+import dataclasses
 import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -32,7 +33,7 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
             names = {call_id: call.name for call_id, call in calls}
         words = content.words_of(text, shared=shared) if row["role"] == "user" else content.Words(text)
         if text.strip() or calls or row["role"] == "tool":
-            yield Message(
+            message = Message(
                 id=row["id"],
                 session_id=row["session_id"],
                 role="system" if row["role"] == "user" and not words.text.strip() else row["role"],
@@ -44,6 +45,24 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
                 tool_calls=tuple(call for _, call in calls),
                 dropped=state != "live",
             )
+            yield message
+            if message.role == "tool":
+                yield from _said_within(message)
+
+
+def undone(database: Database, lineage: Sequence[str]) -> frozenset[int]:
+    """The rows that the user took back with `/undo`."""
+    fate = lay_out(list(_outline(database, lineage))).fate if database.compaction_mark(lineage[-1]) else {}
+    rows = database.rows(lineage)
+    return frozenset(row["id"] for row in rows if (fate.get(row["id"]) or _state(row, lineage)) == "hidden")
+
+
+def _said_within(result: Message) -> Iterator[Message]:
+    answer, steer = content.answers_in(result.tool_name, result.text), content.steering_in(result.text)
+    if text := "\n".join(filter(None, (answer.text, steer))):
+        yield dataclasses.replace(
+            result, role="user", text=text, context=answer.context, tool_name="", steered=bool(steer)
+        )
 
 
 def _state(row: sqlite3.Row, lineage: Sequence[str]) -> State:

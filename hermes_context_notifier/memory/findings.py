@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError, field_validator
 
+from ..host.content import typed_part
 from ..masking import mask
 from ..transcript import Message, clip
 from . import ledger
@@ -42,12 +43,18 @@ the goal, what is finished, what is cancelled, what is open.
 topic_changed: true only if the last messages have left the earlier subject for an unrelated one."""
 
 _LONGEST = {"user": 6000, "assistant": 2000}
+_AUTHORS = {"user": "a file", "assistant": "the assistant"}  # of words that are not the user's own
 _SUMMARY_LIMIT = 2000
 _MOST_ITEMS = 40
 _SUPPORTED = 0.6  # the share of a claim's words that its sources must have
 _FILE_CONTENT = "[Content of "  # adapters paste a text attachment into the user's message
 _SAME_MARKS = str.maketrans("‘’“”–—", "''\"\"--", "*`")
 _OBJECTION = re.compile(r"^\W*(?:no|nope|not|don't|do not|never|wait|stop|nein|non|нет|نه|لا)\b|^\W*(?:不|いいえ|いや)")
+_NEGATIONS = r"\b(?:not|no|never|without|cannot|\w+n't|dont|nicht|keine?n?|pas|не)\b"
+_NEGATED = re.compile(rf"{_NEGATIONS}(?! forget| only)((?: [^\s,.;:!?]+){{1,3}})")
+_REJECTS = re.compile(rf"{_NEGATIONS}|\b(?:avoid|instead|rather|reject|ban|forbid|stop|exclud)")
+_SENTENCE_END = re.compile(r"(?<=[.!?؟])\s+|(?<=[。！？])|\n")
+_QUESTION_MARKS = ("?", "？", "؟")
 
 
 class Unreadable(Exception):
@@ -128,7 +135,7 @@ def items_of(findings: Findings) -> list[Item]:
 def check(item: Item, batch: Batch, decisions: Sequence[Decision]) -> Decision | None:
     """The decision to record, or None when the transcript does not support `item` or it is known."""
     quote, sentence = _comparable(item.quote), _tidy(item.sentence, ledger.SENTENCE_LIMIT)
-    places = [at for at, message in enumerate(batch.messages) if _holds(message.text, quote)]
+    places = [at for at, message in enumerate(batch.messages) if _holds(_said_in(message), quote)]
     if item.action == "skip" or not places or not query_terms(sentence):
         return None
     at = next((at for at in reversed(places) if batch.messages[at].role == "user"), places[-1])
@@ -137,7 +144,7 @@ def check(item: Item, batch: Batch, decisions: Sequence[Decision]) -> Decision |
     if not own_words and any(quote in _comparable(output) for output in batch.tool_output):
         return None
     agreeing = None if own_words else _agreement(item, batch.messages[at + 1 : at + 2])
-    confirmed = own_words or agreeing is not None
+    confirmed = _asserts(source.text, quote, sentence) if own_words else agreeing is not None
     target = next((known for known in decisions if known.number == item.target and item.action != "create"), None)
     nearby = " ".join(message.text for message in batch.messages[max(0, at - 2) : at + 2])
     sources = f"{nearby} {target.sentence} {target.detail}" if target else nearby
@@ -157,7 +164,7 @@ def check(item: Item, batch: Batch, decisions: Sequence[Decision]) -> Decision |
         category=item.category,
         sentence=sentence,
         detail=detail if _is_supported(detail, sources) else "",
-        who=(maker.speaker or "the user") if confirmed else "the assistant" if source.role == "assistant" else "a file",
+        who=(maker.speaker or "the user") if own_words or confirmed else _AUTHORS[source.role],
         quote=_tidy(item.quote, ledger.QUOTE_LIMIT),
         confirmed=confirmed,
         replaces=target.number if target else None,
@@ -172,10 +179,23 @@ def checked_summary(findings: Findings, batch: Batch, earlier: str) -> str:
     return summary if _share(summary, sources) >= 0.4 and len(summary) >= len(earlier) // 4 else earlier
 
 
+def _said_in(message: Message) -> str:
+    return typed_part(message.text) if message.role == "user" else message.text
+
+
+def _asserts(text: str, quote: str, claim: str) -> bool:
+    """False where the user only asks about the quoted words, or denies what `claim` affirms."""
+    sentences = [s for s in map(_comparable, _SENTENCE_END.split(text)) if quote in s]
+    if sentences and all(sentence.endswith(_QUESTION_MARKS) for sentence in sentences):
+        return False
+    denied = _NEGATED.findall(sentences[-1] if sentences else quote)
+    return bool(_REJECTS.search(_comparable(claim))) or all(_share(words, claim) < _SUPPORTED for words in denied)
+
+
 def _agreement(item: Item, following: Sequence[Message]) -> Message | None:
     accepted = _comparable(item.accepted or "")
     for message in following:
-        objects = _OBJECTION.search(_comparable(message.text)) or message.text.rstrip().endswith(("?", "？", "؟"))
+        objects = _OBJECTION.search(_comparable(message.text)) or message.text.rstrip().endswith(_QUESTION_MARKS)
         if message.role == "user" and _holds(message.text, accepted) and not objects:
             return message
     return None

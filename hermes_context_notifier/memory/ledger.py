@@ -56,7 +56,9 @@ def everything(store: Store, chain: Chain) -> list[Decision]:
         json.dumps(chain.sessions),
     )
     return [
-        Decision(**{**row, "confirmed": bool(row["confirmed"]), "forgotten": bool(row["forgotten"])}) for row in rows
+        Decision(**{**row, "confirmed": bool(row["confirmed"]), "forgotten": bool(row["forgotten"])})
+        for row in rows
+        if row["message_id"] not in chain.undone
     ]
 
 

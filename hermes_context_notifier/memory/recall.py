@@ -56,11 +56,10 @@ def update_index(home: Home, database: Database, chain: Chain) -> None:
 
 def _update_part(home: Home, database: Database, part: Part) -> None:
     state = home.store.session(part.sessions[0])
-    rewinds = sum(session.rewinds for session in map(database.session, part.sessions) if session)
     first_row, last_row = database.row_span(part.sessions[0])
     last_row = database.row_span(part.sessions[-1])[1] if len(part.sessions) > 1 else last_row
     # `/undo` hides rows, `/retry` renumbers them and `sessions delete` removes them: begin again.
-    stamp, position = f"{rewinds}:{first_row}", state.indexed_to
+    stamp, position = f"{database.rewinds(part.sessions)}:{first_row}", state.indexed_to
     if stamp != state.indexed_stamp:
         with home.store.writing() as connection:
             for session_id in part.sessions:

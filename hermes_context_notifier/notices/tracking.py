@@ -36,6 +36,7 @@ def track(home: Home, key: str, platform: str, reading: Reading, *, offer: str, 
     before = Cycle.load(conversation.cycle)
     cycle = policy.observe(before, reading, settings)
     changes = {}
+    mode = conversation.mode if settings.notices else "mute"  # what is never sent must not stay due
     with home.database() as database:
         mark = database.compaction_mark(reading.session_id)
         overhead = state.overhead
@@ -47,13 +48,13 @@ def track(home: Home, key: str, platform: str, reading: Reading, *, offer: str, 
         if mark != conversation.compaction:
             due.compacted = bool(mark)
             line = _compaction_line(home, database, before, reading, peak) if mark else None
-            if line and conversation.mode != "mute" and not offers_only:
+            if line and mode != "mute" and not offers_only:
                 due.announcements.append(Announcement(line, {"compaction": mark}))
             else:
                 changes["compaction"] = mark
         if notice := policy.notice_due(cycle, reading, settings, prospect, time.time()):
             due.new_bucket = True
-            if policy.is_wanted(notice, cycle, conversation.mode, settings) and (notice.offer or not offers_only):
+            if policy.is_wanted(notice, cycle, mode, settings) and (notice.offer or not offers_only):
                 text = wording.notice(notice, reading, settings.basis, offer)
                 due.announcements.append(Announcement(text, {"cycle": notice.once_sent.dump()}))
             else:

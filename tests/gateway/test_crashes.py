@@ -16,6 +16,11 @@ def test_after_a_kill_each_chat_is_wholly_on_one_session_and_is_told_which(r):
         r.say(chat, "/model other-model", quiet=0.1)
         r.say(chat, "/reasoning high", quiet=0.1)
         r.say(chat, f"The codeword is {step}-heliotrope.", quiet=0.1)
+    untold = r.new_dm()
+    r.say(untold, "hello", quiet=0.1)
+    r.telegram.fail("Handed off", times=100)
+    r.say(untold, "handoff: water the plants", "watered", until="watered")
+    r.telegram.stop_failing()
     parents = {step: r.session_of(chat) for step, chat in chats.items()}
     r.probe(pause={parent: step for step, parent in parents.items()})
     for step in (*STEPS[1:], STEPS[0]):
@@ -35,6 +40,8 @@ def test_after_a_kill_each_chat_is_wholly_on_one_session_and_is_told_which(r):
             assert "Your task was not started" in "".join(r.texts(chat))
             assert ", other-model high" in r.notices(chat, 80_000)[0]
     assert r.turns("send the invoice") == []
+    assert sum(text.startswith("🔁 Handed off earlier") for text in r.texts(untold)) == 1
+    assert "not started" not in "".join(r.texts(untold))
     assert (
         r.state(
             "select * from journal where parent in (select value from json_each(?))", json.dumps([*parents.values()])

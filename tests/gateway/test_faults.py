@@ -39,6 +39,15 @@ def test_a_missing_private_name_turns_off_only_its_feature(r, need):
     assert [line for line in r.our_warnings() if line.endswith("Error")] == []
 
 
+def test_an_automatic_handoff_that_cannot_start_says_so_once(r):
+    chat = r.new_dm()
+    r.probe(hide=["evict"])
+    r.say(chat, "hello", prompt_tokens=10_000, quiet=0.1)
+    r.tell(chat, "handoff auto on", until="at 95%")
+    assert r.notices(chat, 144_000, expected="No handoff")
+    assert [text[:15] for text in r.notices(chat, 145_000)] == ["🚨 Context: 95% "]
+
+
 def test_each_missing_name_is_one_line_in_the_log_and_in_check(r):
     r.probe(hide=list(NEEDS))
     (r.home / "logs" / "agent.log").write_text("")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rig import BOB, BOT_NAME, Reply, topic
-from support import is_extraction, words
+from support import is_extraction, on_newer_host, words
 
 KEY = "sk-" + "Zq8xV3nT7bK1mW5rY9cL2dF6"
 
@@ -106,6 +106,46 @@ def test_while_a_tool_runs_it_waits_and_then_answers_what_came_meanwhile(r):
     assert "whole42" in r.exported(parent)["03-full-transcript.txt"]
     (request,) = r.turns("an ordinary message")
     assert "<handoff_record>" in request.text and [t for t in r.turns() if t.last_user.strip() == "handoff"] == []
+
+
+def test_asking_again_after_calling_it_off(r):
+    chat, parent = started(r)
+    r.model.script(Reply("slow answer", delay=4), when="take a while")
+    r.send(chat, "take a while")
+    r.wait_for(lambda: r.model.in_flight)
+    for text, answer in (("handoff", "⏳"), ("handoff undo", "Called off")):
+        r.send(chat, text)
+        r.wait_for(lambda answer=answer: answer in "".join(r.texts(chat)))
+    r.send(chat, "handoff: count the marmots")
+    r.wait_for(lambda: r.turns("count the marmots"))
+    r.settle()
+    assert len(receipts(r, chat)) == len(children(r, parent)) == len(r.turns("count the marmots")) == 1
+
+
+def test_an_answer_to_the_agents_question_is_carried(r):
+    chat = r.new_dm()
+    question = {"question": "Which region?"}
+    ask = Reply("", tool_calls=[("clarify", {"questions": [question]} if on_newer_host() else question)])
+    r.model.script(ask, Reply("understood"), when="deploy it")
+    r.send(chat, "deploy it")
+    r.wait_for(lambda: "Which region?" in "".join(r.texts(chat)))
+    r.send(chat, "Frankfurt only")
+    r.wait_for(lambda: "understood" in r.texts(chat))
+    r.settle()
+    assert "your 2 messages" in r.hand_off(chat)
+    assert "> Which region?\n> Frankfurt only" in r.prompt(chat)
+
+
+def test_a_branch_of_a_continuation_keeps_its_chain(r):
+    chat, _ = started(r)
+    r.say(chat, "handoff remember: Keep the blue theme.")
+    r.hand_off(chat)
+    r.say(chat, "Go on.")
+    child = r.session_of(chat)
+    r.say(chat, "/branch")
+    assert r.session_of(chat) != child and "blue theme" in r.hand_off(chat)
+    prompt = r.prompt(chat)
+    assert prompt.count("heliotrope.") == prompt.count("handoff_record>") - 1 == 1
 
 
 def test_messages_and_a_second_handoff_in_the_middle_of_one(r):

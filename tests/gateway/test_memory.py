@@ -4,7 +4,7 @@ import re
 import pytest
 
 from rig import BOB, Reply, topic
-from support import findings, is_extraction, item
+from support import findings, is_extraction, item, on_newer_host
 
 LONG = " It goes on for long enough to count as a substantive exchange." * 6
 
@@ -113,6 +113,24 @@ def test_an_idle_reset_carries_over_and_new_is_clean(r):
     prompt = r.prompt(chat)
     assert "18 km" not in prompt and "lighthouses" not in prompt
     assert recall(r, chat, query="lighthouses").startswith("Nothing found")
+    r.say(chat, "Now the plan is about windmills." + LONG)
+    expire(r, chat)
+    r.say(chat, "Where were we?", "at windmills", until="at windmills")
+    assert "about windmills" in r.last_turn().text and "lighthouses" not in r.last_turn().text
+
+
+@pytest.mark.skipif(not on_newer_host(), reason="0.19 reports the overflow, and does not reset")
+def test_decisions_outlive_the_reset_that_follows_an_overflow(r):
+    chat = r.new_dm()
+    r.say(chat, "hello")
+    r.say(chat, "handoff remember: Walk at most 18 km a day.")
+    first = r.session_of(chat)
+    refusal = Reply("This model's maximum context length is 200000 tokens. Reduce the length.", status=400)
+    r.model.responder = lambda request: refusal if request.is_agent else None
+    r.say(chat, "one too many", [], until="auto-reset")
+    r.model.responder = None
+    r.tell(chat, "How far?", until="1 decision carried over")
+    assert r.session_of(chat) != first and "18 km" in r.last_turn().text
 
 
 @pytest.mark.parametrize(

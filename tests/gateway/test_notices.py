@@ -2,7 +2,7 @@ import json
 import time
 
 from rig import BOB, Reply, topic
-from support import OFFER, words
+from support import OFFER, is_extraction, words
 
 TODO = [("todo", {})]
 
@@ -136,7 +136,9 @@ def test_the_window_basis_and_a_bad_setting_beside_it(r):
 def test_with_notices_off_the_word_still_works(r):
     r.configure(notices=False)
     chat = r.new_dm()
-    assert r.notices(chat, 140_000, expected=False) == []
+    for tokens in (140_000, 140_100, 140_200):
+        assert r.notices(chat, tokens, f"unwarned {tokens}", expected=False) == []
+    assert len([q for q in r.model_requests if is_extraction(q) and "unwarned" in q.text]) == 1
     assert r.hand_off(chat)
 
 

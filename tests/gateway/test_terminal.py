@@ -35,10 +35,14 @@ def test_a_named_platform_picks_up_its_own_thread(t):
     try:
         chat(t, "We are building a lighthouse." + LONG)
         chat(t, "Where were we?")
+        t.env["HERMES_KANBAN_TASK"] = "t_1"
+        t.cli("chat", "-Q", "-q", "A worker's errand." + LONG)
     finally:
         del t.env["HERMES_PLATFORM"]
-    assert re.search(r"<previous_session_context>.*minecraft.*lighthouse", t.last_turn().last_user, re.S)
-    assert (t.data / "state" / "DIALOGUE-HANDOFF.minecraft.md").exists()
+        t.env.pop("HERMES_KANBAN_TASK", None)
+    assert re.search(r"<previous_session_context>.*minecraft.*lighthouse", t.turns("Where were")[0].last_user, re.S)
+    assert "lighthouse" not in t.turns("errand")[0].text
+    assert "errand" not in (t.data / "state" / "DIALOGUE-HANDOFF.minecraft.md").read_text()
     chat(t, "Hello from a plain terminal.")
     assert "lighthouse" not in t.last_turn().text
 

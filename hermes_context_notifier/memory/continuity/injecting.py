@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 
@@ -34,14 +35,25 @@ _SHORTEST_PART = 100  # of an exchange; less is only noise
 
 
 def injection(
-    locations: Locations, place: Place, limits: Limits, *, exchanges: bool, room: int, now: datetime | None = None
+    locations: Locations,
+    place: Place,
+    limits: Limits,
+    *,
+    exchanges: bool,
+    room: int,
+    only_from: Collection[str] | None = None,
+    now: datetime | None = None,
 ) -> str:
     """The always-context and, if `exchanges`, the previous session's end, in at most `room` characters.
 
+    `only_from` names the sessions whose exchanges may be given.
     Empty when there is nothing to give. A bad file is logged and left out.
     """
     always = _always_block(locations, room)
     tail = _fresh_tail(locations, place, now or datetime.now()) if exchanges else None
+    if tail and only_from is not None:
+        kept = tuple(exchange for exchange in tail.exchanges if exchange.session_id in only_from)
+        tail = replace(tail, exchanges=kept) if kept else None
     if tail is None:
         return always
     previous = _previous_block(usable(tail, locations, limits), room - (len(always) + 2 if always else 0))
