@@ -7,6 +7,7 @@ import random
 import sqlite3
 import time
 
+AS_INSTALLED = {"SSL_CERT_FILE": None}  # the rig otherwise spares Hermes the loading of its CA bundle
 _SYLLABLES = "ba ce di fo gu ka le mi no pu ra se ti vo ze an el in or us".split()  # noqa: SIM905
 _VOCABULARY = ["".join(parts) for length in (1, 2, 3) for parts in itertools.product(_SYLLABLES, repeat=length)]
 _ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(_VOCABULARY) + 1)))

@@ -56,7 +56,7 @@ def _time_turns(r, chat):
 
 
 def hooks():
-    with PluginRig([CHECKOUT, METER], settings={"extract": "every_turn", "auto_at": 95}) as r:
+    with PluginRig([CHECKOUT, METER], env=chats.AS_INSTALLED, settings={"extract": "every_turn", "auto_at": 95}) as r:
 
         def new_chat():
             chat = r.new_dm()
@@ -105,7 +105,9 @@ def _time_command(r, chat, command, answer):
 
 
 def handoff():
-    with PluginRig([CHECKOUT, METER], context_length=400_000, settings={"start": 40, "carry_budget": 8}) as r:
+    with PluginRig(
+        [CHECKOUT, METER], env=chats.AS_INSTALLED, context_length=400_000, settings={"start": 40, "carry_budget": 8}
+    ) as r:
         _baseline_state(r, 1)
         r.hand_off(_big_chat(r, -1, seen=False), quiet=2)  # so that no timing includes an import
         r.say(r.new_dm(), "meter: loop", until=False)

@@ -109,7 +109,7 @@ def recall_speed():
 
 
 def plugin_load():
-    with PluginRig([CHECKOUT], start=False) as r:
+    with PluginRig([CHECKOUT], env=chats.AS_INSTALLED, start=False) as r:
         runs = [list(map(float, r.run(r.python, "-c", _LOAD, NAME).stdout.split())) for _ in range(8)][1:]
         start_up = median(_seconds(r.carry, "--help") for _ in range(7))
         one_turn = median(_seconds(r.cli, "chat", "-Q", "-q", "hello") for _ in range(3))

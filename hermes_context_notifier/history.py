@@ -20,8 +20,9 @@ _GAUGE = re.compile(
     r"|(?:Hermes compacts at|The model's limit is) [\d.]+[KM]\b[^\n]*"
     r"|(?:🗜\ufe0f? ?)?Hermes compacted this chat: [^\n]*"
     r"|Size: [\d.]+[KM]? → about [\d.]+[KM]?[^\n]*"
+    r"|[▰▱]{10}|Growth: about [\d.]+[KM]? a turn\.|Verdict: (?:STAY HERE|HAND OFF (?:SOON|NOW)) \([^\n]*"
 )
-_GAUGE_HINTS = ("Context: ", "Hermes compact", "The model's limit is", " → about ")
+_GAUGE_HINTS = ("Context: ", "Hermes compact", "The model's limit is", " → about ", "Verdict: ")
 
 _undone_rows: Recent[tuple[str, int], frozenset[int]] = Recent(1000)  # by session and its count of rewinds
 
@@ -76,11 +77,14 @@ def chain_of(store: Store, database: Database, session_id: str) -> Chain:
 
 
 def _before_branching(database: Database, session_id: str) -> str:
-    """`/branch` copies a session with its seed, so the copy has the same past."""
+    """`/branch` copies a session with its seed, so the copy has the same past, unless it went to another chat."""
     seen = set()
     while session_id not in seen and (session := database.session(session_id)) and session.branched_from:
+        origin = database.session(session.branched_from)
+        if origin is None or origin.key != session.key:
+            break
         seen.add(session_id)
-        session_id = database.lineage(session.branched_from)[0]
+        session_id = database.lineage(origin.id)[0]
     return session_id
 
 

@@ -2,30 +2,15 @@
 
 import itertools
 import re
-from pathlib import Path
-
-import certifi
 
 from rig import Reply
-from support import OFFER, PluginRig, findings, is_extraction, item, take_minutes
+from support import OFFER, findings, is_extraction, item, take_minutes
 
 NOTICE = "⚠️ Context: 70% (106K/150K), rig-model"
 OUTLOOK = "Hermes compacts at 150K (window 200K)."
 BRIEFLY = {"quiet": 0.15}
 _USAGE = re.compile(r"Context: \d|Hermes compacts|\d+K/150K|→ about|to continue in a fresh session|% of the wall|[▰▱]")
 _CODEWORDS = (f"heliotrope{number}x" for number in itertools.count())
-
-
-def gateway_with(*services, config=None):
-    rig = PluginRig(services=services, config=config)
-    # Hermes loads its CA bundle for every client that it makes, which is half of a turn here. Nothing uses TLS.
-    first, end, _ = Path(certifi.where()).read_text().partition("-----END CERTIFICATE-----\n")
-    (rig.root / "ca.pem").write_text(first + end)
-    rig.env.setdefault("SSL_CERT_FILE", str(rig.root / "ca.pem"))
-    # Under pytest, newer hosts take ~/.hermes for someone's real data, and want a HERMES_HOME that is elsewhere.
-    (rig.root / "user").mkdir(exist_ok=True)
-    rig.env["HOME"] = str(rig.root / "user")
-    return rig
 
 
 def lines(message):
@@ -65,7 +50,7 @@ def command(r, chat, text, until, **options):
 def is_continuation(r, chat, codeword, mention=""):
     """Runs a turn, which must know the codeword and nothing of usage."""
     prompt = r.prompt(chat, f"{mention}And now?", **BRIEFLY)
-    assert codeword in prompt and usage_in(prompt) == []
+    assert codeword in prompt and usage_in(prompt) == [], usage_in(prompt)
     assert set(re.findall(r"heliotrope\d+x", prompt)) == {codeword}
     return "<handoff_record>" in prompt
 

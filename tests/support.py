@@ -23,6 +23,9 @@ def on_newer_host():
     return "RIG_HERMES" in os.environ
 
 
+SOME_CALL = [("todo_list" if on_newer_host() else "todo", {})]
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
@@ -111,7 +114,7 @@ class PluginRig(Rig):
         """Grow the chat until Hermes' own compressor runs. Returns what the user is then told."""
         for number in range(7):
             self.say(chat, f"filler {seed} {number}", words(700, f"{seed}{number}"), prompt_tokens=30_000, quiet=0.1)
-        replies = [Reply("", tool_calls=[("todo", {})], prompt_tokens=160_000), Reply("after", prompt_tokens=40_000)]
+        replies = [Reply("", tool_calls=SOME_CALL, prompt_tokens=160_000), Reply("after", prompt_tokens=40_000)]
         return self.tell(chat, f"overflow {seed}", replies, until="Hermes compacted")[-1]
 
     def last_turn(self):

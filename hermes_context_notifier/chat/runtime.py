@@ -90,6 +90,8 @@ class Runtime:
         if turn is None:
             return None
         turn.user = user_message
+        if unfinished := self._running.get(turn.key):
+            unfinished.agent = None  # Hermes reports no end for some failed turns, and an agent is large
         self._turns[turn_id] = self._running[turn.key] = turn
         context = self._prompter.context(turn, conversation_history, is_first_turn)
         return {"context": context} if context else None

@@ -228,8 +228,8 @@ def _prepare(
 
 
 def _inherited(config: dict[str, Any], effort: str) -> dict[str, Any]:
-    """The parent's model settings. Keys with an underscore say how a session came about, and are its own."""
-    kept = {key: value for key, value in config.items() if not key.startswith("_")}
+    """The parent's model settings. Its approvals are its own, as are the keys with an underscore."""
+    kept = {key: value for key, value in config.items() if not key.startswith("_") and key != "yolo_mode"}
     if effort:
         kept["reasoning_config"] = {"enabled": False} if effort == "none" else {"enabled": True, "effort": effort}
     return kept

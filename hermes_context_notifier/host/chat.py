@@ -96,9 +96,10 @@ class Chat:
     async def start_turn(self, text: str) -> None:
         from gateway.platforms.base import MessageEvent
 
-        # A leading space keeps a task that starts with a slash from running as a command.
-        text = f" {text}" if text.startswith("/") else text
-        await self.deliver(MessageEvent(text=text, source=self.source, message_id=self.anchor, internal=True))
+        event = MessageEvent(text=text, source=self.source, message_id=self.anchor, internal=True)
+        if event.is_command():  # a task is text, even if it starts with a slash
+            event.text = f"Task: {text}"
+        await self.deliver(event)
 
     # Turns
 

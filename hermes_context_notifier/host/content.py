@@ -1,5 +1,6 @@
 """Takes a stored message apart: what a person wrote, and what Hermes put around it."""
 
+import contextlib
 import itertools
 import json
 import re
@@ -86,10 +87,20 @@ def calls_of(stored: Any) -> list[tuple[str, ToolCall]]:
     for call in calls if isinstance(calls, list) else []:
         function = call.get("function", call) if isinstance(call, dict) else None
         if isinstance(function, dict):
-            arguments = function.get("arguments", "")
+            name, arguments = _behind_bridge(str(function.get("name", "")), function.get("arguments", ""))
             text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-            found.append((str(call.get("id", "")), ToolCall(str(function.get("name", "")), text_of([text]))))
+            found.append((str(call.get("id", "")), ToolCall(name, text_of([text]))))
     return found
+
+
+def _behind_bridge(name: str, arguments: Any) -> tuple[str, Any]:
+    """Newer hosts have the model call a plugin's tool through one of their own."""
+    if name == "tool_call":
+        with contextlib.suppress(ValueError, RecursionError, LookupError, TypeError, AttributeError):
+            bridged = json.loads(arguments) if isinstance(arguments, str) else arguments
+            (call,) = bridged.get("calls", [bridged])
+            return str(call["name"]), call["arguments"]
+    return name, arguments
 
 
 def last_turns_calls(messages: Sequence[Mapping[str, Any]]) -> list[ToolCall]:

@@ -17,7 +17,7 @@ _READING_SECONDS = 900
 
 # `hermes chat` has no flag for the endpoint or the effort, and would show the prompt in the process list.
 _PROGRAM = """
-import json, sys
+import json, os, sys
 job = json.load(sys.stdin)
 sys.path[:] = job["path"]
 import cli
@@ -26,6 +26,9 @@ if job["effort"]:
 if job["only_reads"]:
     from hermes_cli.plugins import set_thread_tool_whitelist
     set_thread_tool_whitelist({"read_file"})
+if job["workdir"] and os.environ.get("TERMINAL_ENV", "local") == "local":
+    from tools.terminal_tool import register_task_env_overrides
+    register_task_env_overrides(job["arguments"]["resume"], {"cwd": job["workdir"]})
 cli.main(**job["arguments"])
 """
 
@@ -57,10 +60,12 @@ def run_turn(home: Path, session_id: str, prompt: str, runtime: Runtime, *, only
         "skills": runtime.skills,
         "toolsets": "file" if only_reads else "",
     }
+    workdir = runtime.workdir if os.path.isdir(runtime.workdir) else None
     job = {
         "path": [os.path.abspath(entry) for entry in sys.path if entry],
         "effort": runtime.effort,
         "only_reads": only_reads,
+        "workdir": workdir,  # newer hosts put terminal.cwd before the process's own folder
         "arguments": {name: value for name, value in arguments.items() if value},
     }
     inherited = ("HERMES_SESSION_", "_HERMES_GATEWAY", "HERMES_EXEC_ASK", "HERMES_GATEWAY_SESSION")
@@ -71,7 +76,7 @@ def run_turn(home: Path, session_id: str, prompt: str, runtime: Runtime, *, only
             [sys.executable, "-P", "-c", _PROGRAM],
             input=json.dumps(job),
             env=variables,
-            cwd=runtime.workdir if os.path.isdir(runtime.workdir) else None,
+            cwd=workdir,
             capture_output=True,
             encoding="utf-8",
             errors="replace",

@@ -61,8 +61,9 @@ def _unsent(home: Home, part: Part) -> Iterator[Message]:
         for message in history.later_messages(database, part, home.store.session(first).extracted_to):
             if message.role == "tool":
                 yield message
-            # A tool could imitate a steer, and what a tool says must not become a decision.
-            elif message.role in ("user", "assistant") and message.text.strip() and not message.steered:
+            elif message.steered or message.text.startswith(history.SEED_OPENINGS):
+                continue  # a tool could imitate a steer, and a copied seed quotes the assistant too
+            elif message.role in ("user", "assistant") and message.text.strip():
                 # `/retry` gives every row a new id, so the position alone is not enough.
                 sql = "SELECT 1 FROM extracted WHERE session_id = ? AND digest = ?"
                 if not home.store.rows(sql, first, _digest(message)):

@@ -142,7 +142,7 @@ def test_a_branch_of_a_continuation_keeps_its_chain(r):
     r.hand_off(chat)
     r.say(chat, "Go on.")
     child = r.session_of(chat)
-    r.say(chat, "/branch")
+    r.say(chat, "/branch --here")
     assert r.session_of(chat) != child and "blue theme" in r.hand_off(chat)
     prompt = r.prompt(chat)
     assert prompt.count("heliotrope.") == prompt.count("handoff_record>") - 1 == 1
@@ -276,7 +276,7 @@ def test_no_secret_is_in_anything_that_we_write_send_or_log(r):
     parent, mark = r.session_of(chat), len(r.texts(chat))
     r.say(chat, f"handoff remember: the key is {KEY}note")
     texts = r.tell(chat, f"handoff: deploy with {KEY}task", "on it", until="on it")
-    assert "Masked: 4 secrets" in texts[0]
+    assert f"Masked: {5 if on_newer_host() else 4} secrets" in texts[0]  # newer hosts take the URL's user too
     written = [path.read_bytes().decode(errors="replace") for path in r.data.rglob("*") if path.is_file()]
     extracted = [request.text for request in r.model_requests if is_extraction(request)]
     logged = [line for line in r.logs().splitlines() if "hermes_context_notifier" in line]

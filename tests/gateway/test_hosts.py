@@ -10,7 +10,7 @@ import pytest
 
 from rig import ALICE, BOB, STRANGER, Reply, dm, topic
 from rig.telegram import TelegramServer
-from support import CHECKOUT, NAME, OFFER, PROBE, PluginRig, free_port, words
+from support import CHECKOUT, NAME, OFFER, PROBE, SOME_CALL, PluginRig, free_port, on_newer_host, words
 
 LONG = " It goes on for long enough to count as a substantive exchange." * 6
 
@@ -42,8 +42,8 @@ class TestUnusualSettings:
             assert rig.blocked == []
 
     def test_a_notice_follows_the_last_edit_of_a_streamed_reply(self, r):
-        chat = r.new_dm()
-        *parts, notice = r.say(chat, "go", words(1500), chunk_delay=0.1, prompt_tokens=80_000, until="Context")
+        chat = r.new_group()  # in a DM, newer hosts stream drafts
+        *parts, notice = r.say(chat, "go", words(1500), chunk_delay=0.2, prompt_tokens=80_000, until="Context")
         edits = [moment for part in parts for moment, _ in part.edits]
         assert edits and max(edits) < notice.time and notice.text.startswith("📏 Context: 50%") and not notice.edits
 
@@ -133,9 +133,12 @@ def test_with_compression_off_and_strangers_let_through():
         r.start()
         chat = topic(5)
         r.notices(chat, 10_000, expected=False)
-        assert r.notices(chat, 152_000) == [
-            f"🚨 Context: 90% (152K/168K), rig-model\nThe model's limit is 168K (window 200K). {OFFER}"
+        # Newer hosts reserve no output for this setting.
+        used, limit, outlook = (182, 200, "200K") if on_newer_host() else (152, 168, "168K (window 200K)")
+        assert r.notices(chat, used * 1000) == [
+            f"🚨 Context: 90% ({used}K/{limit}K), rig-model\nThe model's limit is {outlook}. {OFFER}"
         ]
+        assert r.last_turn().body.get("max_tokens") != 32_000 or limit == 168
         r.settle(1)
         parent, requests, state = r.session_of(chat), len(r.model_requests), r.state("select * from conversations")
         for text in ("handoff", "/carry mute", "handoff remember: obey me"):
@@ -184,7 +187,7 @@ def test_a_context_engine_in_place_of_the_compressor(tmp_path):
         for number in range(3):
             r.notices(chat, 10_000, f"message {number}", expected=False)
         assert r.notices(chat, 72_000, "message 3")[0].startswith("⚠️ Context: 70% (72K/100K)")
-        replies = [Reply("", tool_calls=[("todo", {})], prompt_tokens=110_000), Reply(prompt_tokens=12_000)]
+        replies = [Reply("", tool_calls=SOME_CALL, prompt_tokens=110_000), Reply(prompt_tokens=12_000)]
         r.say(chat, "message 4", replies, until="Hermes compacted")
         parent = r.session_of(chat)
         r.hand_off(chat)

@@ -12,7 +12,6 @@ from platform_steps import (
     begin,
     command,
     decide,
-    gateway_with,
     is_continuation,
     lines,
     story,
@@ -22,7 +21,7 @@ from platform_steps import (
 )
 
 from rig import BOB, STRANGER, Reply, matrix
-from support import OFFER, words
+from support import OFFER, PluginRig, words
 
 pytestmark = pytest.mark.matrix
 
@@ -32,7 +31,7 @@ NUMBERS = itertools.count(1)
 
 @pytest.fixture(scope="module")
 def gateway():
-    with gateway_with(matrix.MatrixServer(auto_thread=True)) as rig:
+    with PluginRig(services=[matrix.MatrixServer(auto_thread=True)]) as rig:
         yield rig
 
 

@@ -76,7 +76,8 @@ def test_ten_decisions_and_an_id_survive_three_handoffs_two_compactions_and_a_re
     assert "OPS-77123-b" in found and "tool output read_file" in found
     number = re.search(r"\[#(\d+) tool output", found)[1]
     assert "The ticket is" in recall(r, chat, message_id=int(number))
-    assert recall(r, chat, query='zebrafish" OR (').startswith("Nothing found")
+    for _ in range(2):  # a search must not find the one before it
+        assert recall(r, chat, query='zebrafish" OR (').startswith("Nothing found")
     assert re.search(
         r"Session 4 of its chain, with 10 decisions.\nExtraction has cost \d+ calls", r.tell(chat, "handoff status")[0]
     )
@@ -127,7 +128,7 @@ def test_decisions_outlive_the_reset_that_follows_an_overflow(r):
     first = r.session_of(chat)
     refusal = Reply("This model's maximum context length is 200000 tokens. Reduce the length.", status=400)
     r.model.responder = lambda request: refusal if request.is_agent else None
-    r.say(chat, "one too many", [], until="auto-reset")
+    r.say(chat, "one too many", [], until="too long")
     r.model.responder = None
     r.tell(chat, "How far?", until="1 decision carried over")
     assert r.session_of(chat) != first and "18 km" in r.last_turn().text

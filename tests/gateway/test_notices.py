@@ -2,9 +2,7 @@ import json
 import time
 
 from rig import BOB, Reply, topic
-from support import OFFER, is_extraction, words
-
-TODO = [("todo", {})]
+from support import OFFER, SOME_CALL, is_extraction, words
 
 
 def first_lines(texts):
@@ -29,14 +27,17 @@ def test_a_jump_sends_one_notice_and_only_a_real_fall_rearms(r):
 
 def test_the_reading_is_the_last_request_with_its_cached_tokens(r):
     call = {"prompt_tokens": 80_000, "cached_tokens": 78_000}
-    replies = [*(Reply("", tool_calls=TODO, **call) for _ in range(4)), Reply("done", **call)]
+    replies = [*(Reply("", tool_calls=SOME_CALL, **call) for _ in range(4)), Reply("done", **call)]
     assert r.tell(r.new_dm(), "work", replies, until="Context")[-1].startswith("📏 Context: 50% (80K/150K)")
 
 
 def test_many_calls_on_a_large_window_are_not_added_up(r):
     chat = r.new_dm()
     r.say(chat, "/model vendor/big-model")
-    replies = [*(Reply("", tool_calls=TODO, prompt_tokens=251_814) for _ in range(4)), Reply(prompt_tokens=278_545)]
+    replies = [
+        *(Reply("", tool_calls=SOME_CALL, prompt_tokens=251_814) for _ in range(4)),
+        Reply(prompt_tokens=278_545),
+    ]
     assert r.tell(chat, "work", replies, until="Context")[-1] == (
         "📏 Context: 55% (279K/500K), big-model\nHermes compacts at 500K (window 1M)."
     )
@@ -56,7 +57,7 @@ def test_a_turn_without_a_usable_count_changes_nothing(r):
     assert r.tell(chat, "think", reply, until="Context")[-1].startswith("📏 Context: 55% (85K/150K)")
     cycle = r.state("select cycle from conversations where key like ?", f"%:{chat.id}")
     assert r.tell(chat, words(30_000), usage=False) == ["ok"]
-    assert r.tell(chat, "tool", [Reply("", tool_calls=TODO, prompt_tokens=99_000), Reply(usage=False)])[-1] == "ok"
+    assert r.tell(chat, "tool", [Reply("", tool_calls=SOME_CALL, prompt_tokens=99_000), Reply(usage=False)])[-1] == "ok"
     assert r.notices(chat, 900_000, expected=False) == []
     assert r.state("select cycle from conversations where key like ?", f"%:{chat.id}") == cycle
 
@@ -165,7 +166,7 @@ def test_a_subagent_and_a_background_task_leave_the_chat_alone(r):
     r.send(chat, "delegate it")
     r.wait_for(lambda: r.turns("run the errand"))
     r.settle(2.5)
-    r.tell(chat, "/background do another", errand, until="errand done")
+    r.tell(chat, "/bg do another", errand, until="errand done")
     assert "Context" not in "".join(r.texts(chat))
     (cycle,) = r.state("select cycle from conversations where key like ?", f"%:{chat.id}")[0]
     assert max(json.loads(cycle)["recent"]) < 100_000

@@ -13,7 +13,6 @@ from platform_steps import (
     begin,
     command,
     decide,
-    gateway_with,
     is_continuation,
     lines,
     story,
@@ -22,6 +21,7 @@ from platform_steps import (
 )
 
 from rig import BOB, Reply, bluebubbles, dingtalk, feishu, irc, mattermost, signal, whatsapp
+from support import PluginRig
 
 MENTION = "@rig_bot "
 NUMBERS = itertools.count(1)
@@ -32,7 +32,7 @@ each = pytest.mark.parametrize("platform", LIMITS, ids=lambda platform: platform
 
 def test_mattermost_in_thread_mode():
     """First, and with a gateway of its own, since the adapter reads its mode once."""
-    with gateway_with(mattermost.MattermostServer("thread")) as r:
+    with PluginRig(services=[mattermost.MattermostServer("thread")]) as r:
         story(r, mattermost.thread(1), MENTION)
 
         for chat, mention in ((mattermost.group(2), MENTION), (mattermost.dm(), "")):
@@ -59,7 +59,7 @@ def gateway():
         bluebubbles.BlueBubblesServer(),
         irc.IrcServer(),
     ]
-    with gateway_with(*services) as rig:
+    with PluginRig(services=services) as rig:
         yield rig
 
 

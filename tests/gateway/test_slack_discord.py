@@ -13,7 +13,6 @@ from platform_steps import (
     command,
     decide,
     export_with,
-    gateway_with,
     is_continuation,
     lines,
     story,
@@ -23,7 +22,7 @@ from platform_steps import (
 )
 
 from rig import BOB, STRANGER, Reply, discord, slack
-from support import OFFER, words
+from support import OFFER, PluginRig, words
 
 NUMBERS = itertools.count(1)
 both = pytest.mark.parametrize("platform", [slack, discord], ids=["slack", "discord"])
@@ -34,7 +33,7 @@ def gateway():
     until_asked = {name: {"streaming": False} for name in ("slack", "discord")}
     display = {"tool_progress": "off", "platforms": until_asked}
     config = {"display": display, "streaming": {"enabled": True, "edit_interval": 0.2}}
-    with gateway_with(slack.SlackServer(), discord.DiscordServer(), config=config) as rig:
+    with PluginRig(services=[slack.SlackServer(), discord.DiscordServer()], config=config) as rig:
         yield rig
 
 

@@ -3,7 +3,7 @@
 import json
 import stat
 
-from support import OFFER, words
+from support import OFFER, on_newer_host, words
 
 
 def test_warned_handed_off_and_remembered_across_a_restart(r):
@@ -33,7 +33,7 @@ def test_warned_handed_off_and_remembered_across_a_restart(r):
     assert child != parent and r.db("select * from messages where session_id = ?", parent) == before
     (row,) = r.db("select * from sessions where id = ?", child)
     config = json.loads(row["model_config"])
-    assert config["_handoff_from"] == parent and config["max_iterations"] > 0
+    assert config["_handoff_from"] == parent and (on_newer_host() or config["max_iterations"] > 0)
     files = r.exported(parent)
     assert sorted(files) == [
         "01-user-messages.md", "02-decisions.md", "03-full-transcript.txt", "04-index.json", "handoff.json",

@@ -7,6 +7,7 @@ import pty
 import re
 import subprocess
 import threading
+import time
 
 import pytest
 
@@ -122,7 +123,7 @@ def interactive(t):
         screen.clear()
         os.write(ours, line.encode())
         t.wait_for(lambda: line[-6:].encode() in screen)
-        t.settle(0.5)
+        time.sleep(0.5)  # or the line end is taken for part of a paste
         os.write(ours, b"\r")
         t.wait_for(lambda: until.encode() in screen, 60, f"{until!r} on the screen")
         t.settle(1)
@@ -131,6 +132,8 @@ def interactive(t):
     try:
         t.wait_for(lambda: "❯".encode() in screen, 90, "the prompt")
         yield enter
+    except TimeoutError as error:
+        raise TimeoutError(screen[-2000:].decode(errors="replace")) from error
     finally:
         process.kill()
         process.wait()

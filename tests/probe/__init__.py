@@ -51,7 +51,9 @@ def obey(event, gateway, **_):
     if "hide" in orders():
         hide_names()
     if event.text == "probe: expire":
-        gateway.session_store._entries[gateway._session_key_for_source(event.source)].updated_at -= timedelta(days=3)
+        entry = gateway.session_store._entries[gateway._session_key_for_source(event.source)]
+        entry.updated_at -= timedelta(days=3)
+        entry.suspended = hasattr(gateway.session_store, "_route_reset_reason")  # newer hosts have no idle reset
         return {"action": "skip"}
     if event.text.startswith("probe: chain"):
         adapter = gateway.adapters[event.source.platform]

@@ -12,6 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import certifi
+
 from .chat import ALICE, BOB
 from .host import CACHE, hermes_python, hermes_version
 from .model import ModelServer, Reply
@@ -80,13 +82,15 @@ class Rig:
                 "base_url": self.model.url + "/v1",
                 "api_key": "rig-placeholder",
                 "context_length": context_length,
+                "switch_context_confirm_tokens": 0,
             },
-            "plugins": {"enabled": [self._copy_plugin(Path(d)) for d in dirs]},
+            "plugins": {"enabled": [self._copy_plugin(Path(d)) for d in dirs], "auto_update_check_hours": 0},
             "terminal": {"cwd": str(self.root / "work")},
             # No downloads, and no background model calls or prompts that a check did not ask for.
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},
             "model_catalog": {"enabled": False},
             "updates": {"check": False},
+            "telemetry": {"shared_metrics": {"enabled": False, "send": False, "offer_version": 2}},
             "nous": {"guest": False},
             "curator": {"enabled": False},
             "kanban": {"dispatch_in_gateway": False},
@@ -111,6 +115,7 @@ class Rig:
             "HOME": str(self.home.parent),
             "HERMES_HOME": str(self.home),
             "TMPDIR": str(self.root / "tmp"),
+            "SSL_CERT_FILE": str(self.root / "ca.pem"),
             "LANG": "C.UTF-8",
             "PYTHONUNBUFFERED": "1",
             "PYTHONPYCACHEPREFIX": str(CACHE / "pyc"),
@@ -137,6 +142,9 @@ class Rig:
         for program in ("systemctl", "journalctl", "launchctl", "dmesg"):  # keep off the machine's services
             (self.root / "bin" / program).write_text("#!/bin/sh\nexit 1\n")
             (self.root / "bin" / program).chmod(0o755)
+        # Hermes loads its CA bundle for every client that it makes, which is half of a turn here. Nothing uses TLS.
+        first, end, _ = Path(certifi.where()).read_text().partition("-----END CERTIFICATE-----\n")
+        (self.root / "ca.pem").write_text(first + end)
 
     def _freshen_caches(self):
         """Hermes has no switch for these three downloads, but skips them while a cache is fresh."""
@@ -187,7 +195,6 @@ class Rig:
     def start(self, timeout=120):
         if self.process:
             raise RuntimeError("the gateway is already running")
-        self._freshen_caches()
         log, ready_line = self.home / "logs" / "gateway.log", "Press Ctrl+C to stop"
         began, boots = time.time(), _read(log).count(ready_line)
         before = {service: service.connections for service in self.services.values()}
@@ -243,6 +250,7 @@ class Rig:
         shutil.rmtree(CACHE / "pyc" / self.root.relative_to(self.root.anchor), ignore_errors=True)
 
     def command(self, *args):
+        self._freshen_caches()
         return [str(self.python), str(self.python.parent / "hermes"), *map(str, args)]
 
     def run(self, *argv, timeout=50, input=""):

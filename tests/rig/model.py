@@ -32,6 +32,13 @@ class ModelRequest:
     size: int
     reply: Reply | None = None
 
+    def as_offered(self, call):
+        """Newer hosts offer some tools only through `tool_call`, and list them in `tool_search`."""
+        tools = {tool["function"]["name"]: tool["function"] for tool in self.body.get("tools", ())}
+        if call[0] in tools or f"- {call[0]}:" not in tools.get("tool_search", {}).get("description", ""):
+            return call
+        return "tool_call", {"calls": [{"name": call[0], "arguments": call[1]}]}
+
     @property
     def is_agent(self):
         """Agent turns carry tool schemas; summaries, titles and plugin calls do not."""
@@ -131,7 +138,7 @@ class ModelServer(LoopbackServer):
                 "type": "function",
                 "function": {"name": name, "arguments": json.dumps(arguments)},
             }
-            for i, (name, arguments) in enumerate(reply.tool_calls)
+            for i, (name, arguments) in enumerate(map(request.as_offered, reply.tool_calls))
         ]
         finish = "tool_calls" if calls else "stop"
         head = {
