@@ -34,12 +34,14 @@ print(json.dumps([time.perf_counter() - began, peak() - before]))
 
 _LOAD = """
 import sys, time, hermes_cli.main
+if sys.argv[1] == "chat":
+    import hermes_cli.commands  # as every chat and gateway does, with or without us
 from hermes_cli.plugins import PluginManager
 class Timed(PluginManager):
     def _load_plugin(self, manifest):
         began = time.perf_counter()
         super()._load_plugin(manifest)
-        if manifest.name == sys.argv[1]:
+        if manifest.name == sys.argv[2]:
             print(time.perf_counter() - began)
 Timed().discover_and_load()
 import run_agent
@@ -110,13 +112,17 @@ def recall_speed():
 
 def plugin_load():
     with PluginRig([CHECKOUT], env=chats.AS_INSTALLED, start=False) as r:
-        runs = [list(map(float, r.run(r.python, "-c", _LOAD, NAME).stdout.split())) for _ in range(8)][1:]
+        runs, in_chat = (
+            [list(map(float, r.run(r.python, "-c", _LOAD, command, NAME).stdout.split())) for _ in range(8)][1:]
+            for command in ("carry", "chat")
+        )
         start_up = median(_seconds(r.carry, "--help") for _ in range(7))
         one_turn = median(_seconds(r.cli, "chat", "-Q", "-q", "hello") for _ in range(3))
-    yield "Plugin load, against `hermes` start-up", median(run[0] for run in runs), start_up, 0.03
+    yield "Plugin load in `hermes carry`, against its start-up", median(run[0] for run in runs), start_up, 0.03
+    yield "Plugin load in a chat, against the same start-up", median(run[0] for run in in_chat), start_up, 0.03
     yield (
         "The imports put off until a first turn, against `hermes chat -q`",
-        median(run[1] for run in runs),
+        median(run[1] for run in in_chat),
         one_turn,
         None,
     )

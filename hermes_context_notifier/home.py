@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from . import NAME
+from .changes import Changes
 from .host import config, database
 from .memory import continuity
 from .settings import Configuration, Settings
@@ -23,8 +24,8 @@ class Home:
         self.chains_file = self.exports / "chains.json"
         self.database_path = database_path or path / "state.db"
         self.store = Store(self.data / "state.sqlite3", read_only=read_only)
-        # Counts changes to the ledger that a running session's prompt may lack.
-        self.ledger_revision = 0
+        self.changed_decisions = Changes()  # by a chain's root
+        self.changed_summaries = Changes()  # by a part's first session
         self._read_only = read_only
         self._reported: set[str] = set()
         self._stamp: object = None

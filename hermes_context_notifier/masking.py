@@ -91,11 +91,11 @@ def holds_private_key(text: str) -> bool:
 
 def mask(text: str) -> Masked:
     """`text` with each secret replaced by [REDACTED], and how many there were."""
-    masked = redactor.redact_vault_values(text)  # every time, since the vault can grow
-    if masked and not _found_clean.get(hash(masked)):
-        masked = _mask_by_shape(masked)
+    masked = text and redactor.redact_vault_values(text)  # every time, since the vault can grow
+    if masked and not _found_clean.get(digest := hash(masked)):
+        unmasked, masked = masked, _mask_by_shape(masked)
+        _found_clean[digest] = masked == unmasked
     if masked == text:
-        _found_clean[hash(text)] = True
         return Masked(text, 0)
     return Masked(masked, max(1, masked.count(REDACTED) - text.count(REDACTED)))
 

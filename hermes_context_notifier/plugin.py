@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .host import AUXILIARY_TASK, loading_home, might_be_gateway
+from .host import AUXILIARY_TASK, loading_home, might_be_gateway, takes_slash_commands
 
 if TYPE_CHECKING:
     from .chat.runtime import Runtime
@@ -81,9 +81,10 @@ def wire(ctx: Any) -> None:
         handler=plugin.guarded("recall_history", failed),
         emoji="🔎",
     )
-    ctx.register_command(
-        "carry", plugin.guarded("carry", failed), "Continue in a fresh session", args_hint="[status|undo|help]"
-    )
+    if takes_slash_commands():  # registering one makes Hermes import its terminal library
+        ctx.register_command(
+            "carry", plugin.guarded("carry", failed), "Continue in a fresh session", args_hint="[status|undo|help]"
+        )
     ctx.register_cli_command("carry", "Weigh, export and hand off sessions", _add_arguments, _run)
     ctx.register_skill("handoff", Path(__file__).parent / "skill" / "SKILL.md", "Move this session to a fresh one")
     ctx.register_auxiliary_task(

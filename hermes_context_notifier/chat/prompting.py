@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import NAME, history
 from ..errors import reported
@@ -21,32 +21,57 @@ _ASKS_FOR_HANDOFF = re.compile(r"\bhand(?:[ -]?| (?:this|it) )off\b", re.IGNOREC
 _SKILL_HINT = f"If the user is asking to move to a fresh session, the skill {NAME}:handoff says how (see skill_view)."
 
 
+class _Look(NamedTuple):
+    """The last time that a session's prompt was found to lack nothing."""
+
+    agent: tuple[int, int | None]  # which, and how often it had compacted
+    prompt_length: int
+    chain: history.Chain
+    decisions_at: int
+    summaries_at: int
+
+    def still_holds(self, home: Home, agent: tuple[int, int | None], prompt_length: int) -> bool:
+        earlier = (part.sessions[0] for part in self.chain.parts[:-1])
+        return (
+            agent == self.agent
+            and agent[1] is not None
+            and prompt_length > self.prompt_length
+            and not home.changed_decisions.since(self.decisions_at, [self.chain.root])
+            and not home.changed_summaries.since(self.summaries_at, earlier)
+        )
+
+
 class Prompter:
     def __init__(self) -> None:
         self.begun_with_new: Recent[str, bool] = Recent(1000)
         self._served: Recent[str, str] = Recent(10_000)  # each conversation's last session, since this process began
-        self._complete: Recent[str, tuple[object, int]] = Recent(10_000)
+        self._complete: Recent[str, _Look] = Recent(10_000)
 
     def context(self, turn: Turn, prompt: Sequence[Mapping[str, Any]], is_first: bool) -> str:
         """Most turns get nothing, and find that out without touching a file."""
-        compactions = agent.compactions_of(turn.agent)
-        state = (id(turn.agent), compactions, turn.home.ledger_revision)
-        known = self._complete.pop(turn.session_id)
-        unchanged = known is not None and known[0] == state and known[1] < len(prompt) and compactions is not None
-        parts = [] if unchanged and not is_first else self._lacking(turn, prompt, is_first)
+        home, running = turn.home, (id(turn.agent), agent.compactions_of(turn.agent))
+        last, now = self._complete.pop(turn.session_id), (home.changed_decisions.now(), home.changed_summaries.now())
+        parts: list[str]
+        chain: history.Chain | None
+        if last and not is_first and last.still_holds(home, running, len(prompt)):
+            parts, chain = [], last.chain
+        else:
+            parts, chain = self._lacking(turn, prompt, is_first)
         self._served[turn.key] = turn.session_id
-        if not parts:  # otherwise look again next turn: this one may fail, or some may not have fitted
-            self._complete[turn.session_id] = (state, len(prompt))
+        if chain and not parts:  # otherwise look again next turn: this one may fail, or some may not have fitted
+            self._complete[turn.session_id] = _Look(running, len(prompt), chain, *now)
         if not turn.in_gateway and isinstance(turn.user, str) and _ASKS_FOR_HANDOFF.search(turn.user[:500]):
             parts.append(_SKILL_HINT)
         return "\n\n".join(parts)
 
-    def _lacking(self, turn: Turn, prompt: Sequence[Mapping[str, Any]], is_first: bool) -> list[str]:
+    def _lacking(
+        self, turn: Turn, prompt: Sequence[Mapping[str, Any]], is_first: bool
+    ) -> tuple[list[str], history.Chain | None]:
         home, place = turn.home, turn.place
         settings = home.settings(place.platform)
         began, decisions = "new" if self.begun_with_new.get(turn.session_id) else "", ""
         room = ROOM - len(_SKILL_HINT)
-        since_new = None
+        chain = since_new = None
         with reported("Reading the decisions"), home.database() as database:
             if is_first and not began:
                 began = _beginning(turn, database, self._served.get(turn.key))
@@ -65,7 +90,7 @@ class Prompter:
                 room=room - len(decisions),
                 only_from=None if settings.continuity_after_new else since_new,
             )
-        return [part for part in (recent, decisions) if part]
+        return [part for part in (recent, decisions) if part], chain
 
 
 def continuity_limits(settings: Settings) -> continuity.Limits:

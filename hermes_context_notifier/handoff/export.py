@@ -87,9 +87,12 @@ class _Writer:
         self.sizes[name] += tokens(text)
 
     def add(self, message: Message) -> None:
-        self.counts.update({message.role: 1, "masked": message.masked})
-        self.tools.update(call.name for call in message.tool_calls)
-        self.span = [min([*self.span, message.timestamp]), max([*self.span, message.timestamp])]
+        self.counts[message.role] += 1
+        self.counts["masked"] += message.masked
+        for call in message.tool_calls:
+            self.tools[call.name] += 1
+        first, last = self.span or (message.timestamp, message.timestamp)
+        self.span = [min(first, message.timestamp), max(last, message.timestamp)]
         who = " ".join(filter(None, (message.role, message.speaker, message.tool_name)))
         heading, body = f"#{message.id} {who}, {_local_time(message.timestamp)}", _body(message)
         self._write(TRANSCRIPT, f"\n===== {heading} =====\n{body}\n")

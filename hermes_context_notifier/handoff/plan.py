@@ -45,7 +45,8 @@ class Plan:
 
 def measure(home: Home, database: Database, parent: str) -> tuple[Weight, Chain]:
     chain = history.chain_of(home.store, database, parent)
-    if not parent or not any(message.role == "user" for message in history.messages(database, chain.parts[-1:])):
+    said = (message.role == "user" for message in history.messages(database, chain.parts[-1:]))
+    if not parent or not (database.compaction_mark(parent) or any(said)):  # a compacted session is slow to read
         raise Refusal("nothing has been said in this session yet")
     return weigh(home, database, parent), chain
 

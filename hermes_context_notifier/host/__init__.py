@@ -12,5 +12,10 @@ def loading_home() -> Path:
     return Path(get_hermes_home())
 
 
+def takes_slash_commands() -> bool:
+    """False for the subcommands that load plugins but hold no chat."""
+    return sys.argv[1:2] not in (["carry"], ["cron"], ["mcp"])
+
+
 def might_be_gateway() -> bool:
     return "gateway.run" in sys.modules or "gateway" in sys.argv

@@ -100,19 +100,22 @@ def _extract_batch(home: Home, chain: Chain, part: Part, batch: Batch, ask: Ask)
         store.update_session(first, extraction_calls=state.extraction_calls + 1, extraction_tokens=spent)
     found = findings.parse(answer.text)
     summary = findings.checked_summary(found, batch, earlier)
+    added = []
     with store.writing():
         if store.session(first).extracted_to != state.extracted_to:
             return  # another process got there first
         for item in findings.items_of(found):
             if decision := findings.check(item, batch, ledger.current(store, chain)):
-                ledger.add(store, chain, decision)
+                added.append(ledger.add(store, chain, decision))
         for message in batch.messages:
             store.execute("INSERT OR IGNORE INTO extracted VALUES (?, ?)", first, _digest(message))
         store.update_session(first, extracted_to=last.id, extraction_failures=0, retry_at=0.0)
         # Only a change in the newest messages is a reason to hand off now.
         changed = time.time() if found.topic_changed and earlier else 0.0
         store.update_session(part.sessions[-1], summary=summary, topic_changed_at=changed)
-    home.ledger_revision += 1
+    if added:
+        home.changed_decisions.note(chain.root)
+    home.changed_summaries.note(first)
 
 
 def _digest(message: Message) -> bytes:

@@ -80,11 +80,12 @@ def find_sessions(connection: sqlite3.Connection, session_ids: Sequence[str]) ->
     return [Session(*row) for id_ in dict.fromkeys(session_ids) for row in connection.execute(query, (id_,))]
 
 
-def holding(connection: sqlite3.Connection, sessions: Sequence[Session], term: str) -> list[int]:
-    """The keys of the passages that hold `term`."""
+def holding(connection: sqlite3.Connection, sessions: Sequence[Session], term: str, limit: int = -1) -> list[int]:
+    """The keys of the passages that hold `term`, or the first `limit` of them."""
     match = " OR ".join(session.token(term) for session in sessions)
     (keys,) = connection.execute(
-        "SELECT group_concat(rowid) FROM recall_index WHERE recall_index MATCH ?", (match,)
+        "SELECT group_concat(rowid) FROM (SELECT rowid FROM recall_index WHERE recall_index MATCH ? LIMIT ?)",
+        (match, limit),
     ).fetchone()
     return json.loads(f"[{keys}]") if keys else []  # several times quicker than a row for each
 

@@ -21,6 +21,7 @@ _HEADING = 32  # characters that a passage costs beside its own
 _NAMED = 2.0  # for a message by someone whom the query names
 _EXACT = 4.0  # for a passage that spells out an id or a path of the query's
 _IN_PROMPT = 0.25
+_COMMON_SHARE, _FEWEST_COMMON = 16, 1000  # a term in one passage of 16, and in 1,000 at least, is common
 _WEAKEST = 0.05  # of the best score; anything less only fills the budget
 
 
@@ -81,9 +82,10 @@ def rank(
 ) -> list[Hit]:
     """The passages worth showing, best first."""
     wanted = terms.query_terms(query)
-    matches = _Matches(sum(session.passages for session in sessions))
-    for term in wanted:
-        matches.add(passages.holding(connection, sessions, term))
+    total = sum(session.passages for session in sessions)
+    matches = _Matches(total)
+    for keys in _places(connection, sessions, wanted, max(_FEWEST_COMMON, total // _COMMON_SHARE)):
+        matches.add(keys)
     turn_scores = matches.shortlist()
     turns = passages.read_turns(connection, turn_scores)
     factors = _factors(turns.values(), wanted, in_prompt)
@@ -103,6 +105,15 @@ def rank(
         hits.append(Hit(score, key, turns[key >> PASSAGE_BITS], text))
     hits.sort(reverse=True)
     return [hit for hit in hits if hit.score >= hits[0].score * _WEAKEST]
+
+
+def _places(
+    connection: sqlite3.Connection, sessions: Sequence[Session], wanted: list[str], common: int
+) -> list[list[int]]:
+    """Where each term is. Those in `common` passages or more cost most and tell least, so rarer ones replace them."""
+    found = [passages.holding(connection, sessions, term, common) for term in wanted]
+    rare = [keys for keys in found if 0 < len(keys) < common]
+    return rare or [passages.holding(connection, sessions, term) for term in wanted]
 
 
 def _factors(turns: Collection[Turn], wanted: list[str], in_prompt: Container[int]) -> dict[int, float]:

@@ -1,0 +1,21 @@
+"""Lets a turn ask whether anything that it depends on has changed, without touching a file."""
+
+import itertools
+from collections.abc import Iterable
+
+from .recent import Recent
+
+
+class Changes:
+    def __init__(self) -> None:
+        self._clock = itertools.count(1)
+        self._changed_at: Recent[str, int] = Recent(10_000)
+
+    def now(self) -> int:
+        return next(self._clock)
+
+    def note(self, key: str) -> None:
+        self._changed_at[key] = self.now()
+
+    def since(self, moment: int, keys: Iterable[str]) -> bool:
+        return any((self._changed_at.get(key) or 0) > moment for key in keys)
