@@ -66,10 +66,12 @@ def _session(*row_sets):
         database.close()
 
 
-def _export(*row_sets):
+def _export(*row_sets, runs=3):
+    """The best time, since a shared machine only ever adds to it, and the most extra memory."""
     with _session(*row_sets) as (folder, _):
         command = [sys.executable, "-c", _EXPORT, folder]
-        return sorted(json.loads(subprocess.check_output(command, cwd=CHECKOUT)) for _ in range(3))[1]
+        results = [json.loads(subprocess.check_output(command, cwd=CHECKOUT)) for _ in range(runs)]
+        return min(seconds for seconds, _ in results), max(memory for _, memory in results)
 
 
 def export():
@@ -82,7 +84,7 @@ def export():
 
 def huge_message():
     text = chats.prose(random.Random(1), 300_000)[:1_000_000]
-    small, large = (_export([("user", text * times, None, None)])[0] for times in (1, 10))
+    small, large = (_export([("user", text * times, None, None)], runs=7)[0] for times in (1, 10))
     yield "Export of a 10 MB message, against ten times 1 MB", large, 10 * small, 1.2
 
 

@@ -24,6 +24,7 @@ _GAUGE = re.compile(
 )
 _GAUGE_HINTS = ("Context: ", "Hermes compact", "The model's limit is", " → about ", "Verdict: ")
 
+_HELD_CHARACTERS = 4_000_000
 _undone_rows: Recent[tuple[str, int], frozenset[int]] = Recent(1000)  # by session and its count of rewinds
 
 
@@ -102,6 +103,28 @@ def messages(database: Database, parts: Sequence[Part]) -> Iterator[Message]:
             if message.role in ("user", "system"):
                 in_seed = part.began == "handoff" and message.text.startswith(SEED_OPENINGS)
             yield _masked(message, in_seed and message.role != "summary")
+
+
+class Rereader:
+    """For a caller that goes through a chain twice. It holds on to the first part that it reads, if that is small."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._held: dict[Part, list[Message]] = {}
+
+    def messages(self, parts: Sequence[Part]) -> Iterator[Message]:
+        for part in parts:
+            yield from self._held.get(part) or self._read(part)
+
+    def _read(self, part: Part) -> Iterator[Message]:
+        held, room = [], 0 if self._held else _HELD_CHARACTERS
+        for message in messages(self._database, [part]):
+            room -= 200 + len(message.text) + len(message.context) + sum(len(c.arguments) for c in message.tool_calls)
+            if room > 0:
+                held.append(message)
+            yield message
+        if room > 0:
+            self._held[part] = held
 
 
 def later_messages(database: Database, part: Part, after: int) -> Iterator[Message]:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .. import quoting
+from .. import history, quoting
 from ..chat.turn import terminal_key
 from ..errors import Refusal
 from ..files import read_text
@@ -54,7 +54,7 @@ def hand_off(args: argparse.Namespace) -> None:
         verdict, reason = policy.verdict(weight.reading, weight.prospect)
         needs_force = verdict == "STAY HERE" and not args.force
         if args.dry_run:
-            planned = plan.make_plan(looking, database, weight, chain, request)
+            planned = plan.make_plan(looking, database, weight, chain, request, history.messages(database, chain.parts))
             _warn_if_clipped(request.brief, planned)
             return _show_plan(args, planned, verdict, needs_force)
     if needs_force:

@@ -182,10 +182,11 @@ def _prepare(
         weight, chain = measure(home, database, parent)
         in_full = home.settings(weight.session.platform).read == "full"
         entry.reached("measured")
-        messages = history.messages(database, chain.parts[-1:])
+        reader = history.Rereader(database)
+        messages = reader.messages(chain.parts[-1:])
         files = export(home.export_folder(parent), weight, messages, with_proofs=in_full, progress=progress)
         entry.reached("exported")
-        plan = make_plan(home, database, weight, chain, request)
+        plan = make_plan(home, database, weight, chain, request, reader.messages(chain.parts))
     size = plan.size + (reading.require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
     runtime = runtime_of(plan, request)
     _describe_seed(files, plan, entry, request, runtime)
@@ -201,9 +202,9 @@ def _prepare(
 
     _verify_seed(home, files, child)
     if in_full:
-        reader = dataclasses.replace(runtime, max_turns=request.reading_turns or runtime.max_turns)
+        limited = dataclasses.replace(runtime, max_turns=request.reading_turns or runtime.max_turns)
         reading.check_report(
-            files, headless.run_turn(home.path, child, reading.request(files), reader, only_reads=True)
+            files, headless.run_turn(home.path, child, reading.request(files), limited, only_reads=True)
         )
         sessions.reopen(child)
     with home.database() as database:

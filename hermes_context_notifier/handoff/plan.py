@@ -51,7 +51,10 @@ def measure(home: Home, database: Database, parent: str) -> tuple[Weight, Chain]
     return weigh(home, database, parent), chain
 
 
-def make_plan(home: Home, database: Database, weight: Weight, chain: Chain, request: Request) -> Plan:
+def make_plan(
+    home: Home, database: Database, weight: Weight, chain: Chain, request: Request, messages: Iterable[Message]
+) -> Plan:
+    """`messages` are the whole chain's."""
     settings = home.settings(weight.session.platform)
     decisions, summary = ledger.current(home.store, chain), ledger.summary_of(home.store, chain.sessions)
     # Hermes gives the standing context to a first turn only, and the child has none.
@@ -61,7 +64,7 @@ def make_plan(home: Home, database: Database, weight: Weight, chain: Chain, requ
     budget = carry_budget(weight.reading, settings) - tokens(standing)
     tally = _Tally()
     carry = build_carry(
-        tally.count(history.messages(database, chain.parts)),
+        tally.count(messages),
         budget=budget,
         decisions=ledger.lines(decisions, min(ledger.PROMPT_BUDGET, budget // 3)),
         summary=summary,
