@@ -38,7 +38,7 @@ class Desk:
         if chat is None:
             return False
         if command is None or not all(map(chat.names_the_bot, command.mentions)):
-            return self._moves.hold(chat, event)
+            return not inbound.comes_from_queue() and self._moves.hold(chat, event)
         access = chat.access()
         if access == "stranger":
             return False  # Hermes turns them away in its own manner

@@ -125,7 +125,11 @@ class Chat:
     @property
     def busy(self) -> bool:
         task = self._entry("tasks")
-        return self._entry("guards") is not None and not (task and task.done())
+        if self._entry("guards") is not None and not (task and task.done()):
+            return True
+        # Where turns pass a durable queue, one can run that no adapter waits for.
+        is_running = getattr(self.runner, "_is_session_running", None)
+        return bool(is_running and is_running(self.key))
 
     @property
     def is_known_idle(self) -> bool:
@@ -147,7 +151,7 @@ class Chat:
     async def until_idle(self) -> None:
         while self.busy:
             task = self._entry("tasks")
-            await (asyncio.wait([task], timeout=1) if task else asyncio.sleep(_POLL))
+            await (asyncio.wait([task], timeout=1) if task and not task.done() else asyncio.sleep(_POLL))
 
     @contextlib.asynccontextmanager
     async def to_ourselves(self) -> AsyncIterator[None]:

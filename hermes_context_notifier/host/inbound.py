@@ -2,6 +2,7 @@
 
 import html
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,12 @@ def typed_text(event: Any) -> str:
     text = split_thread_context(event.text or "")[1]
     attribution = _ATTRIBUTION.match(text)
     return text[attribution.end() :] if attribution else text
+
+
+def comes_from_queue() -> bool:
+    """Whether Hermes is running a message from its durable queue, which takes each message only once."""
+    executing = getattr(sys.modules.get("gateway.session_ingress"), "executing_admission", None)
+    return bool(executing and executing.get())
 
 
 def name_message(event: Any) -> None:
