@@ -31,6 +31,7 @@ def crowd(r, size, timeout=600):
     def read_alongside():
         while not finished.is_set():
             statuses.extend(r.carry(verb, "--json", timeout=timeout).returncode for verb in ("chains", "weigh"))
+            finished.wait(2)  # Hermes needs a core, or its adapter times out and drops its own replies
 
     def everyone(text, awaited, among=()):
         for marker, chat in chats.items():
