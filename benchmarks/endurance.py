@@ -7,6 +7,7 @@ python -m benchmarks.endurance kills [count]
 import re
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from scenarios import crowd, random_kill
@@ -29,14 +30,18 @@ def crowds(size=200, waves=3):
             )
 
 
+def _kills_in_one_home(seeds):
+    with PluginRig([CHECKOUT]) as r:
+        outcomes = [outcome for seed in seeds for outcome in random_kill(r, seed)]
+    print(f"kills {seeds[0] + 1} to {seeds[-1] + 1}: nothing lost", file=sys.stderr, flush=True)
+    return outcomes
+
+
 def kills(count=100, per_home=5):
     """In several homes, since after a crash Hermes runs a turn in every recent chat."""
-    outcomes = Counter()
-    for first in range(0, count, per_home):
-        with PluginRig([CHECKOUT]) as r:
-            for seed in range(first, min(count, first + per_home)):
-                outcomes.update(random_kill(r, seed))
-                print(f"kill {seed + 1}: nothing lost", file=sys.stderr, flush=True)
+    homes = [range(first, min(count, first + per_home)) for first in range(0, count, per_home)]
+    with ThreadPoolExecutor(2) as threads:
+        outcomes = Counter(outcome for home in threads.map(_kills_in_one_home, homes) for outcome in home)
     for (step, moved), number in outcomes.most_common():
         print(f"{number:4} killed at {step!r}, ended on the {'child' if moved else 'parent'}")
 

@@ -153,6 +153,9 @@ def outcome_after_crash(r, chat, parent, codeword, *, told=True):
     assert (chains.exists() and f'"parent": "{parent}"' in chains.read_text()) == moved
     said = [text for text in r.texts(chat) if text.startswith(("🔁 Handed off", "⚠️ No handoff"))]
     assert bool(said) == told and all(text.startswith("🔁") == moved for text in said)
-    prompt = r.prompt(chat, quiet=0.1)
+    question = f"And now in {chat.id}?"  # named, since Hermes runs turns of its own after a crash
+    r.model.script(Reply("still here"), when=question)
+    r.say(chat, question, [], until="still here", quiet=0.1)
+    prompt = r.turns(question)[0].text
     assert codeword in prompt and ("<handoff_record>" in prompt) == moved
     return moved
