@@ -13,16 +13,19 @@ from pathlib import Path
 from scenarios import crowd, random_kill
 from support import CHECKOUT, PluginRig
 
+# So many turns at once starve Hermes' event loop, and its adapter then times out and drops its own replies.
+_PATIENT = {f"HERMES_TELEGRAM_HTTP_{name}_TIMEOUT": 120 for name in ("POOL", "CONNECT", "READ", "WRITE")}
+
 
 def _megabytes(r):
     return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{r.process.pid}/status").read_text())[1]) // 1024
 
 
 def crowds(size=200, waves=3):
-    with PluginRig([CHECKOUT]) as r:
+    with PluginRig([CHECKOUT], env=_PATIENT) as r:
         print(f"gateway memory at the start: {_megabytes(r)} MB")
         for wave in range(1, waves + 1):
-            commands = crowd(r, size, timeout=1800)
+            commands = crowd(r, size, timeout=300)
             r.model.requests.clear()
             print(
                 f"wave {wave}: {size} conversations in order, {commands} commands alongside; {_megabytes(r)} MB",

@@ -36,7 +36,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
+    request_queue_size = 1024
 
     def server_bind(self):  # the base class would look the host name up
         self.socket.bind(self.server_address)
