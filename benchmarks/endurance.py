@@ -22,10 +22,11 @@ def _megabytes(r):
 
 
 def crowds(size=200, waves=3):
+    """The later waves are for memory, and are paced: a second full burst makes Hermes' adapter stop sending."""
     with PluginRig([CHECKOUT], env=_PATIENT) as r:
         print(f"gateway memory at the start: {_megabytes(r)} MB")
         for wave in range(1, waves + 1):
-            commands = crowd(r, size, timeout=300)
+            commands = crowd(r, size, timeout=300, burst=None if wave == 1 else 25)
             r.model.requests.clear()
             print(
                 f"wave {wave}: {size} conversations in order, {commands} commands alongside; {_megabytes(r)} MB",
