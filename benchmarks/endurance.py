@@ -15,6 +15,8 @@ from support import CHECKOUT, PluginRig
 
 # So many turns at once starve Hermes' event loop, and its adapter then times out and drops its own replies.
 _PATIENT = {f"HERMES_TELEGRAM_HTTP_{name}_TIMEOUT": 120 for name in ("POOL", "CONNECT", "READ", "WRITE")}
+# With it, the adapter's HTTP pool grows to hundreds of connections, and the loop does little but scan them.
+_NO_TYPING = {"platforms": {"telegram": {"typing_indicator": False}}}
 
 
 def _megabytes(r):
@@ -22,11 +24,10 @@ def _megabytes(r):
 
 
 def crowds(size=200, waves=3):
-    """The later waves are for memory, and are paced: a second full burst makes Hermes' adapter stop sending."""
-    with PluginRig([CHECKOUT], env=_PATIENT) as r:
+    with PluginRig([CHECKOUT], env=_PATIENT, config=_NO_TYPING) as r:
         print(f"gateway memory at the start: {_megabytes(r)} MB")
         for wave in range(1, waves + 1):
-            commands = crowd(r, size, timeout=300, burst=None if wave == 1 else 25)
+            commands = crowd(r, size, timeout=300)
             r.model.requests.clear()
             print(
                 f"wave {wave}: {size} conversations in order, {commands} commands alongside; {_megabytes(r)} MB",

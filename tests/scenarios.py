@@ -18,10 +18,9 @@ def _scripted(request):
     return Reply(f"done {cost[1]}", prompt_tokens=int(cost[1])) if cost else take_minutes(request)
 
 
-def crowd(r, size, timeout=600, burst=None):
+def crowd(r, size, timeout=600):
     """`size` conversations grow at once, every fifth hands off, and the command line reads meanwhile.
 
-    `burst` is how many write in the same instant; by default all.
     Asserts that every message arrives once, in order and in place. Returns how many commands ran.
     """
     r.model.responder = _scripted
@@ -35,13 +34,11 @@ def crowd(r, size, timeout=600, burst=None):
             finished.wait(2)  # Hermes needs a core, or its adapter times out and drops its own replies
 
     def everyone(text, awaited, among=()):
-        for first in range(0, size, burst or size):
-            writing = list(chats.items())[first : first + (burst or size)]
-            for marker, chat in writing:
-                r.send(chat, "handoff" if chat in among else f"Decided: use {marker}\n{text}{_PADDING}")
-            for _, chat in writing:
-                wanted = "Handed off" if chat in among else awaited
-                r.wait_for(lambda chat=chat, wanted=wanted: wanted in "".join(r.texts(chat)), timeout, wanted)
+        for marker, chat in chats.items():
+            r.send(chat, "handoff" if chat in among else f"Decided: use {marker}\n{text}{_PADDING}")
+        for chat in chats.values():
+            wanted = "Handed off" if chat in among else awaited
+            r.wait_for(lambda chat=chat, wanted=wanted: wanted in "".join(r.texts(chat)), timeout, wanted)
         r.settle(1, timeout)
 
     first_request = len(r.model_requests)
