@@ -1,6 +1,7 @@
 """A real gateway under load, and killed at random moments. It fails on the first thing lost or misplaced.
 
 python -m benchmarks.endurance crowd [conversations]
+python -m benchmarks.endurance control [conversations]
 python -m benchmarks.endurance kills [count]
 """
 
@@ -35,6 +36,21 @@ def crowds(size=200, waves=3):
             )
 
 
+def control(size=200, waves=3):
+    """As many conversations and turns with no plugin, to tell Hermes' memory from ours."""
+    with PluginRig([], env=_PATIENT, config=_NO_TYPING) as r:
+        print(f"gateway memory at the start: {_megabytes(r)} MB")
+        for wave in range(1, waves + 1):
+            chats, before = [r.new_group() for _ in range(size)], len(r.messages())
+            for turn in range(1, 5):
+                for chat in chats:
+                    r.send(chat, f"turn {turn}" + " and so the conversation goes on at some length" * 7)
+                r.wait_for(lambda due=before + turn * size: len(r.messages()) >= due, 300)
+                r.settle(1, 300)
+            r.model.requests.clear()
+            print(f"wave {wave}: {_megabytes(r)} MB", flush=True)
+
+
 def _kills_in_one_home(seeds):
     with PluginRig([CHECKOUT]) as r:
         outcomes = [outcome for seed in seeds for outcome in random_kill(r, seed)]
@@ -52,4 +68,4 @@ def kills(count=100, per_home=5):
 
 
 if __name__ == "__main__":
-    {"crowd": crowds, "kills": kills}[sys.argv[1]](*map(int, sys.argv[2:]))
+    {"crowd": crowds, "control": control, "kills": kills}[sys.argv[1]](*map(int, sys.argv[2:]))

@@ -27,7 +27,7 @@ def main(names):
             ]
             verdict = "" if target is None else "met" if ours / baseline <= target else "**missed**"
             print(
-                f"| {measure} | {shown[0]} | {shown[1]} | {ours / baseline:.2g} | {target or 'none'} | {verdict} |",
+                f"| {measure} | {shown[0]} | {shown[1]} | {float(f'{ours / baseline:.2g}'):g} | {target or 'none'} | {verdict} |",
                 flush=True,
             )
 
