@@ -26,10 +26,8 @@ def main(names):
                 for value in (ours, baseline)
             ]
             verdict = "" if target is None else "met" if ours / baseline <= target else "**missed**"
-            print(
-                f"| {measure} | {shown[0]} | {shown[1]} | {float(f'{ours / baseline:.2g}'):g} | {target or 'none'} | {verdict} |",
-                flush=True,
-            )
+            ratio = float(f"{ours / baseline:.2g}")
+            print(f"| {measure} | {shown[0]} | {shown[1]} | {ratio:g} | {target or 'none'} | {verdict} |", flush=True)
 
 
 if __name__ == "__main__":
