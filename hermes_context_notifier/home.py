@@ -24,8 +24,7 @@ class Home:
         self.chains_file = self.exports / "chains.json"
         self.database_path = database_path or path / "state.db"
         self.store = Store(self.data / "state.sqlite3", read_only=read_only)
-        self.changed_decisions = Changes()  # by a chain's root
-        self.changed_summaries = Changes()  # by a part's first session
+        self.changes = Changes()
         self._read_only = read_only
         self._reported: set[str] = set()
         self._stamp: object = None

@@ -73,7 +73,7 @@ def answer(asker: Asker, command: Command) -> str:
         decision = ledger.remember(store, chain, command.text, asker.name)
         store.update_session(asker.session_id, conversation=asker.key)
         reply = f"Remembered as decision {decision.number}: {_quoted(asker, decision)}"
-    asker.home.changed_decisions.note(chain.root)
+    asker.home.changes.note(("decisions", chain.root))
     return reply
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import NAME, history
+from ..changes import Key
 from ..errors import reported
 from ..home import Home
 from ..host import agent
@@ -27,17 +28,15 @@ class _Look(NamedTuple):
     agent: tuple[int, int | None]  # which, and how often it had compacted
     prompt_length: int
     chain: history.Chain
-    decisions_at: int
-    summaries_at: int
+    moment: int
 
     def still_holds(self, home: Home, agent: tuple[int, int | None], prompt_length: int) -> bool:
-        earlier = (part.sessions[0] for part in self.chain.parts[:-1])
+        summaries: list[Key] = [("summary", part.sessions[0]) for part in self.chain.parts[:-1]]
         return (
             agent == self.agent
             and agent[1] is not None
             and prompt_length > self.prompt_length
-            and not home.changed_decisions.since(self.decisions_at, [self.chain.root])
-            and not home.changed_summaries.since(self.summaries_at, earlier)
+            and not home.changes.since(self.moment, [("decisions", self.chain.root), *summaries])
         )
 
 
@@ -50,7 +49,7 @@ class Prompter:
     def context(self, turn: Turn, prompt: Sequence[Mapping[str, Any]], is_first: bool) -> str:
         """Most turns get nothing, and find that out without touching a file."""
         home, running = turn.home, (id(turn.agent), agent.compactions_of(turn.agent))
-        last, now = self._complete.pop(turn.session_id), (home.changed_decisions.now(), home.changed_summaries.now())
+        last, now = self._complete.pop(turn.session_id), home.changes.now()
         parts: list[str]
         chain: history.Chain | None
         if last and not is_first and last.still_holds(home, running, len(prompt)):
@@ -59,7 +58,7 @@ class Prompter:
             parts, chain = self._lacking(turn, prompt, is_first)
         self._served[turn.key] = turn.session_id
         if chain and not parts:  # otherwise look again next turn: this one may fail, or some may not have fitted
-            self._complete[turn.session_id] = _Look(running, len(prompt), chain, *now)
+            self._complete[turn.session_id] = _Look(running, len(prompt), chain, now)
         if not turn.in_gateway and isinstance(turn.user, str) and _ASKS_FOR_HANDOFF.search(turn.user[:500]):
             parts.append(_SKILL_HINT)
         return "\n\n".join(parts)

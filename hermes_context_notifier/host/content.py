@@ -128,7 +128,7 @@ class Words(NamedTuple):
 def words_of(text: str, *, shared: bool) -> Words:
     """A user-role message without Hermes' wrapping. `shared` sessions name the speaker."""
     if text.startswith(_STEER_START) and text.endswith(_STEER_END):
-        text = text.removesuffix(_STEER_END).partition("\n")[2]
+        text = _inside_steer(text)
     if text.startswith(_SKILL):
         return Words(_instruction(text))
     context, speaker = [], ""
@@ -178,7 +178,11 @@ def steering_in(result: str) -> str:
     # Inside a tool's JSON or Hermes' wrapper, a page cannot put the marker last.
     if not output.endswith(("}", "</untrusted_tool_result>")) or not all(s.endswith(_STEER_END) for s in steers):
         return ""
-    return "\n".join(steer.removesuffix(_STEER_END).partition("\n")[2] for steer in steers)
+    return "\n".join(map(_inside_steer, steers))
+
+
+def _inside_steer(block: str) -> str:
+    return block.removesuffix(_STEER_END).partition("\n")[2]
 
 
 def _split_off(pattern: re.Pattern[str], text: str) -> tuple[str, str]:

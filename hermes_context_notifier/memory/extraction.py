@@ -114,8 +114,8 @@ def _extract_batch(home: Home, chain: Chain, part: Part, batch: Batch, ask: Ask)
         changed = time.time() if found.topic_changed and earlier else 0.0
         store.update_session(part.sessions[-1], summary=summary, topic_changed_at=changed)
     if added:
-        home.changed_decisions.note(chain.root)
-    home.changed_summaries.note(first)
+        home.changes.note(("decisions", chain.root))
+    home.changes.note(("summary", first))
 
 
 def _digest(message: Message) -> bytes:
