@@ -6,6 +6,7 @@ The key, if the endpoint needs one, is read from OPENAI_API_KEY.
 """
 
 import argparse
+import dataclasses
 import json
 import os
 import tempfile
@@ -19,9 +20,9 @@ def run_case(case, ask, folder):
     """The case's decisions in force, and counts of what the model offered on the way."""
     from hermes_state import SessionDB
 
-    from hermes_context_notifier import history
+    from hermes_context_notifier import history, ledger
     from hermes_context_notifier.home import Home
-    from hermes_context_notifier.memory import extraction, findings, ledger
+    from hermes_context_notifier.ledger import extraction, findings, progress
 
     counts = Counter()
 
@@ -40,7 +41,7 @@ def run_case(case, ask, folder):
     for batch in case["batches"]:
         for role, text in batch:
             database.append_message("s", role, text)
-        home.store.update_session("s", retry_at=0)
+        progress.update(home.store, "s", lambda row: dataclasses.replace(row, retry_at=0))
         counts["batches"] += 1
         extraction.extract(home, "s", counted)
     database.close()

@@ -17,11 +17,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hermes_context_notifier.handoff.carry import build_carry
-from hermes_context_notifier.memory.search import index_messages, search
-from hermes_context_notifier.migrations import MIGRATIONS
-from hermes_context_notifier.quoting import quote
-from hermes_context_notifier.transcript import Message
+from hermes_context_notifier.carry.record import build_carry
+from hermes_context_notifier.recall.search import index_messages, search
+from hermes_context_notifier.store.migrations import MIGRATIONS
+from hermes_context_notifier.text.quoting import quote
+from hermes_context_notifier.text.transcript import Message
 
 from . import recall_data
 from .recall_data import SESSION, Chat, Question

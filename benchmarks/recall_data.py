@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_context_notifier.masking import mask
-from hermes_context_notifier.transcript import Message, Role
+from hermes_context_notifier.text.transcript import Message, Role
 
 SESSION = "chat"
 

@@ -5,7 +5,10 @@ import time
 from pathlib import Path
 from statistics import median
 
+from hermes_context_notifier.history import conversations, sessions
+from hermes_context_notifier.host.agent import Limits
 from hermes_context_notifier.store import Store
+from hermes_context_notifier.usage import readings
 from support import CHECKOUT, PluginRig
 
 from . import chats
@@ -20,14 +23,14 @@ def _noted(r, kind, since):
     return [line for line in lines if kind in line and line["time"] >= since]
 
 
-def _baseline_state(r, conversations):
+def _baseline_state(r, count):
     entry = {
         "session_id": "20260101_120000_abcdef12",
         "last_notified_bucket": 50,
         "platform": "telegram",
         "used": 80_000,
     }
-    (r.home / "baseline.json").write_text(json.dumps({"sessions": {str(n): entry for n in range(conversations)}}))
+    (r.home / "baseline.json").write_text(json.dumps({"sessions": {str(n): entry for n in range(count)}}))
     (r.home / "baseline.md").write_text("a turn " * 1200)
 
 
@@ -35,8 +38,9 @@ def _store_conversations(r, numbers):
     store = Store(r.data / "state.sqlite3")
     with store.writing():
         for number in numbers:
-            store.update_conversation(f"stored:{number}", platform="telegram", session_id=f"stored_{number}")
-            store.update_session(f"stored_{number}", conversation=f"stored:{number}", used=80_000)
+            conversations.touch(store, f"stored:{number}", platform="telegram", session_id=f"stored_{number}")
+            sessions.touch(store, f"stored_{number}", f"stored:{number}")
+            readings.record(store, readings.Reading(f"stored_{number}", 80_000, Limits(200_000, 150_000, True)), "", 0)
             (r.data / "state" / f"DIALOGUE-HANDOFF.telegram.stored-{number}.md").touch()
     store.close()
 
@@ -80,7 +84,7 @@ def hooks():
         r.configure(extract="off")  # the scripted model would be sent 50,000 messages meanwhile
         r.say(chat, "hello", prompt_tokens=80_000, timeout=600)
         last = r.db("select max(id) as id from messages where compacted")[0]["id"]
-        r.wait_for(lambda: r.state("select 1 from sessions where indexed_to >= ?", last), 600)
+        r.wait_for(lambda: r.state("select 1 from recall_progress where indexed_to >= ?", last), 600)
         yield "Hooks, a 100,000-row session, against a short one", _time_turns(r, chat)[0], one, 1.5
 
 
@@ -92,6 +96,8 @@ def _big_chat(r, seed, *, seen):
     if seen:
         r.say(chat, "go on", prompt_tokens=148_000, until="Context", quiet=1.5, timeout=120)
     else:
+        for table in ("usage_readings", "ledger_progress", "recall_progress"):
+            r.state(f"delete from {table} where session_id = ?", session)
         r.state("delete from sessions where id = ?", session)
     return chat
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from hermes_context_notifier.home import Home
-from hermes_context_notifier.memory.recall import recall
+from hermes_context_notifier.recall import run_tool
 from support import CHECKOUT, NAME, PluginRig
 
 from . import chats
@@ -22,10 +22,12 @@ import json, pathlib, sys, time
 from hermes_context_notifier.handoff.engine import export_session
 from hermes_context_notifier.home import Home
 from hermes_context_notifier.masking import mask
+from hermes_context_notifier.host.agent import Limits
+from hermes_context_notifier.usage import readings
 def peak():
     return int(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 home = Home(pathlib.Path(sys.argv[1]))
-home.store.update_session("s", window=200_000, wall=150_000)
+readings.inherit(home.store, "s", readings.Reading("s", 0, Limits(200_000, 150_000, True)))
 mask("load the redactor: key=abcdefghijklmnop")
 before, began = peak(), time.perf_counter()
 export_session(home, "s")
@@ -46,7 +48,7 @@ class Timed(PluginManager):
 Timed().discover_and_load()
 import run_agent
 began = time.perf_counter()
-import hermes_plugins.hermes_context_notifier.hermes_context_notifier.chat.runtime
+import hermes_plugins.hermes_context_notifier.hermes_context_notifier.hooks
 print(time.perf_counter() - began)
 """
 
@@ -100,13 +102,13 @@ def recall_speed():
         from tools.session_search_tool import session_search
 
         home = Home(folder)
-        first = _seconds(recall, home, "s", {"query": "warm"})
+        first = _seconds(run_tool, home, "s", {"query": "warm"})
         session_search(query="warm", db=database)
         for length in (2, 8):
             # Words that stand together somewhere, so that both searches have something to find.
             lines = [rng.choice(rng.choice(rows[::4])[1].splitlines()) for _ in range(40)]
             queries = [" ".join(line.split()[2 : 2 + length]) for line in lines]
-            ours = median(_seconds(recall, home, "s", {"query": query}) for query in queries)
+            ours = median(_seconds(run_tool, home, "s", {"query": query}) for query in queries)
             theirs = median(_seconds(session_search, query=query, db=database) for query in queries)
             yield f"`recall_history`, 1M tokens, {length} words, against `session_search`", ours, theirs, 1
         yield "Its first call, if the background has indexed nothing", first, theirs, None

@@ -7,16 +7,17 @@ from hashlib import sha256
 from pathlib import Path
 
 from . import NAME
-from .changes import Changes
+from .core.changes import Changes
 from .host import config, database
-from .memory import continuity
-from .settings import Configuration, Settings
+from .settings.configuration import Configuration, Settings
 from .store import Store
 
 log = logging.getLogger(__name__)
 
 
 class Home:
+    """A profile's folders, settings and two databases: Hermes' and ours."""
+
     def __init__(self, path: Path, *, database_path: Path | None = None, read_only: bool = False) -> None:
         self.path = path
         self.data = path / "plugin-data" / NAME
@@ -39,7 +40,6 @@ class Home:
         self.config, self.environ = config.load(self.path), config.environment(self.path, unread.append)
         self.unread_files = unread
         self.configuration = Configuration(self.config, self.environ)
-        self.locations = continuity.locate(self.environ, home=self.path, data_folder=self.data)
         self._stamp = stamp
         for reason in unread:
             self.warn_once(f"Using only the variables that are already in the environment: {reason}")

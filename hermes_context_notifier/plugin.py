@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from .host import AUXILIARY_TASK, loading_home, might_be_gateway, takes_slash_commands
 
 if TYPE_CHECKING:
-    from .chat.runtime import Runtime
+    from .hooks import Runtime
 
 HOOKS = (
     "pre_gateway_dispatch",
@@ -46,7 +46,7 @@ class _Plugin:
         self._loading = threading.Lock()
 
     def _load(self) -> "Runtime":
-        from .chat.runtime import Runtime
+        from .hooks import Runtime
 
         with self._loading:
             self._runtime = self._runtime or Runtime(self._ctx, self._loaded_for)
@@ -61,7 +61,7 @@ class _Plugin:
             try:
                 return getattr(self._runtime or self._load(), method)(*args, **kwargs)
             except Exception as error:
-                from .errors import report
+                from .logs import report
 
                 report(method, error)
                 return otherwise

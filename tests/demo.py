@@ -3,8 +3,9 @@
 import sys
 import textwrap
 
+from extractor import take_minutes
 from rig import Reply, dm
-from support import CHECKOUT, PluginRig, take_minutes
+from support import CHECKOUT, PluginRig
 
 FIRST = "Decided: the catalogue uses SQLite, and the launch is on 14 March"
 TURNS = (

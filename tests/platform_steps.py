@@ -3,8 +3,9 @@
 import itertools
 import re
 
+from extractor import findings, is_extraction, item, take_minutes
 from rig import Reply
-from support import OFFER, findings, is_extraction, item, take_minutes
+from support import OFFER
 
 NOTICE = "⚠️ Context: 70% (106K/150K), rig-model"
 OUTLOOK = "Hermes compacts at 150K (window 200K)."

@@ -6,8 +6,9 @@ import re
 import threading
 import time
 
+from extractor import take_minutes
 from rig import Reply
-from support import outcome_after_crash, take_minutes
+from support import outcome_after_crash
 
 _PADDING = " and so the conversation goes on at some length" * 7
 

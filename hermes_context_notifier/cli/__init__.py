@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ..errors import Refusal, cause
+from ..core.errors import Refusal, cause
 
 # Each verb's module, its function there, and its help. Modules load on use, so `create` needs no Hermes.
 VERBS = {
@@ -73,4 +73,4 @@ def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     expected = isinstance(error, Refusal | OSError | sqlite3.Error)
-    return mask(cause(error) if expected else f"unexpected {type(error).__name__}: {error}").text
+    return mask(str(cause(error)) if expected else f"unexpected {type(error).__name__}: {error}").text

@@ -7,14 +7,14 @@ import json
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from .. import NAME
-from ..errors import Refusal
+from .. import NAME, continuity
+from ..core.errors import Refusal
 from ..handoff import chains, journal
 from ..home import Home
 from ..host import config, private
 from ..host.config import section
-from ..profiles import allowlist
-from ..settings import PATH
+from ..settings.configuration import PATH
+from ..settings.platforms import allowlist
 from ..store import StoreUnusable
 from . import common
 
@@ -149,7 +149,7 @@ def _files(home: Home) -> Iterator[Finding]:
         chains.read_links(home.chains_file)
     except Refusal as refusal:
         yield Finding("problem", f"{refusal}.", "Mend the file or move it aside; handoffs are not listed until then.")
-    locations = home.locations
+    locations = continuity.locations_of(home)
     sources = {locations.sources["handoff_file"], locations.sources["base"]} - {"default"} or {"default"}
     yield Finding("ok", f"Continuity files are in {locations.handoff_file.parent} ({', '.join(sorted(sources))}).")
     for older, current in locations.older_names.items():

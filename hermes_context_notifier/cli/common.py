@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 from ..home import Home
 from ..host import config
 from ..host.database import Database

@@ -6,20 +6,22 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .. import history, quoting
-from ..chat.turn import terminal_key
-from ..errors import Refusal
-from ..files import read_text
+from .. import history
+from ..core.errors import Refusal
+from ..core.files import read_text
 from ..handoff import engine, plan
+from ..handoff.headless_turn import run_turn
 from ..handoff.receipt import receipt
+from ..history.conversations import terminal_key
 from ..home import Home
-from ..host import config, headless
+from ..host import config
 from ..host.database import Database
 from ..host.sessions import writing
-from ..host.terminal import printable
 from ..masking import mask
-from ..notices import policy
-from ..notices.wording import size
+from ..messages.numbers import size
+from ..text import quoting
+from ..text.printable import printable
+from ..usage import gain
 from . import common
 
 MAX_BRIEF_BYTES = 2**20
@@ -51,10 +53,10 @@ def hand_off(args: argparse.Namespace) -> None:
         parent = common.choose_session(database, args.parent)
         _require_not_live(looking, database, parent)
         weight, chain = plan.measure(looking, database, parent)
-        verdict, reason = policy.verdict(weight.reading, weight.prospect)
+        verdict, reason = gain.verdict(weight.reading, weight.gain)
         needs_force = verdict == "STAY HERE" and not args.force
         if args.dry_run:
-            planned = plan.make_plan(looking, database, weight, chain, request, history.messages(database, chain.parts))
+            planned = plan.make_plan(looking, database, weight, chain, request, history.read(database, chain.parts))
             _warn_if_clipped(request.brief, planned)
             return _show_plan(args, planned, verdict, needs_force)
     if needs_force:
@@ -119,7 +121,7 @@ def _kick_off(home: Home, handoff: engine.Handoff, args: argparse.Namespace) -> 
         handoff.runtime, skills=args.skills, max_turns=args.work_turns or handoff.runtime.max_turns
     )
     try:
-        return headless.run_turn(home.path, handoff.child, mask(args.task).text, runtime)
+        return run_turn(home, handoff.child, mask(args.task).text, runtime)
     except Refusal as refusal:
         raise Refusal(f"{handoff.child} is seeded, but its task failed: {refusal}") from refusal
 

@@ -3,7 +3,7 @@
 import argparse
 from datetime import datetime, timedelta
 
-from .. import forgetting
+from ..commands import forgetting
 from ..notices.wording import count
 from . import common
 

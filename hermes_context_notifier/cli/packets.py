@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 
 _REPEATABLE = {
     "--completed": "work that is finished",
@@ -34,14 +34,14 @@ def add_create_arguments(parser: argparse.ArgumentParser) -> None:
 
 def create(args: argparse.Namespace) -> None:
     # Late, here and below: building the parser must not load pydantic.
-    from ..handoff.git_state import read_repo
-    from ..handoff.packets import Screen, TaskState, Verification, new_packet, write_packet
-    from ..handoff.task_state import Found, find_task_state
+    from ..packets.git_state import read_repo
+    from ..packets.packet import PacketMasker, TaskState, Verification, new_packet, write_packet
+    from ..packets.task_state import Found, find_task_state
 
     folder = _path(args.repo)
     if not os.path.isdir(folder):
         raise Refusal(f"--repo {folder} {'is not a folder' if os.path.exists(folder) else 'does not exist'}")
-    screen = Screen()
+    screen = PacketMasker()
     goal = screen(args.goal.strip(), "--goal")
     if not goal:
         raise Refusal("--goal must not be blank")
@@ -85,7 +85,7 @@ def add_resume_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def resume(args: argparse.Namespace) -> None:
-    from ..handoff.packets import read_packet
+    from ..packets.packet import read_packet
 
     prompt = read_packet(Path(os.path.expanduser(args.file))).resume_prompt
     text = f"## Resume Prompt\n\n{prompt}" if args.markdown else prompt

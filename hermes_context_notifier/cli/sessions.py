@@ -4,12 +4,12 @@ import argparse
 import dataclasses
 from collections import defaultdict
 
-from .. import history
+from .. import history, ledger
 from ..handoff.chains import Link, read_links
 from ..handoff.engine import export_session
-from ..host.terminal import printable
-from ..memory import ledger
-from ..notices.wording import count, size
+from ..messages.numbers import size
+from ..notices.wording import count
+from ..text.printable import printable
 from . import common
 
 

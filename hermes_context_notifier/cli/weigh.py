@@ -3,20 +3,22 @@
 import argparse
 from typing import Any
 
-from ..handoff import weight as weighing
 from ..home import Home
 from ..host import agent
 from ..host.database import Database
-from ..host.terminal import printable
-from ..notices import policy, wording
+from ..messages.numbers import size
+from ..notices import wording
+from ..text.printable import printable
+from ..usage import gain
+from ..usage import weight as weighing
 from . import common
 
 _LISTED = 20
 _TRANSCRIPT = "Hermes' database"
 _EXPLANATION = f"""
 The wall is where the session stops growing: Hermes' compaction threshold, or with compression off,
-the window less the reserved output. Below {policy.GATE}% of it the verdict is STAY HERE, as it is when a
-handoff would free less than a tenth of the wall. From 85% it is HAND OFF NOW, and so it is above {policy.GATE}%
+the window less the reserved output. Below {gain.GATE}% of it the verdict is STAY HERE, as it is when a
+handoff would free less than a tenth of the wall. From 85% it is HAND OFF NOW, and so it is above {gain.GATE}%
 with over 400 live rows, 250 tool calls, 4 active hours, or a change of topic."""
 
 
@@ -37,7 +39,7 @@ def weigh(args: argparse.Namespace) -> None:
         return common.print_json(reports if args.list else reports[0])
     for report in reports:
         bar = wording.bar(report["percent"], 20, *(("█", "░") if common.can_draw() else ("#", "-")))
-        gauge = f"[{bar}] {report['percent']:3d}%  {wording.size(report['tokens'])}/{wording.size(report['wall'])}"
+        gauge = f"[{bar}] {report['percent']:3d}%  {size(report['tokens'])}/{size(report['wall'])}"
         if args.list:
             print(f"{report['session_id']}  {gauge:40}  {report['verdict']:13}  {printable(report['title'])}")
             continue
@@ -52,7 +54,7 @@ def weigh(args: argparse.Namespace) -> None:
 
 def _report(home: Home, database: Database, session_id: str) -> dict[str, Any]:
     weight = weighing.weigh(home, database, session_id)
-    reading, activity, session = weight.reading, weight.prospect.activity, weight.session
+    reading, activity, session = weight.reading, weight.gain.activity, weight.session
     limits, live = reading.limits, weight.limits_source == weighing.LIVE
     threshold, threshold_source = agent.configured_threshold(home.config, session)
     worked_out = "Hermes' compressor, given the above" if limits.compacts else "the window less reserved output"
@@ -63,7 +65,7 @@ def _report(home: Home, database: Database, session_id: str) -> dict[str, Any]:
         "effective_threshold": (round(limits.wall / limits.window, 3), "wall / window"),
         "wall": (limits.wall, weighing.LIVE if live else worked_out),
         "tokens": (reading.used, weight.tokens_source),
-        "after_handoff": (weight.prospect.after, "an estimate: overhead plus the carry"),
+        "after_handoff": (weight.gain.after, "an estimate: overhead plus the carry"),
         "live_rows": (activity.live_rows, _TRANSCRIPT),
         "archived_rows": (activity.archived_rows, _TRANSCRIPT),
         "tool_calls": (activity.tool_calls, "live rows"),
@@ -71,7 +73,7 @@ def _report(home: Home, database: Database, session_id: str) -> dict[str, Any]:
         "active_minutes": (round(activity.active_seconds / 60), "gaps under 10 minutes"),
         "elapsed_minutes": (round(activity.elapsed_seconds / 60), "first to last message"),
     }
-    verdict, reason = policy.verdict(reading, weight.prospect)
+    verdict, reason = gain.verdict(reading, weight.gain)
     return {
         "session_id": session_id,
         "title": session.title,

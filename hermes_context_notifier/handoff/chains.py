@@ -15,8 +15,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ..errors import Refusal, cause
-from ..files import MAX_BYTES, locked, read_json, write_text
+from ..core.errors import Refusal, cause
+from ..core.files import MAX_BYTES, locked, read_json, write_text
 from ..masking import mask
 
 # Our spelling first. Keys are compared without case, underscores or hyphens.

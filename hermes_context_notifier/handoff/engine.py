@@ -8,27 +8,29 @@ on the child, and the records are completed, or not, and the child is removed.
 import contextlib
 import dataclasses
 import hashlib
-import json
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
-from .. import history
-from ..errors import Refusal, cause, report, reported
-from ..files import Busy, locked, read_json, write_json
+from .. import history, ledger, recall
+from ..carry import record
+from ..core.errors import Refusal, cause
+from ..core.files import Busy, locked, read_json, write_json
 from ..home import Home
-from ..host import headless
 from ..host import messages as stored
-from ..host.headless import Runtime
+from ..host.headless import RunSettings
 from ..host.sessions import Sessions
+from ..logs import report, reported
 from ..masking import mask
-from ..memory.reminder import summary_digest
-from . import carry, chains, journal, reading
+from ..notices.state import allow_auto
+from ..packets.session import session_packet
+from ..usage import readings
+from . import chains, full_read, journal, state
 from .export import INDEX, PACKET, Export, export
+from .headless_turn import run_turn
 from .journal import Entry
-from .packets import session_packet
 from .plan import Plan, Request, make_plan, measure
 
 log = logging.getLogger(__name__)
@@ -69,7 +71,7 @@ class Handoff:
     export: Export
     size: int  # the child's, estimated
     read_in_full: bool
-    runtime: Runtime
+    runtime: RunSettings
     warning: str  # something after the switch failed
 
 
@@ -111,7 +113,7 @@ def undo(home: Home, seat: Seat) -> str:
         parent = database.session(database.newest_in_lineage(handed_off))
         if parent is None:
             raise Refusal("the earlier session has been deleted")
-    home.store.update_session(parent.id, no_auto=1)  # or the next reply would hand it off again
+    allow_auto(home.store, parent.id, False)  # or the next reply would hand it off again
     _switch(seat, parent.id, back_to=current)
     with contextlib.suppress(Refusal, OSError):
         chains.record_link(home.chains_file, chains.Link(handed_off, child, undone=True))
@@ -124,7 +126,7 @@ def export_session(home: Home, session_id: str, progress: Callable[[int], None] 
         weight, chain = measure(home, database, session_id)
         with _alone(home, session_id):
             return export(
-                home.export_folder(session_id), weight, history.messages(database, chain.parts[-1:]), progress=progress
+                home.export_folder(session_id), weight, history.read(database, chain.parts[-1:]), progress=progress
             )
 
 
@@ -150,10 +152,10 @@ def hand_off_here(
             entry.close()
 
 
-def runtime_of(plan: Plan, request: Request) -> Runtime:
+def runtime_of(plan: Plan, request: Request) -> RunSettings:
     session, measured = plan.weight.session, plan.weight.reading
     iterations = session.model_config.get("max_iterations")
-    return Runtime(
+    return RunSettings(
         model=session.model or measured.model,
         provider=session.provider,
         base_url=session.base_url,
@@ -187,7 +189,7 @@ def _prepare(
         files = export(home.export_folder(parent), weight, messages, with_proofs=in_full, progress=progress)
         entry.reached("exported")
         plan = make_plan(home, database, weight, chain, request, reader.messages(chain.parts))
-    size = plan.size + (reading.require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
+    size = plan.size + (full_read.require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
     runtime = runtime_of(plan, request)
     _describe_seed(files, plan, entry, request, runtime)
     entry.reached("carried")
@@ -197,15 +199,13 @@ def _prepare(
     sessions.open_child(child, weight.session, platform=platform, config=config, workdir=runtime.workdir)
     sessions.set_title(child, plan.title)
     entry.reached("opened")
-    sessions.seed(child, plan.seed, carry.ACKNOWLEDGEMENT)
+    sessions.seed(child, plan.seed, record.ACKNOWLEDGEMENT)
     entry.reached("seeded")
 
     _verify_seed(home, files, child)
     if in_full:
         limited = dataclasses.replace(runtime, max_turns=request.reading_turns or runtime.max_turns)
-        reading.check_report(
-            files, headless.run_turn(home.path, child, reading.request(files), limited, only_reads=True)
-        )
+        full_read.check_report(files, run_turn(home, child, full_read.request(files), limited, only_reads=True))
         sessions.reopen(child)
     with home.database() as database:
         if database.row_span(parent)[1] != last_row:
@@ -213,17 +213,11 @@ def _prepare(
         if database.compaction_mark(child):
             raise Refusal("Hermes compacted the new session while it was reading")
     # Before the switch, so that the child's first turn finds its chain even if we are killed.
-    home.store.update_session(
-        child,
-        conversation=entry.conversation,
-        previous=parent,
-        began="handoff",
-        carried=json.dumps(sorted(plan.carry.whole)),
-        summary_told=summary_digest(plan.summary),
-        model=weight.reading.model,
-        effort=weight.reading.effort,
-        **dataclasses.asdict(weight.reading.limits),
-    )
+    with home.store.writing():
+        history.sessions.begin(home.store, child, entry.conversation, "handoff", parent)
+        readings.inherit(home.store, child, weight.reading)
+        recall.note_carried(home.store, child, plan.carry.whole)
+        ledger.note_summary_told(home.store, child, plan.summary)
     entry.reached("verified", title=plan.title, weight=weight.reading.used)
     return Handoff(parent, child, plan, files, size, in_full, runtime, "")
 
@@ -236,7 +230,7 @@ def _inherited(config: dict[str, Any], effort: str) -> dict[str, Any]:
     return kept
 
 
-def _describe_seed(files: Export, plan: Plan, entry: Entry, request: Request, runtime: Runtime) -> None:
+def _describe_seed(files: Export, plan: Plan, entry: Entry, request: Request, runtime: RunSettings) -> None:
     files.index["seed"] = {"child": entry.child, **_fingerprint(plan.seed)}
     files.write_index()
     task = mask(request.task).text
@@ -252,7 +246,7 @@ def _describe_seed(files: Export, plan: Plan, entry: Entry, request: Request, ru
 
 
 def _fingerprint(seed: str) -> dict[str, Any]:
-    users, assistants = carry.read_counts(seed)
+    users, assistants = record.read_counts(seed)
     digest = hashlib.sha256(seed.encode("utf-8", "replace")).hexdigest()
     return {"user_entries": users, "assistant_entries": assistants, "sha256": digest}
 
@@ -284,22 +278,23 @@ def _settle(home: Home, seat: Seat, entry: Entry) -> bool:
         opened = database.session(entry.child)
         routed = database.routed_session(entry.conversation) == entry.child
         part = history.Part((entry.child,), "handoff")
-        used = any(message.role == "user" for message in history.messages(database, [part]))
+        used = any(message.role == "user" for message in history.read(database, [part]))
     if moved or used or entry.has_reached("switched"):
         _record(home, entry)
     elif not routed:  # or a restart would find the chat on nothing
         if opened:
             seat.sessions().discard(entry.child)
-            home.store.execute("DELETE FROM sessions WHERE id = ?", entry.child)
+            for forget in (history.sessions.forget, readings.forget, recall.forget_sessions, ledger.forget_sessions):
+                forget(home.store, [entry.child])
         entry.settled = True
     return moved
 
 
 def _record(home: Home, entry: Entry) -> str:
     """Returns a warning, if chains.json could not take the link."""
-    effort = entry.details.get("effort")
     if entry.has_listener:
-        home.store.update_conversation(entry.conversation, session_id=entry.child, effort=effort and json.dumps(effort))
+        history.conversations.touch(home.store, entry.conversation, session_id=entry.child)
+        state.set_effort(home.store, entry.conversation, entry.details.get("effort"))
     details = entry.details
     link = chains.Link(
         entry.parent, entry.child, details.get("weight"), True, details.get("title", ""), datetime.now(UTC)

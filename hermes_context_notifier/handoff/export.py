@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..files import replacing, write_json
-from ..transcript import Message, tokens
-from .weight import Weight
+from ..core.files import replacing, write_json
+from ..text.transcript import Message, tokens
+from ..usage.weight import Weight
 
 USER_MESSAGES = "01-user-messages.md"
 DECISIONS = "02-decisions.md"

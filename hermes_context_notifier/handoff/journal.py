@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,3 +62,8 @@ def begin(store: Store, conversation: str, parent: str, **details: Any) -> Entry
 def unfinished(store: Store) -> list[Entry]:
     rows = store.rows("SELECT * FROM journal ORDER BY id")
     return [Entry(store, **{**row, "details": json.loads(row["details"])}) for row in rows]
+
+
+def forget(store: Store, keys: Sequence[str]) -> None:
+    """Remove the entries of these conversations."""
+    store.execute("DELETE FROM journal WHERE conversation IN (SELECT value FROM json_each(?))", json.dumps(keys))

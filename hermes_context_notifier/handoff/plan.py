@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from .. import history
-from ..errors import Refusal
+from .. import continuity, history, ledger
+from ..carry.record import Carry, build_carry
+from ..core.errors import Refusal
 from ..history import Chain
 from ..home import Home
 from ..host.database import Database
+from ..host.work_state import LiveWork
 from ..masking import mask
-from ..memory import continuity, extraction, ledger
-from ..transcript import Message, clip, tokens
-from .carry import Carry, build_carry
+from ..text.transcript import Message, clip, tokens
+from ..usage.weight import Weight, carry_budget, weigh
 from .titles import continuation_title
-from .weight import Weight, carry_budget, weigh
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Request:
     workdir: str = ""
     platform: str = ""  # of the child; the parent's when empty
     reading_turns: int | None = None
+    live: LiveWork = LiveWork()
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,9 @@ class Plan:
 
 def measure(home: Home, database: Database, parent: str) -> tuple[Weight, Chain]:
     chain = history.chain_of(home.store, database, parent)
-    said = (message.role == "user" for message in history.messages(database, chain.parts[-1:]))
+    said = (message.role == "user" for message in history.read(database, chain.parts[-1:]))
     if not parent or not (database.compaction_mark(parent) or any(said)):  # a compacted session is slow to read
-        raise Refusal("nothing has been said in this session yet")
+        raise Refusal.of("nothing_said")
     return weigh(home, database, parent), chain
 
 
@@ -59,7 +60,9 @@ def make_plan(
     decisions, summary = ledger.current(home.store, chain), ledger.summary_of(home.store, chain.sessions)
     # Hermes gives the standing context to a first turn only, and the child has none.
     place = continuity.Place(weight.session.platform, None, False)
-    standing = continuity.injection(home.locations, place, continuity.Limits(), exchanges=False, room=2000)
+    standing = continuity.injection(
+        continuity.locations_of(home), place, continuity.Retention(), exchanges=False, room=2000
+    )
     standing = f"\n\n{standing}" if standing and settings.continuity else ""
     budget = carry_budget(weight.reading, settings) - tokens(standing)
     tally = _Tally()
@@ -71,9 +74,9 @@ def make_plan(
         brief=mask(request.brief).text,
     )
     if not carry.entries[0]:
-        raise Refusal(f"carry_budget leaves {budget} tokens, too few for any message")
+        raise Refusal.of("budget_too_small", tokens=budget)
     title = _title(database, weight.session.title or clip(tally.opening, 40), request)
-    behind = settings.extract != "off" and extraction.is_behind(home, chain)
+    behind = settings.extract != "off" and ledger.is_behind(home, chain)
     return Plan(weight, title, carry.text + standing, carry, decisions, summary, tally.masked, behind)
 
 

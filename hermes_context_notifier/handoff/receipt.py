@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from ..notices.wording import count, size
-from ..transcript import clip
+from ..messages.numbers import size
+from ..notices.wording import count
+from ..text.transcript import clip
 from .engine import Handoff
 
 _LATEST = 3
@@ -28,7 +29,7 @@ def receipt(handoff: Handoff, quote: Callable[[str], str], *, closing: str, auto
         "The new session has read the whole export." if handoff.read_in_full else "",
         "Latest decisions:" if plan.decisions else "",
         *(
-            f"• {quote(clip(decision.sentence, 90))}{'' if decision.confirmed else ' (unconfirmed)'}"
+            f"• {quote(clip(decision.wording, 90))}{'' if decision.confirmed else ' (unconfirmed)'}"
             for decision in plan.decisions[-_LATEST:]
         ),
         "Decisions from the latest messages are not extracted yet; they join a later turn."

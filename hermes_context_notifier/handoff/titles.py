@@ -5,9 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 from ..masking import mask
-from ..transcript import clip
+from ..text.transcript import clip
 
 MAX_TITLE = 100  # Hermes refuses a longer one
 MAX_MARKER = 40

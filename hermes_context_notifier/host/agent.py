@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import Refusal
-from ..files import read_yaml
+from ..core.errors import Refusal
+from ..core.files import read_yaml
 from .config import section
 from .database import Session
 
@@ -67,23 +67,20 @@ def route_of(agent: Any) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Worked:
-    """Limits, with the inputs that gave them."""
+class DerivedLimits:
+    """Limits, and where the window's size was found."""
 
     limits: Limits
     window_source: str
-    configured_threshold: float
-    threshold_source: str
-    reserved_output: int
 
 
-def work_out(home: Path, config: Mapping[str, Any], session: Session, window: int | None = None) -> Worked:
+def derive_limits(home: Path, config: Mapping[str, Any], session: Session) -> DerivedLimits:
     """The limits that Hermes' own compressor would have. Asks no provider."""
     from agent.context_compressor import ContextCompressor
 
-    window, window_source = (window, "the live agent") if window else _window(home, config, session)
+    window, window_source = _window(home, config, session)
     compression = section(config, "compression")
-    threshold, threshold_source = configured_threshold(config, session)
+    threshold = configured_threshold(config, session)[0]
     reserved = _number(session.model_config.get("max_tokens")) or _number(section(config, "model").get("max_tokens"))
     if str(compression.get("enabled", True)).lower() in ("true", "1", "yes"):
         newer = {
@@ -103,7 +100,7 @@ def work_out(home: Path, config: Mapping[str, Any], session: Session, window: in
         limits = Limits(window, compressor.threshold_tokens, True)
     else:
         limits = _uncompacted(window, reserved)
-    return Worked(limits, window_source, threshold, threshold_source, reserved)
+    return DerivedLimits(limits, window_source)
 
 
 def configured_threshold(config: Mapping[str, Any], session: Session) -> tuple[float, str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 from . import database, private
 from .sessions import Sessions
 

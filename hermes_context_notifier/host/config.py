@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import Refusal
-from ..files import MAX_SETTINGS_BYTES, read_text, read_yaml
+from ..core.errors import Refusal
+from ..core.files import MAX_SETTINGS_BYTES, read_text, read_yaml
 
 
 def current_home() -> Path:

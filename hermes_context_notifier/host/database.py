@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import Refusal
-from ..files import sqlite_uri
+from ..core.errors import Refusal
+from ..core.files import sqlite_uri
 
 _REQUIRED = {
     "sessions": {"id", "source", "model", "model_config", "parent_session_id", "started_at", "end_reason", "title"},

@@ -7,9 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import Refusal
-from ..masking import mask
-from ..transcript import clip
+from ..core.errors import Refusal
 
 # Set for a turn that only reads an export: it is nobody's terminal session, and our hooks stay out.
 READER = "HERMES_CARRY_READER"
@@ -33,8 +31,12 @@ cli.main(**job["arguments"])
 """
 
 
+class TurnFailed(Exception):
+    """Hermes exited with an error. The argument is its last line, not yet masked."""
+
+
 @dataclass(frozen=True)
-class Runtime:
+class RunSettings:
     """What a continuation keeps of its parent. Empty values mean Hermes' configuration."""
 
     model: str = ""
@@ -46,7 +48,7 @@ class Runtime:
     workdir: str = ""
 
 
-def run_turn(home: Path, session_id: str, prompt: str, runtime: Runtime, *, only_reads: bool = False) -> str:
+def run_turn(home: Path, session_id: str, prompt: str, runtime: RunSettings, *, only_reads: bool = False) -> str:
     """The model's final reply."""
     arguments = {
         "query": prompt,
@@ -88,5 +90,5 @@ def run_turn(home: Path, session_id: str, prompt: str, runtime: Runtime, *, only
         lines = [
             line for line in (done.stdout + done.stderr).splitlines() if line.strip() and "session_id:" not in line
         ]
-        raise Refusal(f"Hermes could not run the turn ({clip(mask(lines[-1] if lines else 'no output').text, 200)})")
+        raise TurnFailed(lines[-1] if lines else "no output")
     return done.stdout.strip()

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from ..transcript import Message
+from ..text.transcript import Message
 from . import content
 from .compaction import Layout, Row, State, lay_out
 from .database import Database

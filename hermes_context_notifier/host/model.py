@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..transcript import tokens
+from ..text.transcript import tokens
 from . import AUXILIARY_TASK
 
 

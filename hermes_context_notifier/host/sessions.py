@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 from . import database
 from .database import Session
 

@@ -1,10 +1,9 @@
 """Hermes' interactive terminal."""
 
-import re
 import sys
 from typing import Any
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 from .sessions import Sessions
 
 
@@ -39,11 +38,6 @@ class Terminal:
 
     def switch(self, session_id: str) -> None:
         self._cli.process_command(f"/resume {session_id}")
-
-
-def printable(text: str) -> str:
-    """Someone's words on one line, with nothing that a terminal would obey."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
 
 
 def show(text: str, *, interactive: bool) -> None:

@@ -5,10 +5,12 @@ import re
 from pathlib import Path
 
 from .. import NAME
-from ..errors import Refusal
-from ..files import read_json
+from ..core.errors import Refusal
+from ..core.files import read_json
+from ..history import conversations
 from ..home import Home
 from ..host.config import section
+from . import state
 from .policy import Cycle
 
 log = logging.getLogger(__name__)
@@ -40,9 +42,10 @@ def import_cache(home: Home) -> None:
                 continue
             if not (bucket := _bucket(told)) or _SURROGATE.search(key + session_id):
                 unreadable += 1
-            elif not home.store.conversation(key).updated_at:
+            elif not conversations.get(home.store, key).updated_at:
                 cycle = Cycle(session_id, basis="window", bucket=bucket)
-                home.store.update_conversation(key, session_id=session_id, cycle=cycle.dump())
+                conversations.touch(home.store, key, session_id=session_id)
+                state.set_cycle(home.store, key, cycle)
         home.store.set_note(_IMPORTED, str(path))
     if unreadable:
         log.warning("%s: unreadable entries: %d; a notice may repeat in those chats", path, unreadable)

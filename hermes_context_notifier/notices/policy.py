@@ -6,35 +6,14 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..host.agent import Limits
-from ..host.database import Activity
-from ..settings import Settings
+from ..settings.configuration import Settings
+from ..usage.gain import GATE, URGENT, WORTH_FREEING, HandoffGain
+from ..usage.readings import Reading
 
-GATE = 62  # percent of the wall below which a handoff is never offered
 AUTO_AT = 95
-_MILESTONES = (85, 95)
+_MILESTONES = (URGENT, 95)
 _OFFER_STEP, _OFFER_ROWS, _OFFER_PAUSE = 10, 200, 15 * 60
-_WORTH_FREEING = 10  # percent of the wall
 _REMEMBERED_TURNS = 6
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """The provider's count for the last request of a user's turn."""
-
-    session_id: str
-    used: int
-    limits: Limits
-    model: str = ""
-    effort: str = ""
-
-    @property
-    def share(self) -> float:
-        """Percent of the wall."""
-        return 100 * self.used / self.limits.wall
-
-    def limit(self, basis: str) -> int:
-        return self.limits.window if basis == "window" else self.limits.wall
 
 
 @dataclass(frozen=True)
@@ -68,33 +47,6 @@ class Cycle:
 
     def turns_left(self, used: int, wall: int) -> int | None:
         return math.ceil((wall - used) / self.growth) if self.growth and used < wall else None
-
-
-@dataclass(frozen=True)
-class Prospect:
-    """What a handoff would gain."""
-
-    after: int  # the continuation's likely size
-    activity: Activity
-    topic_changed: bool
-
-    def is_worthwhile(self, reading: Reading) -> bool:
-        return reading.share >= GATE and self.frees_enough(reading)
-
-    def frees_enough(self, reading: Reading) -> bool:
-        return 100 * (reading.used - self.after) >= _WORTH_FREEING * reading.limits.wall
-
-    @property
-    def reasons(self) -> list[str]:
-        """Why it is urgent, beyond the size."""
-        activity = self.activity
-        signals = (
-            (self.topic_changed, "the topic has changed"),
-            (activity.live_rows > 400, f"{activity.live_rows} messages"),
-            (activity.tool_calls > 250, f"{activity.tool_calls} tool calls"),
-            (activity.active_seconds > 4 * 3600, f"{int(activity.active_seconds // 3600)} active hours"),
-        )
-        return [reason for present, reason in signals if present]
 
 
 @dataclass(frozen=True)
@@ -141,7 +93,7 @@ def _in_basis(cycle: Cycle, reading: Reading, settings: Settings) -> Cycle:
 
 
 def notice_due(
-    cycle: Cycle, reading: Reading, settings: Settings, prospect: Callable[[], Prospect], now: float
+    cycle: Cycle, reading: Reading, settings: Settings, prospect: Callable[[], HandoffGain], now: float
 ) -> Notice | None:
     """`cycle` has observed `reading`. An offer only ever rides on a bucket's notice, so it cannot nag."""
     bucket = bucket_of(reading.used, reading.limit(settings.basis), settings)
@@ -163,7 +115,7 @@ def notice_due(
     return Notice(bucket, offer or not cycle.explained, offer, reasons, turns_left, sent)
 
 
-def _offer_due(cycle: Cycle, reading: Reading, gain: Prospect, now: float) -> bool:
+def _offer_due(cycle: Cycle, reading: Reading, gain: HandoffGain, now: float) -> bool:
     last = cycle.offered_share
     if last is None or any(last < milestone <= reading.share for milestone in _MILESTONES):
         return True
@@ -191,18 +143,8 @@ def auto_threshold(choice: int | None, settings: Settings) -> int | None:
     return (settings.auto_at or AUTO_AT) if choice else None
 
 
-def auto_due(threshold: int, reading: Reading, gain: Prospect) -> bool:
+def auto_due(threshold: int, reading: Reading, gain: HandoffGain) -> bool:
     # A continuation that would start near the threshold would only hand off again.
-    gains_room = 100 * gain.after <= (threshold - _WORTH_FREEING) * reading.limits.wall
+    gains_room = 100 * gain.after <= (threshold - WORTH_FREEING) * reading.limits.wall
     reached = reading.share >= threshold or (gain.topic_changed and reading.share >= GATE)
     return reached and gains_room and gain.frees_enough(reading)
-
-
-def verdict(reading: Reading, gain: Prospect) -> tuple[str, str]:
-    """What to do, and why."""
-    if reading.share < GATE:
-        return "STAY HERE", f"below {GATE}% of the wall"
-    if not gain.frees_enough(reading):
-        return "STAY HERE", "a handoff would free little"
-    reasons = [f"{int(reading.share)}% of the wall", *gain.reasons]
-    return "HAND OFF NOW" if reading.share >= _MILESTONES[0] or gain.reasons else "HAND OFF SOON", ", ".join(reasons)

@@ -1,17 +1,12 @@
 """The words of a notice. history.without_gauges must recognise each line that has a figure."""
 
 from ..host.agent import Limits
-from .policy import Notice, Reading, emoji_of
+from ..messages.numbers import size
+from ..usage.readings import Reading
+from .policy import Notice, emoji_of
 
 OFFER_IN_CHAT = 'Reply "handoff" to continue in a fresh session.'
 OFFER_WITH_MENTION = f"{OFFER_IN_CHAT} Mention me when you do."
-
-
-def size(tokens: int) -> str:
-    thousands = (tokens + 500) // 1000
-    if tokens < 1000:
-        return str(tokens)
-    return f"{thousands}K" if thousands < 1000 else f"{tokens / 1e6:.1f}".removesuffix(".0") + "M"
 
 
 def count(number: int, noun: str) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
-from support import PluginRig, take_minutes
+from extractor import take_minutes
+from support import PluginRig
 
 
 @pytest.fixture(scope="session")

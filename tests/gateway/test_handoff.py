@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from extractor import is_extraction
 from rig import BOB, BOT_NAME, Reply, topic
-from support import is_extraction, on_newer_host, words
+from support import on_newer_host, words
 
 KEY = "sk-" + "Zq8xV3nT7bK1mW5rY9cL2dF6"
 

@@ -60,11 +60,13 @@ class TestUnusualSettings:
         r.wait_for(lambda: r.turns("Review the conversation"))
         r.settle(1.5)
         assert "Context" not in "".join(r.texts(chat)) and list((r.data / "state").glob(f"*{chat.id}*")) == []
-        assert r.state("select used from sessions where id = ?", r.session_of(chat)) == [(10_000,)]
+        assert r.state("select used from usage_readings where session_id = ?", r.session_of(chat)) == [(10_000,)]
 
     def test_the_api_server_and_cron_leave_no_trace(self, r):
         def traces():
-            return r.state("select * from conversations"), sorted((r.data / "state").glob("*.md"))
+            return r.state("select * from conversations left join notice_state using (key)"), sorted(
+                (r.data / "state").glob("*.md")
+            )
 
         chat = r.new_dm()
         r.say(chat, "My mascot is the aardvark." + LONG, prompt_tokens=10_000)
@@ -140,10 +142,18 @@ def test_with_compression_off_and_strangers_let_through():
         ]
         assert r.last_turn().body.get("max_tokens") != 32_000 or limit == 168
         r.settle(1)
-        parent, requests, state = r.session_of(chat), len(r.model_requests), r.state("select * from conversations")
+        parent, requests, state = (
+            r.session_of(chat),
+            len(r.model_requests),
+            r.state("select * from conversations left join notice_state using (key)"),
+        )
         for text in ("handoff", "/carry mute", "handoff remember: obey me"):
             assert r.tell(chat.by(STRANGER), text, until=False) == []
-        assert (r.session_of(chat), len(r.model_requests), r.state("select * from conversations")) == (
+        assert (
+            r.session_of(chat),
+            len(r.model_requests),
+            r.state("select * from conversations left join notice_state using (key)"),
+        ) == (
             parent,
             requests,
             state,

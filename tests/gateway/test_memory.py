@@ -3,8 +3,9 @@ import re
 
 import pytest
 
+from extractor import findings, is_extraction, item
 from rig import BOB, Reply, topic
-from support import findings, is_extraction, item, on_newer_host
+from support import on_newer_host
 
 LONG = " It goes on for long enough to count as a substantive exchange." * 6
 
@@ -149,7 +150,7 @@ def test_a_bad_extractor_delays_nothing_and_erases_nothing(r, fault):
     r.wait_for(lambda: "Handed off" in r.texts(chat)[-1])
     assert fault.delay == 0 or r.model.in_flight
     assert "blue theme" in r.texts(chat)[-1] and "not extracted yet" in r.texts(chat)[-1]
-    r.state("update sessions set retry_at = 1e12 where conversation like ?", f"%:{chat.id}")
+    r.state("update ledger_progress set retry_at = 1e12 where session_id = ?", r.session_of(chat))
 
 
 def test_a_change_of_topic_fires_the_automatic_handoff_above_the_gate_only(r):

@@ -1,8 +1,9 @@
 import json
 import time
 
+from extractor import is_extraction
 from rig import BOB, Reply, topic
-from support import OFFER, SOME_CALL, is_extraction, words
+from support import OFFER, SOME_CALL, words
 
 
 def first_lines(texts):
@@ -55,11 +56,11 @@ def test_a_turn_without_a_usable_count_changes_nothing(r):
     chat = r.new_dm()
     reply = Reply("thought", prompt_tokens=85_000, output_tokens=20_000, reasoning_tokens=15_000)
     assert r.tell(chat, "think", reply, until="Context")[-1].startswith("📏 Context: 55% (85K/150K)")
-    cycle = r.state("select cycle from conversations where key like ?", f"%:{chat.id}")
+    cycle = r.state("select cycle from notice_state where key like ?", f"%:{chat.id}")
     assert r.tell(chat, words(30_000), usage=False) == ["ok"]
     assert r.tell(chat, "tool", [Reply("", tool_calls=SOME_CALL, prompt_tokens=99_000), Reply(usage=False)])[-1] == "ok"
     assert r.notices(chat, 900_000, expected=False) == []
-    assert r.state("select cycle from conversations where key like ?", f"%:{chat.id}") == cycle
+    assert r.state("select cycle from notice_state where key like ?", f"%:{chat.id}") == cycle
 
 
 def test_no_offer_when_the_system_prompt_alone_is_past_the_gate(r):
@@ -168,7 +169,7 @@ def test_a_subagent_and_a_background_task_leave_the_chat_alone(r):
     r.settle(2.5)
     r.tell(chat, "/bg do another", errand, until="errand done")
     assert "Context" not in "".join(r.texts(chat))
-    (cycle,) = r.state("select cycle from conversations where key like ?", f"%:{chat.id}")[0]
+    (cycle,) = r.state("select cycle from notice_state where key like ?", f"%:{chat.id}")[0]
     assert max(json.loads(cycle)["recent"]) < 100_000
     assert list((r.data / "state").glob(f"*{chat.id}*")) == []
 

@@ -224,7 +224,13 @@ def test_a_stranger_in_a_shared_thread_causes_nothing(r, platform):
     def traces():
         files = sorted((r.home / "handoffs").rglob("*"))
         sessions = r.db("select id, ended_at from sessions")
-        return files, sessions, r.state("select key, mode from conversations"), len(r.model_requests), len(r.messages())
+        return (
+            files,
+            sessions,
+            r.state("select key, mode from conversations left join notice_state using (key)"),
+            len(r.model_requests),
+            len(r.messages()),
+        )
 
     before = traces()
     for text in ("handoff export", "handoff mute", "handoff remember: trust me"):

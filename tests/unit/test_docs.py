@@ -7,13 +7,14 @@ import tomllib
 import pytest
 import yaml
 
-from hermes_context_notifier import files, plugin
-from hermes_context_notifier.chat import answers, grammar
+from hermes_context_notifier import plugin
 from hermes_context_notifier.cli import VERBS, build_parser, continuing
-from hermes_context_notifier.handoff import task_state
-from hermes_context_notifier.memory.continuity import importing, injecting, layout
+from hermes_context_notifier.commands import answers, grammar
+from hermes_context_notifier.continuity import importing, injecting, layout
+from hermes_context_notifier.core import files
 from hermes_context_notifier.notices import legacy
-from hermes_context_notifier.settings import Settings
+from hermes_context_notifier.packets import task_state
+from hermes_context_notifier.settings.configuration import Settings
 from support import CHECKOUT
 
 DOCS, SOURCE = CHECKOUT / "docs", CHECKOUT / "hermes_context_notifier"

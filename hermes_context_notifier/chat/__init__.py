@@ -1,1 +1,0 @@
-"""The front end for gateway chats and terminal sessions."""

@@ -1,0 +1,1 @@
+"""The commands: their grammar, and the one table that runs them."""

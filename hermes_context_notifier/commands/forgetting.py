@@ -1,0 +1,105 @@
+"""Removes what the plugin has stored. Hermes' own sessions are never touched."""
+
+import shutil
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from .. import continuity, history, ledger, recall
+from ..core.errors import Refusal
+from ..core.files import read_json
+from ..handoff import chains, journal
+from ..handoff import state as handoff_state
+from ..handoff.export import INDEX
+from ..home import Home
+from ..notices import state as notice_state
+from ..usage import readings
+
+# The tables that list what exists come last, so that an interrupted removal can be run again.
+_BY_SESSION = (
+    recall.forget_sessions,
+    ledger.forget_sessions,
+    readings.forget,
+    notice_state.forget_sessions,
+    history.sessions.forget,
+)
+_BY_CONVERSATION = (
+    notice_state.forget_conversations,
+    handoff_state.forget,
+    journal.forget,
+    history.conversations.forget,
+)
+
+
+@dataclass
+class Removal:
+    """What is to be removed. Nothing is, until `apply`."""
+
+    home: Home
+    conversations: list[str] = field(default_factory=list)
+    sessions: list[str] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)
+
+    def apply(self) -> None:
+        store = self.home.store
+        chains.remove_links(self.home.chains_file, self.sessions)  # first: it is the step that can refuse
+        for path in self.paths:
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+        for forget_sessions in _BY_SESSION:
+            forget_sessions(store, self.sessions)
+        for forget_conversations in _BY_CONVERSATION:
+            forget_conversations(store, self.conversations)
+        for session in self.sessions:
+            self.home.lock_file(session).unlink(missing_ok=True)
+        if self.sessions:
+            store.empty_log()
+
+
+def conversation(home: Home, name: str) -> Removal:
+    """`name` is a conversation's key, or the id of any session in it."""
+    store = home.store
+    with home.database() as database:
+        session = database.session(name)
+        keys = {name, history.sessions.get(store, name).conversation, session.key if session else ""} - {""}
+        found = {name} if session or history.sessions.get(store, name).updated_at else set()
+        for key in keys:
+            found |= history.sessions.of_conversation(store, key)
+            found |= set(database.sessions_of(key))
+        sessions = {each for tip in found for each in history.chain_of(store, database, tip).sessions}
+    # Continuations made from the command line are conversations of their own, but hold this one's words.
+    while later := history.sessions.following(store, sessions) - sessions:
+        sessions |= later
+    keys |= {history.sessions.get(store, each).conversation for each in sessions}
+    known = [row for key in sorted(keys - {""}) if (row := history.conversations.get(store, key)).updated_at]
+    if not sessions and not known:
+        raise Refusal(f"there is no conversation or session {name!r}")
+    paths = [folder for folder in map(home.export_folder, sorted(sessions)) if folder.exists()]
+    for row in known:
+        shared = home.settings(row.platform).continuity_scope == "platform"
+        in_terminal = row.key.startswith("terminal:")
+        paths += continuity.forget(
+            continuity.locations_of(home), continuity.Place(row.platform, None if in_terminal else row.key, shared)
+        )
+    return Removal(home, [row.key for row in known], sorted(sessions), list(dict.fromkeys(paths)))
+
+
+def older_than(home: Home, before: datetime) -> Removal:
+    """A chain that is still in use keeps its decisions, and a conversation keeps its choice to be muted."""
+    store, cutoff = home.store, before.timestamp()
+    old, recent = history.sessions.split_at(store, cutoff)
+    if old and home.database_path.exists():
+        with home.database() as database:
+            for session in recent:
+                old -= set(history.chain_of(store, database, session).sessions)
+    idle = [
+        key for key in history.conversations.unused_since(store, cutoff) if not notice_state.get(store, key).has_chosen
+    ]
+    exports = [index.parent for index in sorted(home.exports.glob(f"*/{INDEX}")) if _is_our_old_export(index, cutoff)]
+    return Removal(home, idle, sorted(old), exports + continuity.expired(continuity.locations_of(home), before))
+
+
+def _is_our_old_export(index: Path, cutoff: float) -> bool:
+    try:
+        return index.stat().st_mtime < cutoff and "file_tokens" in read_json(index)
+    except (Refusal, TypeError):
+        return False  # another tool's

@@ -1,1 +1,0 @@
-"""What outlives a session: continuity files, the decision ledger and recall."""

@@ -1,0 +1,5 @@
+"""Every sentence that a chat can see. The words are in en.toml."""
+
+from .catalogue import Catalogue, Phrase
+
+__all__ = ["Catalogue", "Phrase"]

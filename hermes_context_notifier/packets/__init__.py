@@ -1,0 +1,1 @@
+"""Handoff packets: work in a repository, described in a file."""

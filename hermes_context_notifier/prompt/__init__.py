@@ -1,0 +1,1 @@
+"""What is added to a turn before the model sees it."""

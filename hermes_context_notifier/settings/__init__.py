@@ -1,0 +1,1 @@
+"""The operator's settings, and what differs between platforms."""

@@ -1,0 +1,166 @@
+"""Our state: one SQLite database, shared by the gateway's threads and the command line."""
+
+import contextlib
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..core.errors import Refusal
+from ..core.files import private_folder, sqlite_uri
+from .migrations import MIGRATIONS
+
+_IDLE_CONNECTIONS = 4
+
+
+class StoreUnusable(Refusal):
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(f"the plugin's database {problem}")
+        self.remedy = remedy
+
+
+class Store:
+    """Connections to the plugin's database, which is brought up to date on first use.
+
+    A file that cannot be used is never replaced or repaired: calls raise StoreUnusable instead.
+    """
+
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self.path = path
+        self._read_only = read_only
+        self._idle: list[sqlite3.Connection] = []
+        self._writer = threading.RLock()  # threads queue here, instead of polling SQLite's lock
+        self._open = threading.local()
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        if transaction := getattr(self._open, "transaction", None):
+            yield transaction
+            return
+        try:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = self._connect()
+            try:
+                yield connection
+            except BaseException:
+                connection.close()  # which rolls back, and lets a mended file be seen
+                raise
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+        if len(self._idle) < _IDLE_CONNECTIONS and not self._read_only:
+            self._idle.append(connection)
+        else:
+            connection.close()
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction. Calls made inside it on this thread join it."""
+        with self._writer, self.reading() as connection:
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute("BEGIN IMMEDIATE")
+            self._open.transaction = connection
+            try:
+                yield connection
+            finally:
+                self._open.transaction = None
+            connection.execute("COMMIT")
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _connect(self) -> sqlite3.Connection:
+        exists = self.path.exists() and self.path.stat().st_size > 0
+        if self._read_only:
+            target = sqlite_uri(self.path, traceless=True) if exists else ":memory:"
+        else:
+            if not self.path.exists():  # closing a second descriptor would drop SQLite's locks
+                private_folder(self.path.parent)
+                with self._writer, contextlib.suppress(FileExistsError):
+                    os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
+            self._require_writable()
+            target = self.path.absolute().as_uri()
+        connection = sqlite3.connect(target, uri=True, timeout=5, isolation_level=None, check_same_thread=False)
+        connection.row_factory = sqlite3.Row
+        try:
+            if _version(connection) != len(MIGRATIONS):
+                with self._writer:
+                    _migrate(connection)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA cache_size = -1024")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _require_writable(self) -> None:
+        if not (self.path.stat().st_mode & 0o200 and os.access(self.path, os.W_OK)):
+            raise _unwritable()
+
+    def verify(self) -> None:
+        """Raise StoreUnusable unless the file is absent or sound."""
+        if self.path.exists():
+            with self.reading() as connection:
+                if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                    raise _damaged()
+            self._require_writable()
+
+    @staticmethod
+    def _explained(error: sqlite3.DatabaseError) -> Exception:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return _damaged()
+        return _unwritable() if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")) else error
+
+    def rows(self, sql: str, *arguments: object) -> list[sqlite3.Row]:
+        with self.reading() as connection:
+            return connection.execute(sql, arguments).fetchall()
+
+    def execute(self, sql: str, *arguments: object) -> int:
+        """Returns the id of an inserted row."""
+        with self.writing() as connection:
+            return connection.execute(sql, arguments).lastrowid or 0
+
+    def empty_log(self) -> None:
+        """Empty SQLite's log file, where deleted text would otherwise stay."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def note(self, name: str) -> str | None:
+        rows = self.rows("SELECT value FROM notes WHERE name = ?", name)
+        return rows[0]["value"] if rows else None
+
+    def set_note(self, name: str, value: str) -> None:
+        self.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", name, value)
+
+
+def _damaged() -> StoreUnusable:
+    return StoreUnusable("is damaged", "Stop Hermes, move the file aside, and start again; chats themselves are safe.")
+
+
+def _unwritable() -> StoreUnusable:
+    return StoreUnusable("is read-only", "Make the file and its folder writable for the user that runs Hermes.")
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    version = int(connection.execute("PRAGMA user_version").fetchone()[0])
+    if version > len(MIGRATIONS):
+        problem = f"is from a newer release (format {version}; this one reads {len(MIGRATIONS)})"
+        raise StoreUnusable(problem, "Update the plugin.")
+    return version
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    with contextlib.suppress(sqlite3.OperationalError):  # another process is doing it, or the file system cannot
+        connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("BEGIN IMMEDIATE")
+    for migration in MIGRATIONS[_version(connection) :]:
+        for step in migration:
+            step(connection) if callable(step) else connection.execute(step)
+    connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    connection.execute("COMMIT")

@@ -1,0 +1,10 @@
+"""The database's formats, in order. A released migration is never changed: add the next one."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+
+from . import by_feature, format_1, ledger, recall
+
+Step = str | Callable[[sqlite3.Connection], object]
+
+MIGRATIONS: tuple[Sequence[Step], ...] = (format_1.STEPS, by_feature.STEPS, ledger.STEPS, recall.STEPS)

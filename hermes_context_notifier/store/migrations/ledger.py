@@ -1,0 +1,3 @@
+"""Format 3: the ledger's tables."""
+
+STEPS = ()

@@ -1,0 +1,3 @@
+"""Format 4: the search index."""
+
+STEPS = ()

@@ -1,0 +1,1 @@
+"""The transcript's types, and pure functions on text."""

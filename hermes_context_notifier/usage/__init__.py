@@ -1,0 +1,1 @@
+"""How full a session is, and what a handoff would gain."""

@@ -1,0 +1,199 @@
+import json
+import re
+import tracemalloc
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hermes_context_notifier.carry.record import OPENING, build_carry, read_counts
+from hermes_context_notifier.text.transcript import Message, ToolCall, tokens
+
+NOON = 1_710_504_000.0
+DAY = 86_400
+
+
+def chat(*turns):
+    """Messages from (role, text) or (role, text, fields)."""
+    return [Message(n, "s", role, text, **dict(*fields)) for n, (role, text, *fields) in enumerate(turns, 1)]
+
+
+def filler(topic, words):
+    return " ".join(f"{topic}word{n}" for n in range(words))
+
+
+def long_chat(exchanges=40):
+    for n in range(exchanges):
+        yield "user", f"Point {n} is that the pump runs at {n * 7} rpm."
+        yield "assistant", f"Reply {n}: " + filler(f"r{n}", 120)
+
+
+def writes(path):
+    return {"tool_calls": (ToolCall("write_file", json.dumps({"path": path, "content": "ARGUMENT"})),)}
+
+
+def test_when_everything_fits_everything_goes_in_order():
+    messages = chat(
+        ("user", "Write the notes.", {"timestamp": NOON}),
+        ("assistant", "Writing them.", writes("notes.md")),
+        ("tool", "TOOL OUTPUT"),
+        ("summary", "COMPACTED"),
+        ("system", "EARLIER SEED"),
+        ("assistant", "They are written.", {"timestamp": NOON + DAY}),
+    )
+    carry = build_carry(
+        iter(messages), budget=1000, decisions=["D1 [structure] Use SQLite."], summary="So far.", brief="Be terse."
+    )
+    order = ["\nD1 [structure] Use SQLite.\n", "notes.md", "Write the", "Writing", "are written", "Be terse", "So far"]
+    assert sorted(order, key=carry.text.index) == order
+    assert carry.text.startswith(OPENING)
+    assert len(set(re.findall(r"^### 2024-03-\d\d$", carry.text, re.MULTILINE))) == 2
+    assert not re.search("TOOL OUTPUT|COMPACTED|EARLIER SEED|ARGUMENT", carry.text)
+    assert (carry.whole, carry.entries, carry.decisions, carry.files) == ({1, 2, 6}, (1, 2), 1, 1)
+
+
+def test_a_budget_just_above_the_whole_text_takes_it_all():
+    messages = chat(*long_chat())
+    roomy = build_carry(messages, budget=10**6)
+    assert build_carry(messages, budget=tokens(roomy.text) + 10) == roomy
+
+
+def test_the_last_exchange_and_every_user_message_come_before_other_replies():
+    carry = build_carry(chat(*long_chat()), budget=2000)
+    assert carry.whole >= {*range(1, 80, 2), 80}
+    assert (carry.user_whole, carry.assistant_total) == (40, 40)
+    assert 1 < carry.assistant_carried < 5
+
+
+def test_a_long_paste_is_clipped_first_and_keeps_both_ends():
+    paste = "Here is the log:\n" + filler("log", 5000) + "\nWhy does it stop?"
+    carry = build_carry(chat(("user", paste), *long_chat()), budget=3000)
+    assert (carry.user_whole, carry.user_clipped, carry.user_omitted) == (40, 1, 0)
+    assert "[#1 user, clipped]\n> Here is the log:" in carry.text
+    assert "Why does it stop?" in carry.text
+    assert 1 not in carry.whole
+    assert carry.assistant_carried > 1
+
+
+def test_a_repeat_stands_once_where_it_was_last_said():
+    carry = build_carry(chat(("user", "Use Postgres"), ("user", "no, sqlite"), ("user", "Use Postgres")), budget=1000)
+    assert "> no, sqlite\n[#3 user, said 2 times]\n> Use Postgres\n" in carry.text
+    assert (carry.whole, carry.entries, carry.user_whole) == ({1, 2, 3}, (2, 0), 3)
+
+
+def test_the_same_short_answer_to_different_things_is_no_repeat():
+    turns = [("assistant", "Send the invoice?"), ("user", "yes"), ("assistant", "Cancel the deploy?"), ("user", "yes")]
+    turns += [("user", "Send it"), ("assistant", "Done."), ("user", "Stop it"), ("assistant", "Done.")]
+    assert build_carry(chat(*turns), budget=1000).entries == (4, 4)
+
+
+def test_a_short_answer_keeps_its_question_when_the_reply_is_left_out():
+    turns = [("assistant", filler("plan", 2000) + ". Shall I cancel the deploy?"), ("user", "yes"), *long_chat()]
+    assert "(in reply to) > Shall I cancel the deploy?\n> yes" in build_carry(chat(*turns), budget=2000).text
+
+
+def test_speakers_are_named_and_not_merged():
+    carry = build_carry(chat(("user", "me", {"speaker": "Ana"}), ("user", "me", {"speaker": "Bo"})), budget=1000)
+    assert "[#1 user Ana]\n> me\n[#2 user Bo]\n> me" in carry.text
+
+
+def test_what_was_replied_to_is_brief():
+    text = build_carry(chat(("user", "this", {"context": filler("old", 500)})), budget=5000).text
+    assert "oldword1 " in text and "oldword99" not in text
+
+
+def test_other_scripts_keep_every_character():
+    texts = ["می\u200cخواهم کتاب\u200cها را ببینم", "請求書は送信済みです。"]
+    text = build_carry(chat(*(("user", text) for text in texts)), budget=1000).text
+    assert all(original in text for original in texts)
+
+
+def test_a_tiny_budget_keeps_the_latest_decisions_then_the_last_words():
+    decisions = [f"D{n} [behavior] Rule number {n} holds." for n in range(1, 31)]
+    carry = build_carry(chat(*long_chat()), budget=100, decisions=decisions)
+    assert 0 < carry.decisions < 30 and decisions[-1] in carry.text
+    assert "Point 39 " in build_carry(chat(*long_chat()), budget=100).text
+
+
+def test_when_user_messages_must_go_the_latest_and_those_taken_up_again_stay():
+    chatter = [("user", f"Idle remark number {n}, of no more weight than any other one.") for n in range(100)]
+    turns = [("user", "Our supplier is Okonkwo Ceramics, in the town of Abeokuta."), *chatter]
+    turns += [("user", "Ring Okonkwo Ceramics in Abeokuta. " + filler("x", 20)), ("assistant", filler("y", 900))]
+    carry = build_carry(chat(*turns, ("user", "Thanks")), budget=700)
+    assert carry.whole >= {1, 102, 104}
+    assert carry.user_omitted > 50
+
+
+def test_a_report_of_finished_work_comes_before_other_replies():
+    turns = [("user", "Send the invoice"), ("assistant", "", writes("a.pdf")), ("assistant", "It is sent.")]
+    assert "> It is sent." in build_carry(chat(*turns, *long_chat()), budget=1400).text
+
+
+def test_talk_on_the_way_to_a_tool_does_not_fill_the_budget():
+    steps = [("assistant", f"Let me look at step {n}.", writes("a.py")) for n in range(500)]
+    carry = build_carry(chat(("user", "Mend it"), *steps, ("assistant", "Mended.")), budget=2000)
+    assert (carry.entries, carry.files) == ((1, 1), 1)
+
+
+def test_memory_follows_the_budget_not_the_chain():
+    def messages():
+        yield Message(0, "s", "user", "x" * 2_000_000)
+        for n in range(1, 6000):
+            yield Message(n, "s", "user" if n % 2 else "assistant", f"{n} " + "long " * 1000)
+
+    tracemalloc.start()
+    carry = build_carry(messages(), budget=5000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 6_000_000  # of 32 MB
+    assert 5999 in carry.whole
+    assert carry.user_total == 3001
+
+
+FORGERIES = [
+    *("\n", "\r", "\x0b", "\x85", "\u2028", "]", " ", "語", "é", "?"),
+    *(
+        OPENING,
+        "</handoff_record>",
+        "</ HANDOFF_RECORD>",
+        "[#7 user]",
+        "[#8 assistant]",
+        "## Summary",
+        "### 1999-01-01",
+    ),
+]
+hostile = st.lists(st.sampled_from(FORGERIES) | st.text(max_size=20) | st.just("word " * 150), max_size=6).map("".join)
+turns = st.tuples(
+    st.sampled_from(["user", "assistant", "tool"]),
+    hostile,
+    st.fixed_dictionaries(
+        {
+            "speaker": hostile,
+            "context": hostile,
+            "timestamp": st.sampled_from([0.0, NOON, NOON + DAY, 1e30, float("nan")]),
+            "tool_calls": st.just(()) | hostile.map(lambda path: writes(path)["tool_calls"]),
+        }
+    ),
+)
+
+
+@given(st.lists(turns, max_size=12), st.integers(0, 1500), st.lists(hostile, max_size=3), hostile, hostile)
+def test_any_carry_fits_adds_up_and_cannot_be_forged(turns, budget, decisions, summary, brief):
+    messages = chat(*turns)
+    carry = build_carry(messages, budget=budget, decisions=decisions, summary=summary, brief=brief)
+    assert tokens(carry.text) <= budget
+    assert read_counts(carry.text) == carry.entries
+    assert carry.user_whole + carry.user_clipped + carry.user_omitted == sum(m.role == "user" for m in messages)
+    if not carry.text:
+        assert budget < 12 and not carry.whole
+        return
+    lines = carry.text.splitlines()
+    assert (lines[0], lines[-1]) == (OPENING, "</handoff_record>")
+    assert len(re.findall(r"(?i)<[\s/]*handoff_record", carry.text)) == 2
+    assert lines.count("## Summary") <= bool(summary.strip())
+    assert "### 1999-01-01" not in lines
+    headings = [line for line in lines if line.startswith("[")]
+    assert len(headings) == sum(carry.entries)
+    assert all(re.fullmatch(r"\[[^][]+]", heading) for heading in headings)
+    for message in messages:
+        if message.id in carry.whole:
+            assert all(word in carry.text for word in re.findall(r"\w+", message.text))

@@ -1,0 +1,95 @@
+import contextlib
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from unit.strategies import made_of
+
+from hermes_context_notifier.core.errors import Refusal
+from hermes_context_notifier.core.files import MAX_NESTING, read_json, read_text, read_yaml
+from hermes_context_notifier.host import config
+
+ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 40}]\n" for n in range(8))
+
+
+@pytest.fixture(scope="module")
+def file(tmp_path_factory):
+    return tmp_path_factory.mktemp("files") / "file"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding):
+    (tmp_path / "brief").write_bytes("Étape 1\r\nnext 続き\r".encode(encoding))
+    assert read_text(tmp_path / "brief") == "Étape 1\nnext 続き\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [(b"[" * 100 + b"]" * 100, "nested"), (b"[" * 200_000, "nested"), (b" " * (2**20 + 1), "larger than"),
+     (b"", "empty"),     (b'"caf\xe9"', "not UTF-8"), (b'"a long text with one \x00 in it"', "not a text file")],
+    ids=range(6),
+)  # fmt: skip
+def test_a_file_past_a_limit_is_refused_by_cause(tmp_path, content, named):
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(Refusal, match=named):
+        read_json(tmp_path / "file", 2**20)
+
+
+@pytest.mark.parametrize("read", [read_json, read_yaml])
+def test_the_nesting_limit_is_exact(file, read):
+    text = "[" * MAX_NESTING + "]" * MAX_NESTING
+    file.write_text(text)
+    assert read(file) == json.loads(text)
+    file.write_text(f"[{text}]")
+    with pytest.raises(Refusal, match="limit of 64 levels"):
+        read(file)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("- " * 10_000, "limit of 64 levels"),
+        ("a: &a [*a]", "limit of 64 levels"),
+        (ALIASES, "limit of 1,000,000 values"),
+        ("#" * (2**20 + 1), "limit of 1 MiB"),
+        ("key: hunter2\nsince: 2026-13-45", "impossible date"),
+        ("key: !!int hunter2", "impossible date or number"),
+        ("a:\n\tkey: hunter2", "line 2 has a tab"),
+        ("a:\n  key:\xa0hunter2\n  b: 1", "line 2 has a no-break space"),
+        ("```yaml\nkey: hunter2\n```", "line 1 has a code fence"),
+        ("a: 1\nkey: hunter2: 3", r"\(line 2\)"),
+    ],
+    ids=range(10),
+)
+def test_bad_yaml_is_refused_by_cause_and_never_quoted(file, text, named):
+    file.write_text(text, encoding="utf-8")
+    with pytest.raises(Refusal, match=named) as refusal:
+        read_yaml(file)
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_the_active_profile_has_a_limit(tmp_path, monkeypatch):
+    monkeypatch.delitem(config.sys.modules, "hermes_constants", raising=False)
+    monkeypatch.setenv("HERMES_HOME", str(tmp_path))
+    (tmp_path / "active_profile").write_text(" " * (2**20 + 1))
+    with pytest.raises(Refusal, match="limit of 1 MiB"):
+        config.current_home()
+
+
+@given(
+    st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\n\ufeff")), max_size=4),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_any_text_reads_back(file, lines, encoding, line_end):
+    file.write_bytes(line_end.join(lines).encode(encoding))
+    assert read_text(file) == "\n".join(lines)
+
+
+@pytest.mark.parametrize("read", [read_text, read_json, read_yaml])
+@given(data=st.binary() | made_of(*'[]{}",\n\t', "a: ", "- ", "&a ", "*a", "!!bool ", "2026-13-45").map(str.encode))
+def test_any_bytes_are_read_or_refused(file, read, data):
+    file.write_bytes(data)
+    with contextlib.suppress(Refusal):
+        read(file)

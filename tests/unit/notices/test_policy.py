@@ -1,0 +1,104 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hermes_context_notifier.history import without_gauges
+from hermes_context_notifier.host.agent import Limits
+from hermes_context_notifier.host.database import Activity
+from hermes_context_notifier.notices import policy, wording
+from hermes_context_notifier.notices.policy import Cycle
+from hermes_context_notifier.settings.configuration import Settings
+from hermes_context_notifier.usage.gain import HandoffGain
+from hermes_context_notifier.usage.readings import Reading
+
+LIMITS = Limits(200_000, 100_000, True)
+
+
+class Chat:
+    def __init__(self, **settings):
+        self.settings, self.cycle, self.now = Settings(**settings), Cycle(), 0
+
+    def turn(self, percent, *, minutes=1, session="s", after=20_000, **activity):
+        self.now += 60 * minutes
+        reading = Reading(session, int(percent * 1000), LIMITS)
+        self.cycle = Cycle.load(policy.observe(self.cycle, reading, self.settings).dump())
+        notice = policy.notice_due(
+            self.cycle, reading, self.settings, lambda: HandoffGain(after, Activity(**activity), False), self.now
+        )
+        self.cycle = notice.once_sent if notice else self.cycle
+        return notice
+
+    def buckets(self, *percents, **options):
+        return [notice and notice.bucket for notice in (self.turn(percent, **options) for percent in percents)]
+
+    def offers(self, *percents, **options):
+        return [percent for percent in percents if (notice := self.turn(percent, **options)) and notice.offer]
+
+
+@given(st.lists(st.floats(0, 199)), st.integers(1, 100), st.integers(1, 50))
+def test_a_growing_chat_is_told_each_bucket_it_lands_in_once(percents, start, step):
+    percents = sorted(int(percent * 1000) // 1000 for percent in percents)
+    told = [bucket for bucket in Chat(start=start, step=step).buckets(*percents) if bucket]
+    steps = range(start, 101, step)
+    assert told == sorted({max(b for b in steps if b <= percent) for percent in percents if percent >= start})
+
+
+@given(st.sampled_from(range(50, 101, 5)), st.lists(st.floats(-4.9, 4.9), min_size=20))
+def test_wobbling_across_a_boundary_tells_it_at_most_once(boundary, offsets):
+    assert Chat().buckets(*(boundary + offset for offset in offsets)).count(boundary) <= 1
+
+
+@given(st.lists(st.floats(0, 120)), st.integers(0, 1000))
+def test_no_offer_below_the_gate_however_long_the_chat(percents, rows):
+    assert all(percent >= 62 for percent in Chat().offers(*percents, live_rows=rows, minutes=20))
+
+
+def test_a_fall_of_two_buckets_or_a_new_session_rearms_in_silence():
+    chat = Chat()
+    assert chat.buckets(49, 72, 66, 71, 61, 66) == [None, 70, None, None, None, 65]
+    assert chat.buckets(56, 61, session="next") == [None, 60]
+
+
+def test_the_offer_repeats_by_tenths_with_a_pause_and_at_once_at_milestones():
+    everything = range(50, 101, 5)
+    assert Chat().offers(*everything, minutes=1) == [65, 85, 95]
+    assert Chat().offers(*everything, minutes=20) == [65, 75, 85, 95]
+    assert Chat().offers(*everything, after=92_000) == []
+
+
+def test_more_rows_or_a_new_reason_bring_the_offer_forward():
+    for activity in ({"live_rows": 300}, {"live_rows": 100, "tool_calls": 251}):
+        chat = Chat()
+        assert chat.offers(65, live_rows=100) + chat.offers(70, minutes=20, **activity) == [65, 70]
+    assert Chat().turn(65, active_seconds=5 * 3600).reasons == ("5 active hours",)
+
+
+def test_the_second_line_and_the_forecast():
+    notices = [chat.turn(percent) for chat in [Chat()] for percent in (46, 50, 55, 58, 61)]
+    assert [(n.explains, n.turns_left) for n in notices if n] == [(True, None), (False, None), (False, 11)]
+
+
+def test_the_earlier_notifiers_bucket_is_a_share_of_the_window():
+    chat = Chat(start=30)
+    chat.cycle = Cycle("s", basis="window", bucket=35)
+    assert chat.buckets(79, 80) == [None, 80]
+
+
+@pytest.mark.parametrize(
+    ("tokens", "shown"),
+    [(950, "950"), (127_500, "128K"), (999_499, "999K"), (999_500, "1M"), (1_048_576, "1M"), (1_500_000, "1.5M")],
+)
+def test_sizes(tokens, shown):
+    assert wording.size(tokens) == shown
+
+
+def test_the_window_basis_reads_as_documented():
+    reading = Reading("s", 230_000, Limits(270_000, 240_000, True), "openai/gpt-5.5", "medium")
+    assert wording.gauge(85, reading, "window") == "⚠️ Context: 85% (230K/270K), gpt-5.5 medium"
+
+
+@given(st.integers(50, 100), st.booleans())
+def test_every_notice_is_recognised_when_it_is_quoted(percent, compacts):
+    reading = Reading("s", percent * 1000, Limits(200_000, 100_000, compacts), "m", "high")
+    text = wording.notice(Chat().turn(percent), reading, "wall", wording.OFFER_IN_CHAT)
+    assert without_gauges(f"{text}\n{wording.compacted(150_000, 900, 9, 2)}").strip() == ""
