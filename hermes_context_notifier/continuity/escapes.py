@@ -2,6 +2,8 @@
 
 import re
 
+from ..text.printable import CONTROLS
+
 GAP = r"[^\S\n]++"  # between the words of a heading; pasting can turn a space into a no-break one
 
 # A line that could pass for structure gains a backslash, as does one that already looks escaped.
@@ -9,7 +11,7 @@ _STRUCTURE = rf"\\*+(?: {{0,3}}(?:##{GAP}|###{GAP}Exchange{GAP}@)|(?:USER|HERMES
 _TO_GUARD = re.compile(rf"(?<=\n)(?={_STRUCTURE})", re.IGNORECASE)
 _GUARDED = re.compile(rf"(?<=\n)\\(?={_STRUCTURE})", re.IGNORECASE)
 # Characters that an editor, or reading the file, would change become numeric references as in Markdown.
-_FRAGILE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]|&(?=#[0-9]{1,5};)|\A\s|\s\Z")
+_FRAGILE = re.compile(rf"(?![\n\t]){CONTROLS.pattern}|[\u2028\u2029]|&(?=#[0-9]{{1,5}};)|\A\s|\s\Z")
 _REFERENCE = re.compile(r"&#([0-9]{1,5});")
 
 

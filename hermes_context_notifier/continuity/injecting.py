@@ -9,6 +9,7 @@ from datetime import datetime
 
 from ..core.errors import Refusal
 from ..core.files import read_text
+from ..text.printable import printable_lines
 from ..text.transcript import clip
 from .escapes import guard_lines
 from .importing import usable
@@ -30,7 +31,6 @@ _PREVIOUS = (
     "{}\n</previous_session_context>"
 )
 _TAG = re.compile(r"<(?=[^\w<]*+(?:always_context|previous_session_context))", re.IGNORECASE)
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _SHORTEST_PART = 100  # of an exchange; less is only noise
 
 
@@ -80,7 +80,7 @@ def _fresh_tail(locations: Locations, place: Place, now: datetime) -> Tail | Non
     # Only the first that exists: a stale or broken file is no reason to read someone else's.
     path = next((path for path in paths if os.path.lexists(path)), None)
     try:
-        if path is None or (tail := read_tail(path)) is None:
+        if path is None or (tail := read_tail(path)) is None or tail.template:
             return None
         written = tail.written_at() or path.stat().st_mtime
     except (Refusal, OSError) as error:
@@ -132,4 +132,4 @@ def _exchange(exchange: Exchange, room: int) -> tuple[str, bool]:
 
 def _inert(text: str) -> str:
     """`text` with one kind of line end, and nothing that opens or closes one of our blocks."""
-    return _TAG.sub("&lt;", _CONTROLS.sub("\ufffd", "\n".join(text.splitlines())))
+    return _TAG.sub("&lt;", printable_lines("\n".join(text.splitlines())))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ..masking import mask
+from ..text.printable import printable
 from ..text.transcript import clip
 from .escapes import escape
 
@@ -21,12 +22,13 @@ _TOP_FOLDERS = re.compile(
     "app|bin|boot|data|dev|etc|home|lib|media|mnt|opt|proc|root|sbin|srv|sys|tmp|usr|var|workspace"
     "|Applications|Library|Users|Volumes"
 )
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _MARGIN = 20_000  # longer than any secret
 
 
 @dataclass(frozen=True, slots=True)
 class Retention:
+    """From what size a turn is recorded, how many exchanges are kept, and how much of each message."""
+
     min_characters: int = 300
     exchanges: int = 4
     message_characters: int = 2000
@@ -43,7 +45,7 @@ class Exchange:
 
 @dataclass(frozen=True, slots=True)
 class Tail:
-    """One file."""
+    """The content of one continuity file."""
 
     platform: str = ""
     session_id: str = ""
@@ -56,6 +58,7 @@ class Tail:
     exchanges: tuple[Exchange, ...] = ()  # newest first
     ours: bool = True  # false when the older plugin wrote it
     older_layout: bool = False  # then the one exchange is only the headlines
+    template: bool = False  # the older plugin's blank form, in which no turn was ever recorded
 
     def resume_hint(self) -> str:
         if self.hint or not self.exchanges:
@@ -90,7 +93,7 @@ def excerpt(text: str, limit: int) -> str:
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    return clip(" ".join(_CONTROLS.sub(" ", excerpt(text, limit * 4)).split()), limit)
+    return clip(printable(excerpt(text, limit * 4)), limit)
 
 
 def checksum(hint: str) -> str:

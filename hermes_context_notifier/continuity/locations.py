@@ -24,6 +24,8 @@ _INSTALLER_BASE = "~/.hermes-continuity-plugin-data"
 
 @dataclass(frozen=True, slots=True)
 class Locations:
+    """The paths that one profile's continuity uses, and the variables that chose them."""
+
     base: Path
     home: Path
     handoff_file: Path  # the unsuffixed one; the others are its siblings
@@ -41,7 +43,7 @@ def locations_of(home: Home) -> Locations:
 
 
 def locate(environ: Mapping[str, str], *, home: Path, data_folder: Path) -> Locations:
-    """The first variable that is set wins. `home` and `data_folder` are those of the profile at work."""
+    """The locations for the profile with this `home` and `data_folder`. The first variable that is set wins."""
     sources: dict[str, str] = {}
     older_names: dict[str, str] = {}
 
@@ -75,7 +77,7 @@ def locate(environ: Mapping[str, str], *, home: Path, data_folder: Path) -> Loca
 
 
 def resolve_platform(hook_platform: str, environ: Mapping[str, str]) -> str:
-    """HERMES_PLATFORM replaces a platform that is empty or `cli`; any other wins over it."""
+    """The platform that names a turn's file: the hook's, or HERMES_PLATFORM where that is empty or `cli`."""
     if hook_platform.strip().lower() not in ("", "cli"):
         return hook_platform.strip()
     return environ.get("HERMES_PLATFORM", "").strip() or "cli"

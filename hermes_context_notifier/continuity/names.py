@@ -21,6 +21,8 @@ _LONGEST_PLATFORM = 64
 
 @dataclass(frozen=True, slots=True)
 class Place:
+    """Where a turn takes place, which decides its file."""
+
     platform: str
     conversation: str | None = None  # the gateway's session key; None in a terminal
     shared: bool = False  # one file for the whole platform

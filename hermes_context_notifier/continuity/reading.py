@@ -18,6 +18,8 @@ _EXCHANGE = re.compile(
     re.MULTILINE,
 )
 _BULLET = re.compile(r"^[-*+](?:\s+|$)")
+_UNFILLED = "(empty)"  # a field of the older plugin's template
+_NO_VALUE = ("", "none", _UNFILLED)
 _KNOWN = (
     "last turn",
     "session path",
@@ -60,12 +62,11 @@ def parse(text: str) -> Tail | None:
             exchanges.append(Exchange(time.strip(), platform.strip(), session_id.strip(), user, assistant))
 
     def items(name: str) -> list[str]:
-        lines = (_BULLET.sub("", line.strip()) for line in sections.get(name, []))
-        return [line for line in lines if line and line.lower() != "none"]
+        return [_BULLET.sub("", line.strip()) for line in sections.get(name, []) if _has_value(line)]
 
     facts = {key.strip().lower(): value.strip() for key, _, value in (i.partition(":") for i in items("last turn"))}
-    facts = {key: value for key, value in facts.items() if value.lower() != "none"}
-    if loose := [line for line in sections.get("recent exchanges", []) if line.strip() and not _is_comment(line)]:
+    facts = {key: value for key, value in facts.items() if _has_value(value)}
+    if loose := [line for line in sections.get("recent exchanges", []) if _has_value(line) and not _is_comment(line)]:
         notes.append("\n".join(["## Notes", *loose]))
     hint = "\n".join(items("resume hint"))
     tail = Tail(
@@ -79,6 +80,7 @@ def parse(text: str) -> Tail | None:
         notes="\n\n".join(notes),
         exchanges=tuple(exchanges),
         ours=bool(signature),
+        template=_UNFILLED in head and not (exchanges or facts.keys() & {"session_id", "timestamp"}),
     )
     if pieces or signature or "substantive" in facts or "recent exchanges" in sections:
         return tail
@@ -98,6 +100,10 @@ def _sort_sections(text: str, sections: dict[str, list[str]]) -> list[str]:
         else:
             notes.append(f"## {heading.strip()}{body.rstrip()}")
     return notes
+
+
+def _has_value(line: str) -> bool:
+    return _BULLET.sub("", line.strip()).lower() not in _NO_VALUE
 
 
 def _is_comment(line: str) -> bool:

@@ -25,6 +25,8 @@ _LOCK = ".continuity.lock"  # one for the folder
 
 @dataclass(frozen=True, slots=True)
 class CompletedTurn:
+    """A user's message and the reply to it, unmasked, with the paths that the turn's tools touched."""
+
     session_id: str
     model: str
     user: str

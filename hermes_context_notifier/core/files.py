@@ -1,10 +1,10 @@
 """Reading files that people may have edited, and writing files that only their owner can read."""
 
-import codecs
 import contextlib
 import importlib
 import json
 import os
+import re
 import sys
 import tempfile
 import time
@@ -19,16 +19,12 @@ MAX_SETTINGS_BYTES = 2**20
 MAX_NESTING = 64
 MAX_YAML_VALUES = 1_000_000  # with aliases, a few lines can stand for billions
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# A parser's message up to where it quotes more than one character of the file, which could be a key.
+_UNQUOTED = re.compile(r"""(?:[^'"\n]|'(?:\\x..|\\?.|<[a-z ]+>)')*""")
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
-    """The file's text with LF line ends, whether it was saved as UTF-8, UTF-16 or UTF-32."""
+    """The text of a UTF-8, UTF-16 or UTF-32 file with LF line ends, or a Refusal that names the cause."""
     try:
         if not path.is_file():
             raise Refusal(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}")
@@ -40,7 +36,7 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     if too_large:
         raise Refusal(f"{path} is larger than the limit of {max_bytes / 2**20:g} MiB")
     try:
-        text = data.decode(_encoding(data))
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise Refusal(f"{path} is not UTF-8 or UTF-16 text (see byte {error.start}); save it as UTF-8") from error
     if "\0" in text:
@@ -48,17 +44,8 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:512]
-    if head.count(0) > len(head) // 8:  # UTF-16 without a mark: the zero bytes are the high halves of ASCII letters
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    return "utf-8"
-
-
 def read_json(path: Path, max_bytes: int = MAX_BYTES) -> Any:
+    """The value in a JSON file, or a Refusal if it is invalid, too large or nested too deep."""
     text = read_text(path, max_bytes).strip()
     if not text or text.startswith(("```", "//", "#", "/*")):
         raise Refusal(
@@ -74,6 +61,7 @@ def read_json(path: Path, max_bytes: int = MAX_BYTES) -> Any:
 
 
 def read_yaml(path: Path) -> Any:
+    """The value in a YAML file, or a Refusal that names the fault and quotes none of the file's values."""
     text = read_text(path, MAX_SETTINGS_BYTES)
     try:
         load = importlib.import_module("yaml").safe_load
@@ -84,22 +72,10 @@ def read_yaml(path: Path) -> Any:
     except RecursionError:
         raise _too_deep(path) from None
     except Exception as error:  # not only YAMLError: the date 2026-13-45 gives a ValueError
-        raise Refusal(f"{path} is not valid YAML{_yaml_fault(text, error)}") from error
+        mark = getattr(error, "problem_mark", None)
+        problem = _UNQUOTED.findall(getattr(error, "problem", None) or str(error))[0].strip(": ") or "a bad value"
+        raise Refusal(f"{path} is not valid YAML{f' (line {mark.line + 1})' if mark else ''}: {problem}") from None
     return _within_limits(path, value, MAX_YAML_VALUES)
-
-
-def _yaml_fault(text: str, error: Exception) -> str:
-    """In our own words: the parser's message quotes the line, which may hold a key."""
-    mark = getattr(error, "problem_mark", None)
-    if mark is None:
-        return ": it has a control character, or an impossible date or number"
-    lines = text.split("\n")
-    last = min(mark.line + 1, len(lines))
-    for number in range(last, max(0, last - 2), -1):  # the parser often stumbles a line late
-        for sign, name in (("\t", "a tab"), ("\xa0", "a no-break space"), ("```", "a code fence")):
-            if sign in lines[number - 1]:
-                return f" (line {number} has {name})"
-    return f" (line {last})"
 
 
 def _within_limits(path: Path, value: Any, most_values: int = sys.maxsize) -> Any:
@@ -150,17 +126,19 @@ def replacing(path: Path) -> Iterator[TextIO]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Replace `path` with `text` atomically, readable by its owner alone."""
     with replacing(path) as file:
         file.write(text)
 
 
 def write_json(path: Path, value: Any) -> None:
+    """Replace `path` with `value` as indented JSON, as `write_text` does."""
     write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
 
 
 @contextlib.contextmanager
 def locked(path: Path, wait: float = 10.0) -> Iterator[None]:
-    """Hold the lock file `path` against other threads and processes. A killed holder lets go."""
+    """Hold the lock file `path` against other threads and processes, or raise Busy after `wait` seconds."""
     private_folder(path.parent)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:

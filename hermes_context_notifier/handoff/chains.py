@@ -6,7 +6,6 @@ So entries are changed in place, and whatever is not understood stays as it is.
 
 import contextlib
 import json
-import math
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -18,23 +17,16 @@ from typing import Any
 from ..core.errors import Refusal, cause
 from ..core.files import MAX_BYTES, locked, read_json, write_text
 from ..masking import mask
+from ..text.printable import printable
 
-# Our spelling first. Keys are compared without case, underscores or hyphens.
-_SPELLINGS = {
-    "parent": ("parent", "parentid", "parentsession", "parentsessionid", "from"),
-    "child": ("child", "childid", "childsession", "childsessionid", "to"),
-    "weight": ("weight", "weightatmove", "weightathandoff", "weighttokens", "parenttokens", "tokens"),
-    "verified": ("verified", "readverified", "verifiedread"),
-    "title": ("title", "childtitle"),
-    "time": ("time", "timestamp", "createdat", "movedat", "at", "ts", "when"),
-    "undone": ("undone",),
-}
-_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # a title is printed in terminals
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
+    """One handoff, from a parent session to its child."""
+
     parent: str
     child: str
     weight: int | None = None  # the parent's tokens at the move
@@ -67,8 +59,9 @@ def record_link(path: Path, link: Link) -> None:
         for entry in matches:
             known = _link(entry)
             for field, value in values.items():
-                # An equal value stays in the other tool's form, which may say more than ours.
-                if value is not None and getattr(known, field) != getattr(link, field):
+                # A value that is equal, or that we cannot read, stays in the other tool's form: it may say more.
+                stays = entry.get(field) is not None and getattr(known, field) in (None, getattr(link, field))
+                if value is not None and not stays:
                     entry[field] = value
 
 
@@ -107,17 +100,10 @@ def _entries(path: Path) -> list[Any]:
     return entries
 
 
-def _value(entry: dict[str, Any], field: str) -> Any:
-    if entry.get(field) is not None:
-        return entry[field]
-    plain = {key.lower().replace("_", "").replace("-", "").strip(): value for key, value in entry.items()}
-    return next((plain[key] for key in _SPELLINGS[field] if plain.get(key) is not None), None)
-
-
 def _ends(entry: Any) -> tuple[str, str]:
     """Parent and child, or two empty strings for an entry that is not a link."""
     if isinstance(entry, dict):
-        parent, child = _value(entry, "parent"), _value(entry, "child")
+        parent, child = entry.get("parent"), entry.get("child")
         if isinstance(parent, str) and isinstance(child, str) and parent.strip() and child.strip():
             return parent.strip(), child.strip()
     return "", ""
@@ -127,24 +113,22 @@ def _link(entry: Any) -> Link | None:
     parent, child = _ends(entry)
     if not parent:
         return None
-    title = _value(entry, "title")
+    title = entry.get("title")
     return Link(
         parent,
         child,
-        weight=_weight(_value(entry, "weight")),
-        verified=_flag(_value(entry, "verified")),
-        title=" ".join(_CONTROLS.sub(" ", title).split()) if isinstance(title, str) else "",
-        time=_time(_value(entry, "time")),
-        undone=bool(_flag(_value(entry, "undone"))),
+        weight=_weight(entry.get("weight")),
+        verified=_flag(entry.get("verified")),
+        title=printable(_COLOURS.sub(" ", title)) if isinstance(title, str) else "",
+        time=_time(entry.get("time")),
+        undone=bool(_flag(entry.get("undone"))),
     )
 
 
 def _weight(value: Any) -> int | None:
-    if isinstance(value, dict):  # a whole measurement
-        value = _value(value, "weight")
     if isinstance(value, str) and re.fullmatch(r"\d{1,12}|\d{1,3}(,\d{3}){1,3}", value.strip()):
         return int(value.replace(",", ""))
-    if isinstance(value, float) and math.isfinite(value) and value.is_integer():  # a fraction is a share, not tokens
+    if isinstance(value, float) and value.is_integer():  # a fraction is a share, not tokens
         value = int(value)
     return value if type(value) is int and 0 <= value < 10**12 else None
 

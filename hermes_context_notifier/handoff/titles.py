@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from ..core.errors import Refusal
 from ..masking import mask
+from ..text.printable import CONTROLS
 from ..text.transcript import clip
 
 MAX_TITLE = 100  # Hermes refuses a longer one
@@ -34,10 +35,7 @@ _MARKERS = {
 _KNOWN = (*(marker for marker, _ in _MARKERS.values()), " (part {n})", " (continued {n})", " (ادامه {n})")
 
 # Joiners (U+200C, U+200D) are spelling in Persian and in emoji, so they stay.
-_INVISIBLE = re.compile(
-    r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
-    r"\ud800-\udfff\ufeff\ufff9-\ufffc]"
-)
+_INVISIBLE = re.compile(CONTROLS.pattern + r"|[\u061c\u200b\u200e\u200f\u2060-\u2065\ufff9-\ufffc]")
 _SCRIPTS = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d]")
 
@@ -69,7 +67,7 @@ def continuation_title(parent_title: str, *, taken: Callable[[str], bool], marke
 
 
 def _tidy(text: str) -> str:
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join(_INVISIBLE.sub("", " ".join(text.split())).split())
 
 
 def _own_marker(word: str) -> str:

@@ -17,16 +17,16 @@ _VARIABLES = (
 )
 
 
-def read_repo(folder: Path, screen: PacketMasker) -> Repo:
+def read_repo(folder: Path, masker: PacketMasker) -> Repo:
     """The state of `folder`, masked. `git_available` is false without git, or outside a work tree."""
-    path = screen(str(folder), "--repo")
+    path = masker(str(folder), "--repo")
     if _git(folder, "rev-parse", "--is-inside-work-tree") != "true":
         return Repo.without_git(path)
     status = _git(folder, "status", "--porcelain", "-z", "--untracked-files=normal")
     changes = _changes(status or "")
     lines, files = [], []
     for code, *names in changes[:MAX_CHANGED_FILES]:
-        names = [screen(name, "a changed file's name") for name in names]
+        names = [masker(name, "a changed file's name") for name in names]
         lines.append(f"{code} {' -> '.join(names)}".replace("\n", "\\n"))
         files.append(ChangedFile(path=names[-1], status=code.strip()))
     # Without a note, a short list would pass for the whole truth.
@@ -38,7 +38,7 @@ def read_repo(folder: Path, screen: PacketMasker) -> Repo:
     return Repo(
         path=path,
         git_available=True,
-        branch=screen(_git(folder, "symbolic-ref", "-q", "HEAD") or "", "the branch").removeprefix("refs/heads/")
+        branch=masker(_git(folder, "symbolic-ref", "-q", "HEAD") or "", "the branch").removeprefix("refs/heads/")
         or None,
         head=_git(folder, "rev-parse", "--verify", "-q", "--short", "HEAD"),
         status_short="\n".join(lines),

@@ -28,6 +28,8 @@ class ChangedFile(_Part):
 
 
 class Repo(_Part):
+    """The folder that the work is in, and what git says of it."""
+
     path: str
     git_available: bool
     branch: str | None
@@ -37,18 +39,29 @@ class Repo(_Part):
 
     @classmethod
     def without_git(cls, path: str) -> "Repo":
+        """A folder of which git knows nothing."""
         return cls(path=path, git_available=False, branch=None, head=None, status_short="", changed_files=[])
 
 
 class TaskState(_Part):
+    """What is done, under way, blocked, to be left alone, and next."""
+
     completed_work: _Texts
     in_progress: str
     known_blockers: _Texts
     do_not_touch: _Texts
     next_recommended_task: str
 
+    @field_validator("in_progress", mode="before")
+    @classmethod
+    def _as_one_text(cls, value: object) -> object:
+        """The older tool's schema also allows a list of strings."""
+        return "\n".join(value) if isinstance(value, list) and all(isinstance(item, str) for item in value) else value
+
 
 class Verification(_Part):
+    """The work's checks, by result."""
+
     verified_gates: _Texts
     failing_gates: _Texts
     not_run_gates: _Texts
@@ -61,6 +74,8 @@ class Safety(_Part):
 
 
 class Packet(_Part):
+    """A whole packet. Every key is required."""
+
     schema_version: Literal["0.1.0"]
     created_at: str
     source: Literal["hermes-handoff"]
@@ -89,7 +104,7 @@ class Packet(_Part):
 
 
 class PacketMasker:
-    """Masks what goes into one packet, and counts the secrets."""
+    """Masks each text for one packet and counts the secrets; a private key is a Refusal."""
 
     def __init__(self) -> None:
         self.secrets = 0
@@ -103,7 +118,7 @@ class PacketMasker:
 
 
 def well_formed(text: str) -> str:
-    """Undecodable bytes in an argument or a file name arrive as lone surrogates, which UTF-8 cannot hold."""
+    """`text` with the lone surrogates replaced that undecodable arguments and file names arrive as."""
     try:
         return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
     except UnicodeEncodeError:
@@ -133,7 +148,7 @@ def new_packet(goal: str, repo: Repo, task_state: TaskState, verification: Verif
 
 
 def read_packet(path: Path) -> Packet:
-    """Checks, in order: a regular file, JSON, an object, the schema, a prompt that is not blank."""
+    """The packet in a file, or a Refusal for the first of these that fails: file, JSON, object, schema, prompt."""
     try:
         value = read_json(path)
     except Refusal as refusal:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import dedent
 
 from ..core.errors import Refusal
 from ..core.files import read_text
@@ -23,22 +24,22 @@ _FIELDS = {
     "do_not_touch": "(do not|don t) (touch|modify|change|edit)|off limits|out of scope",
     "next_recommended_task": "next( recommended)?( steps?| tasks?)?|up next",
 }
-_FENCE = re.compile(r"\s*+(?:(?:[-*+]|\d{1,3}[.)])\s++)?(`{3,}+(?!.*`)|~{3,}+)")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s(.*))?$")
-_UNDERLINE = re.compile(r" {0,3}(=+|-+)\s*$")
-_BOLD_LINE = re.compile(r"(\*\*|__)([^*_]{1,80})\1:?\s*$")
-_RULE = re.compile(r"[-*_\s]+$")
-_BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++(?:\[([ xX])\](?:\s++|$))?(.*)")
+# Notes are seldom strict Markdown: a bold line serves as a heading, and "•" as a bullet.
+_BOLD_LINE = re.compile(r"^(\*\*|__)([^*_\n]{1,80})\1:?[ \t]*$", re.MULTILINE)
+_LOOSE_BULLET = re.compile(r"^([ \t]*+)[-*+•][ \t\xa0]", re.MULTILINE)
+_CHECKBOX = re.compile(r"\[([ xX])\](?:\s|$)")
 _NOTHING = {"", "none", "none yet", "nothing", "nothing yet", "n/a", "tbd"}
 
 
 @dataclass(slots=True)
 class Found:
+    """What a repository's notes say, by field of a packet's `task_state`."""
+
     items: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _FIELDS})
     skipped: list[str] = field(default_factory=list)  # why a file was not read
 
 
-def find_task_state(repo: Path, screen: PacketMasker) -> Found:
+def find_task_state(repo: Path, masker: PacketMasker) -> Found:
     """Masked bullets for each field of a packet's `task_state`."""
     found = Found()
     seen: set[tuple[str, str]] = set()
@@ -48,12 +49,11 @@ def find_task_state(repo: Path, screen: PacketMasker) -> Found:
         except Refusal as refusal:
             found.skipped.append(str(refusal))
             continue
-        for name, lines in _bullets(text):
-            item = " ".join(" ".join(lines).split())
+        for name, item in _bullets(text):
             empty = item.lower().strip("._*()") in _NOTHING
             if not empty and (name, item) not in seen and len(found.items[name]) < MAX_ITEMS:
                 seen.add((name, item))
-                found.items[name].append(clip(screen(item, str(path)), MAX_ITEM_CHARACTERS))
+                found.items[name].append(clip(masker(item, str(path)), MAX_ITEM_CHARACTERS))
     return found
 
 
@@ -79,58 +79,26 @@ def _listing(folder: Path) -> list[Path]:
         return []
 
 
-def _bullets(text: str) -> list[tuple[str, list[str]]]:
-    """Each bullet's field and lines. A deeper heading that we don't know stays in its section."""
-    bullets: list[tuple[str, list[str]]] = []
-    sections: list[tuple[int, str]] = []
-    item: list[str] | None = None
-    previous = ""
-    for line in _prose(text):
-        if heading := _heading(line, previous if item is None else ""):
-            level, name = heading[0], _field(heading[1])
-            sections = [section for section in sections if section[0] < level]
-            sections.append((level, name or (sections[-1][1] if sections else "")))
-            item, line = None, ""
-        elif not line.strip() or _RULE.match(line):
-            item, line = None, ""
-        elif bullet := _BULLET.match(line):
-            item, name = [bullet[2]], sections[-1][1] if sections else ""
+def _bullets(text: str) -> Iterator[tuple[str, str]]:
+    """Each bullet's field and its text on one line. A deeper heading that we don't know stays in its section."""
+    from markdown_it import MarkdownIt  # slow to load, and most packets are made without notes
+
+    # Only blocks are parsed. A quoted bullet is not the writer's own, but one indented like code is.
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "blockquote", "reference"])
+    blocks = parser.parse(_LOOSE_BULLET.sub(r"\1- ", _BOLD_LINE.sub(r"###### \2", text)))
+    tokens = [t for b in blocks for t in (parser.parse(dedent(b.content)) if b.type == "code_block" else [b])]
+    sections = [("h0", "")]
+    for token, following, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token.type == "heading_open":
+            sections = [section for section in sections if section[0] < token.tag]
+            sections.append((token.tag, _field(following.content) or sections[-1][1]))
+        elif (token.type, following.type) == ("list_item_open", "paragraph_open") and (name := sections[-1][1]):
+            box = _CHECKBOX.match(after.content)
             # An open box is not completed work, and a ticked one is no longer a blocker or a task.
-            if name and (not bullet[1] or name == "do_not_touch" or (bullet[1] != " ") == (name == "completed_work")):
-                bullets.append((name, item))
-        elif item is not None:
-            item.append(line)
-        previous = line
-    return bullets
-
-
-def _heading(line: str, previous: str) -> tuple[int, str] | None:
-    if match := _HEADING.match(line):
-        return len(match[1]), match[2] or ""
-    if previous and (match := _UNDERLINE.match(line)):
-        return (1 if "=" in match[1] else 2), previous
-    if match := _BOLD_LINE.match(line):
-        return 7, match[2]
-    return None
+            if not box or name == "do_not_touch" or (box[1] != " ") == (name == "completed_work"):
+                yield name, " ".join(after.content[box.end() if box else 0 :].split())
 
 
 def _field(heading: str) -> str:
     words = " ".join(re.findall("[a-z]+", heading[:200].lower().partition("(")[0]))
     return next((name for name, pattern in _FIELDS.items() if re.fullmatch(pattern, words)), "")
-
-
-def _prose(text: str) -> Iterator[str]:
-    """The lines, blank where they are code or a comment."""
-    fence, in_comment = "", False
-    for line in text.split("\n"):
-        if fence:
-            if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
-                fence = ""
-        elif in_comment or line.lstrip().startswith("<!--"):
-            in_comment = "-->" not in line
-        elif opening := _FENCE.match(line):
-            fence = opening[1]
-        else:
-            yield line
-            continue
-        yield ""

@@ -498,3 +498,16 @@ def test_expired_lists_only_this_profiles_old_continuity_files(tmp_path):
     agent.say("question", place=BEN, time=now)
     assert expired(agent.at, now - timedelta(days=7)) == [agent.file(), *forget(agent.at, ANA)]
     assert len(forget(agent.at, ANA)) == 2
+
+
+@pytest.mark.parametrize("preamble", ["", "This file is filled in after each turn.\n"])
+@pytest.mark.parametrize("ending", ["", "## Recent Exchanges\n(empty)\n"])
+def test_the_older_plugins_blank_template_is_no_session(tmp_path, preamble, ending):
+    agent = Agent(tmp_path)
+    facts = "".join(f"- {key}: (empty)\n" for key in ("platform", "session_id", "timestamp", "model"))
+    headings = ("Session Path", "Last User Message", "Last Assistant Response", "Last Working Set", "Resume Hint")
+    fields = "".join(f"## {heading}\n- (empty)\n" for heading in headings)
+    agent.put(f"# DIALOGUE-HANDOFF\n{preamble}## Last Turn\n{facts}{fields}{ending}")
+    assert agent.given() == ""
+    agent.say("The first question")
+    assert agent.given().count("USER:") == 1 and "(empty)" not in agent.file().read_text()

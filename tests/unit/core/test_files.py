@@ -1,5 +1,6 @@
 import contextlib
 import json
+import sys
 
 import pytest
 from hypothesis import given
@@ -53,20 +54,35 @@ def test_the_nesting_limit_is_exact(file, read):
         ("a: &a [*a]", "limit of 64 levels"),
         (ALIASES, "limit of 1,000,000 values"),
         ("#" * (2**20 + 1), "limit of 1 MiB"),
-        ("key: hunter2\nsince: 2026-13-45", "impossible date"),
-        ("key: !!int hunter2", "impossible date or number"),
-        ("a:\n\tkey: hunter2", "line 2 has a tab"),
-        ("a:\n  key:\xa0hunter2\n  b: 1", "line 2 has a no-break space"),
-        ("```yaml\nkey: hunter2\n```", "line 1 has a code fence"),
+        ("key: hunter2\nsince: 2026-13-45", "month must be"),
+        ("key: !!int hunter2", "invalid literal for int"),
+        ("key: !!bool hunter2", "a bad value"),
+        ("a:\n\tkey: hunter2", r"\(line 2\): found character '\\t'"),
+        ("a:\n  key:\xa0hunter2\n  b: 1", r"\(line 3\): mapping values are not allowed"),
+        ("```yaml\nkey: hunter2\n```", r"\(line 1\): found character '`'"),
         ("a: 1\nkey: hunter2: 3", r"\(line 2\)"),
+        ("key: *hunter2", "undefined alias"),
+        ("key: !hunter2", "constructor for the tag"),
+        ("key: !hunter2!x", "undefined tag handle"),
+        ("key: hunter2\x01", "character #x0001"),
     ],
-    ids=range(10),
+    ids=range(15),
 )
-def test_bad_yaml_is_refused_by_cause_and_never_quoted(file, text, named):
+@pytest.mark.parametrize("with_pyyaml", [True, False])
+def test_bad_yaml_is_refused_by_cause_and_never_quoted(file, text, named, with_pyyaml, monkeypatch):
+    if not with_pyyaml:
+        monkeypatch.setitem(sys.modules, "yaml", None)
     file.write_text(text, encoding="utf-8")
     with pytest.raises(Refusal, match=named) as refusal:
         read_yaml(file)
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_repeated_yaml_key_is_refused_without_its_values(file, monkeypatch):
+    monkeypatch.setitem(sys.modules, "yaml", None)  # PyYAML takes the last one
+    file.write_text("key: hunter2\nkey: hunter2")
+    with pytest.raises(Refusal, match=r"\(line 2\): found duplicate key$"):
+        read_yaml(file)
 
 
 def test_the_active_profile_has_a_limit(tmp_path, monkeypatch):

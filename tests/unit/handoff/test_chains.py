@@ -45,11 +45,11 @@ def test_recording_again_updates(path):
     "entry",
     [
         {"parent": "a", "child": "b", "weight": 128000.0, "verified": 1, "time": "2026-05-09T15:30:00Z"},
-        {"parent_id": "a", "child_id": "b", "tokens": "128,000", "read_verified": "yes", "at": TIME.timestamp()},
-        {"Parent": " a", "childId": "b", "weight": {"tokens": 128000}, "verified": "True", "ts": 1778340600000},
+        {"parent": "a", "child": "b", "weight": "128,000", "verified": "yes", "time": TIME.timestamp()},
+        {"parent": " a", "child": "b", "weight": "128000", "verified": "True", "time": 1778340600000},
     ],
 )
-def test_other_spellings(path, entry):
+def test_other_forms_of_a_value(path, entry):
     path.write_text(json.dumps([entry]))
     assert read_links(path) == [replace(LINK, title="")]
     record_link(path, replace(LINK, verified=False))
@@ -64,6 +64,7 @@ def test_a_weight_that_is_not_a_count_is_unknown(path, weight):
 
 def test_what_we_do_not_understand_is_kept(path):
     theirs = [{"parent": "a", "child": "b", "weight": {"tokens": 128000, "rows": 9}, "x": "\ud800"}, 7, {"parent": "a"}]
+    theirs.append({"from": "d", "to": "e"})
     path.write_text(json.dumps(theirs))
     record_link(path, LINK)
     record_link(path, Link("c", "d"))

@@ -310,3 +310,14 @@ def test_any_value_in_a_packet_is_read_or_its_field_is_named(tmp_path_factory, k
         assert read_packet(path).resume_prompt == packet["resume_prompt"]
     except Refusal as refusal:
         assert keys[-1] in str(refusal)
+
+
+def test_work_in_progress_may_be_a_list(tmp_path, capsys):
+    path = tmp_path / "packet.json"
+    path.write_text(json.dumps(SAMPLE | {"task_state": SAMPLE["task_state"] | {"in_progress": ["Search", "Import"]}}))
+    run("resume", path)
+    assert capsys.readouterr().out == SAMPLE["resume_prompt"]
+    assert read_packet(path).task_state.in_progress == "Search\nImport"
+    path.write_text(json.dumps(SAMPLE | {"task_state": SAMPLE["task_state"] | {"in_progress": [7]}}))
+    with pytest.raises(Refusal, match="task_state.in_progress should be a valid string"):
+        read_packet(path)

@@ -66,6 +66,13 @@ def test_bullets_under_known_headings(tmp_path, encoding):
     }
 
 
+@pytest.mark.parametrize("bullet", ["• ", "-\xa0", "    - ", "\t* ", "7) "])
+def test_notes_that_are_not_strict_markdown(tmp_path, bullet):
+    text = f"**Done**\n{bullet}A `b`\n{bullet}C\n\n> - quoted\n**Blockers:**\n{bullet}D"
+    (tmp_path / "README.md").write_text(text, encoding="utf-8")
+    assert found(tmp_path) == {"completed_work": ["A `b`", "C"], "known_blockers": ["D"]}
+
+
 def test_twelve_files_in_order_and_five_items_a_field(tmp_path):
     (tmp_path / "docs").mkdir()
     for name in ["PROGRESS", "README", *(f"docs/{n:02}" for n in range(12))]:
