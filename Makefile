@@ -21,7 +21,7 @@ test-matrix: .venv/ready
 	$(BIN)/pytest -m matrix
 
 test-newer: .venv/ready
-	RIG_HERMES='$(NEWER_HERMES)' RIG_BASE_PYTHON='$(NEWER_PYTHON)' $(PYTEST) tests/gateway
+	RIG_HERMES='$(NEWER_HERMES)' RIG_BASE_PYTHON='$(NEWER_PYTHON)' $(PYTEST) tests/gateway tests/format1/test_gateway.py
 
 bench: .venv/ready
 	PYTHONPATH=tests $(BIN)/python -m benchmarks.speed

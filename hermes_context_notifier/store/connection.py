@@ -50,7 +50,7 @@ class Store:
                 raise
         except sqlite3.DatabaseError as error:
             raise self._explained(error) from error
-        if len(self._idle) < _IDLE_CONNECTIONS and not self._read_only:
+        if len(self._idle) < _IDLE_CONNECTIONS and (not self._read_only or isinstance(connection, _Copy)):
             self._idle.append(connection)
         else:
             connection.close()
@@ -89,6 +89,8 @@ class Store:
         connection.row_factory = sqlite3.Row
         try:
             if _version(connection) != len(MIGRATIONS):
+                if self._read_only:
+                    connection = _copy_in_memory(connection)
                 with self._writer:
                     _migrate(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
@@ -153,6 +155,18 @@ def _version(connection: sqlite3.Connection) -> int:
         problem = f"is from a newer release (format {version}; this one reads {len(MIGRATIONS)})"
         raise StoreUnusable(problem, "Update the plugin.")
     return version
+
+
+class _Copy(sqlite3.Connection):
+    """A reader may not migrate the file, so it migrates a copy, and keeps that."""
+
+
+def _copy_in_memory(connection: sqlite3.Connection) -> _Copy:
+    copy = _Copy(":memory:", isolation_level=None, check_same_thread=False)
+    copy.row_factory = sqlite3.Row
+    with contextlib.closing(connection):
+        connection.backup(copy)
+    return copy
 
 
 def _migrate(connection: sqlite3.Connection) -> None:
