@@ -1,12 +1,7 @@
 """Hermes' own secret redactor, where Hermes is installed."""
 
 import functools
-import re
-from collections.abc import Callable
-
-# A carry must keep phone numbers, which the host masks. A letter after the plus sign hides one from it.
-_PHONE_PLUS = re.compile(r"\+(?=x*\d{7})")
-_HIDDEN_PLUS = re.compile(r"\+x(?=x*\d{7})")
+from collections.abc import Callable, Collection
 
 
 @functools.cache
@@ -18,19 +13,16 @@ def _function(name: str) -> Callable[..., str] | None:
     return getattr(redact, name, None)
 
 
-def available() -> bool:
-    return _function("redact_sensitive_text") is not None
+def vendor_keys(words: Collection[str]) -> set[str]:
+    """Return those of `words` that Hermes knows as a vendor's key, whatever its redaction setting.
 
-
-def redact(text: str) -> str:
-    """Mask vendors' keys, headers and URL credentials, whatever the host's redaction setting."""
-    function = _function("redact_sensitive_text")
+    It is shown bare words, because its rules for URLs, headers and phone numbers also take ordinary text.
+    """
+    function = _function("redact_sensitive_text") if words else None
     if function is None:
-        return text
-    # file_read keeps no part of a key, and skips the host's rules for assignments, which also
-    # take `max_tokens: 4096` and are quadratic on long lines.
-    masked = function(_PHONE_PLUS.sub("+x", text), force=True, file_read=True, redact_url_credentials=True)
-    return _HIDDEN_PLUS.sub("+", masked)
+        return set()
+    # file_read skips the rules for assignments, which are quadratic on long lines.
+    return set(words) - set(function(" ".join(words), force=True, file_read=True).split(" "))
 
 
 def redact_vault_values(text: str) -> str:

@@ -1,0 +1,77 @@
+"""Finds the secrets that need no name: private keys, vendors' keys, and passwords in URLs and commands."""
+
+import re
+import string
+from collections.abc import Iterator
+
+from ..host import redactor
+from .escapes import Span
+from .values import Look, is_random, is_words, look
+
+_PRIVATE_KEY_START = re.compile(r"-----BEGIN[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----")
+_PRIVATE_KEY = re.compile(
+    _PRIVATE_KEY_START.pattern
+    + r"""(?:(?:[^-"]|-(?!----)|"(?=[\s+]++"|\s*\n[^\n"]*"[A-Za-z0-9+/-]{5}))*+-----END[A-Z0-9 ]{0,40}-----"""
+    # Without an end line the key was cut short: take what still looks like its body.
+    + r"|(?:[\s>+-]*+(?:\d+[|\t])?[A-Za-z0-9+/=]{16,}+)*+)"
+)
+# The common vendors, for where Hermes is not installed, and a few that it does not know.
+_VENDOR_KEY = re.compile(
+    r"(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xapp-|[sr]k_(?:live|test)_|AIza|GOCSPX-|whsec_)[\w-]{12}"
+    r"|(?:hf_|npm_|gsk_|xai-|pypi-|shpat_)[A-Za-z0-9]{20}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{10,}+\.[\w=-]{4,}+\."
+)
+_KEY = re.compile(r"[\w-]++(?:\.[\w-]{6,}+){0,3}(?:={1,2}(?![\w\"'$]))?", re.ASCII)
+_NOT_JUST_WORDS = re.compile(r"[A-Za-z0-9]{16}|[_-][A-Za-z0-9]{12}|\d[A-Za-z]*\d|[A-Z][a-z]?[A-Z][a-z]{0,2}[A-Z]")
+_KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
+_AS_X = bytes(ord("x") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
+_LONG_RUN = re.compile(b"x" * 13 + b"x*")
+
+_ARGUMENT = r"""(?:'|"(?![,:}\]]))?(?P<value>[^\s"']++)"""
+# What to search for first, the pattern, and the least that its value must look like.
+_IN_PLACE = [
+    (hint, re.compile(pattern), least)
+    for hint, pattern, least in (
+        ("://", r"""://[^\s:/@"]{0,200}:(?P<value>[^\s/"]{1,500})@""", Look.WORD),
+        ("://", r"""://(?P<value>[^\s:/@"]{12,500})(?::[\w-]{0,20})?@""", Look.UUID),
+        ("://", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{8,})", Look.MIXED),
+        ("=", r"[?&](?i:code|session(?:_?id)?|sig|(?:x-\w+-)?signature)=(?P<value>[\w%+/=.~-]{12,})", Look.UUID),
+        ("SG.", r"\b(?P<value>SG\.[\w-]{10,}+(?:\.[\w-]++)?)", Look.RANDOM),
+        (":", r":(?<=\d{8}:)(?P<value>[\w-]{30,})", Look.RANDOM),  # a Telegram bot's token
+        ("curl", r"""curl\b(?:.|\\\n){0,300}? (?:-u|--user)[ =]?["']?[^\s:"]{1,100}:(?P<value>[^\s"']++)""", Look.WORD),
+        ("mysql", rf"mysql\w{{0,10}}\b.{{0,300}}? -p{_ARGUMENT}", Look.WORD),
+        ("sshpass", rf"sshpass -p ?{_ARGUMENT}", Look.WORD),
+        ("redis-cli", rf"redis-cli\b.{{0,200}}? -a {_ARGUMENT}", Look.WORD),
+        (" login ", rf" login .{{0,200}}?(?<= )-p {_ARGUMENT}", Look.MIXED),
+        ("IDENTIFIED", r"""IDENTIFIED (?:WITH \w+ )?BY '(?P<value>[^\s"']++)""", Look.WORD),
+    )
+]
+
+
+def holds_private_key(text: str) -> bool:
+    """Return whether `text` has the first line of a private key."""
+    return "PRIVATE KEY" in text and _PRIVATE_KEY_START.search(text) is not None
+
+
+def find(text: str) -> Iterator[Span]:
+    """Yield the span of each secret in `text` that its own form gives away."""
+    if "PRIVATE KEY" in text:
+        yield from (key.span() for key in _PRIVATE_KEY.finditer(text))
+    for hint, pattern, least in _IN_PLACE:
+        if hint in text:
+            for match in pattern.finditer(text):
+                if look(match["value"], literal=True) >= least:
+                    yield match.span("value")
+    yield from _vendor_keys(text)
+
+
+def _vendor_keys(text: str) -> Iterator[Span]:
+    words: dict[str, list[Span]] = {}
+    for run in _LONG_RUN.finditer(text.encode("ascii", "replace").translate(_AS_X)):  # one byte a character
+        start, end = run.span()
+        if not _NOT_JUST_WORDS.search(text, start, end) or not (key := _KEY.match(text, start)):
+            continue
+        words.setdefault(key[0], []).append(key.span())
+    for word in redactor.vendor_keys(words).union(filter(_VENDOR_KEY.match, words)):
+        placeholder = re.search(r"(?i)x{8}|[_-]your[_-]", word)
+        if not placeholder and (is_random(word) or (re.search(r"[A-Za-z0-9]{10}", word) and not is_words(word))):
+            yield from words[word]
