@@ -4,9 +4,7 @@ The method, and what the figure does not show, are in docs/recall-benchmark.md.
 """
 
 import argparse
-import itertools
 import os
-import sqlite3
 import statistics
 import tempfile
 import time
@@ -18,14 +16,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hermes_context_notifier.carry.record import build_carry
-from hermes_context_notifier.recall.search import index_messages, search
-from hermes_context_notifier.store.migrations import MIGRATIONS
+from hermes_context_notifier.recall.search import search
 from hermes_context_notifier.text.quoting import quote
 from hermes_context_notifier.text.transcript import Message
 
 from . import recall_data
 from .recall_data import SESSION, Chat, Question
 from .recall_hermes import Hermes, any_word
+from .recall_index import indexed
 
 CARRY_BUDGET = 22_500  # the default 15% of a 150K wall
 SEARCH_BUDGET = 2000
@@ -43,7 +41,7 @@ class Outcome(NamedTuple):
 
 def measure_ours(chat: Chat, *, with_carry: bool) -> Iterator[Outcome]:
     """A smaller share shrinks the carry where there is one, and otherwise the search."""
-    with closing(_indexed(":memory:", [chat.messages])) as index:
+    with closing(indexed(":memory:", [chat.messages])) as index:
         for share, divisor in SHARES.items():
             carried, text = _carry(chat, CARRY_BUDGET // divisor) if with_carry else (frozenset(), "")
             budget = SEARCH_BUDGET if with_carry else SEARCH_BUDGET // divisor
@@ -113,7 +111,9 @@ def report_speed(chats: Sequence[Chat], folder: Path, *, with_hermes: bool) -> s
         "Any word of a question": list(map(any_word, questions)),
     }
     exchanges = (messages[start : start + 2] for start in range(0, len(messages), 2))
-    with closing(_indexed(folder / "index.db", exchanges)) as index:
+    began = time.perf_counter()
+    with closing(indexed(folder / "index.db", exchanges)) as index:
+        building = f"Indexing took {time.perf_counter() - began:.1f} s"
         rows = [
             [form, _timed(lambda query: search(index, sessions, query).message_ids, queries)]
             for form, queries in forms.items()
@@ -124,7 +124,8 @@ def report_speed(chats: Sequence[Chat], folder: Path, *, with_hermes: bool) -> s
             for row, queries in zip(rows, forms.values(), strict=True):
                 row.append(_timed(lambda query: hermes.search(query)[0], queries))
     header = [f"Query, on {size // 4:,} tokens", "`recall_history`", "`session_search`"]
-    return _table(header[: len(rows[0])], rows)
+    ratio = (folder / "index.db").stat().st_size / size
+    return f"{_table(header[: len(rows[0])], rows)}\n\n{building}, and the index has {ratio:.2f} bytes a character."
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -156,18 +157,6 @@ def _carry(chat: Chat, budget: int) -> tuple[frozenset[int], str]:
     whole = (message.text.strip("\n").rstrip() for message in chat.messages if message.id in carry.whole)
     _require(all(quote(text) in carry.text for text in whole), "a message counted as whole is not in the carry")
     return carry.whole, carry.text
-
-
-def _indexed(path: Path | str, batches: Iterable[Sequence[Message]]) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, isolation_level=None)
-    connection.execute("PRAGMA synchronous = OFF")
-    for statement in itertools.chain(*MIGRATIONS):
-        connection.execute(statement)
-    for batch in batches:
-        connection.execute("BEGIN")
-        index_messages(connection, batch)
-        connection.execute("COMMIT")
-    return connection
 
 
 def _require(condition: bool, fault: str) -> None:

@@ -1,9 +1,13 @@
 """Keeps the search index in step with Hermes' transcript."""
 
+import contextlib
+import heapq
 import json
+import sqlite3
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain as concatenated
 
 from .. import history
 from ..core.jobs import Jobs
@@ -12,8 +16,8 @@ from ..home import Home
 from ..host.database import Database
 from ..logs import report
 from ..store import Store, Table
-from ..text.transcript import Message
-from . import search
+from . import passages, rewrites
+from .documents import Document, with_documents
 
 _CHARACTERS_A_WRITE = 200_000  # short transactions, so that other conversations' writes do not wait
 _locks = [threading.Lock() for _ in range(16)]
@@ -22,23 +26,27 @@ _jobs = Jobs("history indexing", 1, report)
 
 @dataclass(frozen=True)
 class _Progress:
+    """How far a session is indexed, and its rows as they were then. A part's first session speaks for the part."""
+
     session_id: str
-    indexed_to: int = 0
-    stamp: str = ""
+    indexed_to: int = 0  # the last message that was read
+    first_row: int = 0
+    first_live_row: int = 0
+    last_row: int = 0
+    rewinds: int = 0
+    summary: str = "[]"  # the fingerprint of the last compaction's summary, as JSON
     carried: str = "[]"  # the ids of the messages that its seed holds whole, as JSON
 
 
 _TABLE = Table("recall_progress", _Progress)
 
 
-def _update(store: Store, session_id: str, change: Callable[[_Progress], _Progress]) -> None:
-    with store.writing():
-        sessions.touch(store, session_id)
-        _TABLE.update(store, session_id, change)
+class _Overtaken(Exception):
+    """The chain was forgotten meanwhile, or another process is indexing it."""
 
 
 def index_soon(home: Home, key: str, session_id: str) -> None:
-    """Bring the index of the session's chain up to date in the background."""
+    """Bring the index of the session's chain up to date in the background, unless it is forgotten first."""
 
     def index() -> None:
         with home.database() as database:
@@ -49,15 +57,18 @@ def index_soon(home: Home, key: str, session_id: str) -> None:
 
 def is_indexed(store: Store, session_id: str) -> bool:
     """Whether any of the session is in the index, which must then be kept current."""
-    return bool(_TABLE.get(store, session_id).indexed_to)
+    return bool(_TABLE.get(store, session_id).first_row)
 
 
 def note_carried(store: Store, session_id: str, message_ids: Collection[int]) -> None:
     """Record which messages a continuation's seed holds whole, so that a search prefers others."""
-    _update(store, session_id, lambda row: replace(row, carried=json.dumps(sorted(message_ids))))
+    with store.writing():
+        sessions.touch(store, session_id)
+        _TABLE.update(store, session_id, lambda row: replace(row, carried=json.dumps(sorted(message_ids))))
 
 
 def carried(store: Store, session_id: str) -> list[int]:
+    """The ids of the messages that the session's seed holds whole."""
     return list(json.loads(_TABLE.get(store, session_id).carried))
 
 
@@ -65,47 +76,123 @@ def forget_sessions(store: Store, session_ids: Sequence[str]) -> None:
     """Remove all that the index holds of these sessions."""
     for session_id in session_ids:
         with store.writing() as connection:
-            search.drop_session(connection, session_id)
+            passages.drop_session(connection, session_id)
+            rewrites.replace_kept(connection, session_id, [])
             _TABLE.delete(store, [session_id])
 
 
 def update_index(home: Home, database: Database, chain: Chain) -> None:
+    """Bring the chain's index up to date. Nothing is written once `history.sessions` has lost its last session."""
     with _locks[hash(chain.root) % len(_locks)]:
         for part in chain.parts:
-            _update_part(home, database, part)
+            # Another process may have moved it on without finishing, and a search must not see it half done.
+            while sessions.get(home.store, chain.tip).updated_at:
+                with contextlib.suppress(_Overtaken):
+                    _PartIndexer(home.store, database, part, chain.tip).update()
+                    break
 
 
-def _update_part(home: Home, database: Database, part: Part) -> None:
-    state = _TABLE.get(home.store, part.sessions[0])
-    first_row, last_row = database.row_span(part.sessions[0])
-    last_row = database.row_span(part.sessions[-1])[1] if len(part.sessions) > 1 else last_row
-    # `/undo` hides rows, `/retry` renumbers them and `sessions delete` removes them: begin again.
-    stamp, position = f"{database.rewinds(part.sessions)}:{first_row}", state.indexed_to
-    if stamp != state.stamp:
-        with home.store.writing() as connection:
-            for session_id in part.sessions:
-                search.drop_session(connection, session_id)
-            _update(home.store, state.session_id, lambda row: replace(row, indexed_to=0, stamp=stamp))
-        position = 0
-    if last_row <= position:
-        return
-    for chunk in _chunks(history.read_later(database, part, position)):
-        with home.store.writing() as connection:
-            if _TABLE.get(home.store, state.session_id).indexed_to != position:
-                return  # another process is indexing it
-            search.index_messages(connection, chunk)
-            position = chunk[-1].id
-            _TABLE.put(home.store, replace(_TABLE.get(home.store, state.session_id), indexed_to=position))
+class _PartIndexer:
+    def __init__(self, store: Store, database: Database, part: Part, tip: str) -> None:
+        self._store, self._database, self._part, self._tip = store, database, part, tip
+        self._stored = self._progress()
 
+    def update(self) -> None:
+        now = [self._observe(row) for row in self._stored]
+        if now == self._stored:
+            return
+        # New rows change only `last_row`. Compaction, `/undo`, `/retry` and deletion change more.
+        grown = all(new == replace(old, last_row=new.last_row) for old, new in zip(self._stored, now, strict=True))
+        if not (grown and self._last_message_is_there()):
+            self._reconcile(now)
+        for documents, position, summary in self._chunks():
+            first = replace(self._stored[0], indexed_to=position, summary=summary)
+            with self._writing([first, *self._stored[1:]]) as connection:
+                passages.add_documents(connection, documents)
+        with self._writing([replace(row, last_row=new.last_row) for row, new in zip(self._stored, now, strict=True)]):
+            pass
 
-def _chunks(messages: Iterable[Message]) -> Iterator[list[Message]]:
-    chunk: list[Message] = []
-    size = 0
-    for message in messages:
-        chunk.append(message)
-        size += len(message.text) + 100
-        if size >= _CHARACTERS_A_WRITE and message.role not in ("system", "summary"):
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+    def _progress(self) -> list[_Progress]:
+        return [_TABLE.get(self._store, session_id) for session_id in self._part.sessions]
+
+    def _observe(self, row: _Progress) -> _Progress:
+        """`row` with the session's rows as they are now."""
+        first, last = self._database.row_span(row.session_id)
+        now = replace(row, first_row=first, last_row=last, rewinds=self._database.rewinds([row.session_id]))
+        return row if now == row else replace(now, first_live_row=self._database.row_span(row.session_id, live=True)[0])
+
+    @contextlib.contextmanager
+    def _writing(self, progress: list[_Progress]) -> Iterator[sqlite3.Connection]:
+        """A transaction that also stores `progress`."""
+        with self._store.writing() as connection:
+            if self._progress() != self._stored or not sessions.get(self._store, self._tip).updated_at:
+                raise _Overtaken
+            yield connection
+            for row in progress:
+                if not sessions.get(self._store, row.session_id).updated_at:
+                    sessions.touch(self._store, row.session_id)
+                _TABLE.put(self._store, row)
+        self._stored = progress
+
+    def _last_message_is_there(self) -> bool:
+        """Editing a message, on newer hosts, hides the turns from there on and changes nothing else."""
+        last = self._stored[0].indexed_to
+        found = next(history.read_later(self._database, self._part, last - 1), None) if last else None
+        return not last or (found is not None and found.id == last)
+
+    def _reconcile(self, now: list[_Progress]) -> None:
+        """Compare the index with the transcript, and empty it if it holds anything that it should not."""
+        first, ids = self._stored[0], self._part.sessions
+        with self._store.reading() as connection:
+            held = any(passages.find_sessions(connection, [id_]) or rewrites.read_kept(connection, id_) for id_ in ids)
+        messages = history.read(self._database, [self._part]) if held else ()
+        outlines = rewrites.outline(messages, ids, set(json.loads(first.summary)))
+        if any(self._database.row_span(row.session_id)[0] != row.first_row for row in now):
+            raise _Overtaken  # by a rewrite while it was being read
+        kept, is_right = {}, True
+        with self._store.reading() as connection:
+            for old, new in zip(self._stored, now, strict=True):
+                id_, outline = old.session_id, outlines[old.session_id]
+                before = rewrites.read_kept(connection, id_)
+                last_kept = before[-1].message_id if before else 0
+                indexed = (d for d in passages.read_documents(connection, id_) if d.message_id > last_kept)
+                rewritten = old.first_row != new.first_row
+                kept[id_] = rewrites.worth_keeping(
+                    concatenated(before, indexed), outline, new.first_row, rewritten=rewritten
+                )
+                wanted = {*outline.dropped, *(document.message_id for document in kept[id_])}
+                is_right &= passages.message_ids(connection, id_) == {n for n in wanted if n <= first.indexed_to}
+        progress = [replace(new, last_row=0) for new in now]
+        if not is_right:
+            progress[0] = replace(progress[0], indexed_to=0)
+        with self._writing(progress) as connection:
+            for id_ in ids:
+                rewrites.replace_kept(connection, id_, kept[id_])
+                if not is_right:
+                    passages.drop_session(connection, id_)
+                passages.note_dropped(connection, id_, outlines[id_].dropped)
+
+    def _chunks(self) -> Iterator[tuple[list[Document], int, str]]:
+        """What is still to index, each batch with the last message that it covers and the latest summary's marks."""
+        position, summary = self._stored[0].indexed_to, self._stored[0].summary
+        with self._store.reading() as connection:
+            kept = [d for id_ in self._part.sessions for d in rewrites.read_kept(connection, id_, position)]
+        after = position if position >= self._stored[0].first_row else 0  # a seed is known only from the start
+        read = with_documents(history.read_later(self._database, self._part, after))
+        chunk: list[Document] = []
+        size, may_end = 0, False
+        for message_id, message, documents in heapq.merge(
+            ((document.message_id, None, [document]) for document in kept),
+            ((message.id, message, documents) for message, documents in read),
+            key=lambda item: item[0],
+        ):
+            if size >= _CHARACTERS_A_WRITE and may_end and message_id != position:
+                yield chunk, position, summary
+                chunk, size = [], 0
+            if message and message.role == "summary":
+                summary = json.dumps(rewrites.fingerprint(message.text))
+            chunk += documents
+            size += sum(len(document.text) + 100 for document in documents)
+            position, may_end = message_id, bool(documents)
+        if position != self._stored[0].indexed_to:
+            yield chunk, position, summary

@@ -1,4 +1,4 @@
-"""The index that recall searches: messages cut into passages, and which passages hold each term.
+"""The index that recall searches: documents cut into passages, which passages hold each term, and the words used.
 
 A term is stored as its session's number and a salted hash. So each session has lists of its own, which
 other conversations neither lengthen nor reweigh, and what FTS5 keeps of a deleted row is not a word.
@@ -7,55 +7,56 @@ other conversations neither lengthen nor reweigh, and what FTS5 keeps of a delet
 import hashlib
 import json
 import os
-import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from ..text import quoting
+from ..text import quoting, word_forms
 from ..text.terms import date_terms, passage_terms
-from ..text.transcript import Message, tokens
+from ..text.transcript import tokens
+from ..text.word_forms import ENGLISH, Word
+from .documents import Document
 
-TOOL_NAME = "recall_history"
-
-# A passage's key is its session's number, its turn's place there and its own place in the turn, so
+# A passage's key is its session's number, its document's place there and its own place in the document, so
 # that ranking knows a passage's neighbours without reading them.
-TURN_BITS = 22
+DOCUMENT_BITS = 22
 PASSAGE_BITS = 16
 
 _PASSAGE_TOKENS = 80
 _BREAKS = (("\n\n",), ("\n", "\\n"), (". ", "? ", "! ", "。", "؟ "), (" ",), (",", "，", "、", '"', ";"))
-_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|[nrt\\"/])')
+_HEADER = "key, message_id, source, name, timestamp, passages"
 
 
-class Session(NamedTuple):
+class IndexedSession(NamedTuple):
     number: int
     salt: bytes
-    turns: int
+    documents: int
     passages: int
+    languages: str  # of the last message that showed its language
+    kinds: str  # of its words
 
     def token(self, term: str) -> str:
         digest = hashlib.blake2s(self.salt + term.encode("utf-8", "replace"), digest_size=5)
         return f"{self.number}x{digest.hexdigest()}"
 
 
-class Turn(NamedTuple):
+class DocumentHeader(NamedTuple):
     key: int
     message_id: int
-    role: str
-    name: str  # the speaker's or the tool's
+    source: str
+    name: str
     timestamp: float
     passages: int
 
 
-def index_messages(connection: sqlite3.Connection, messages: Iterable[Message]) -> None:
-    """Add `messages`, oldest first, to the index. One that is already there is passed over."""
-    writer = None
-    for message in messages:
-        if text := _searchable_text(message):
-            if writer is None or writer.session_id != message.session_id:
-                writer = _Writer(connection, message.session_id)
-            writer.add(message, text)
+def add_documents(connection: sqlite3.Connection, documents: Iterable[Document]) -> None:
+    """Add `documents`, oldest first, to the index. One that is already there is passed over."""
+    for session_id, of_session in groupby(documents, key=lambda document: document.session_id):
+        writer = _Writer(connection, session_id)
+        for document in of_session:
+            writer.add(document)
+        writer.finish()
 
 
 def drop_session(connection: sqlite3.Connection, session_id: str) -> None:
@@ -67,22 +68,34 @@ def drop_session(connection: sqlite3.Connection, session_id: str) -> None:
             (f"{session.number}x", f"{session.number}y"),
         ).fetchall()
         connection.executemany("INSERT INTO recall_index (recall_index, rowid, terms) VALUES ('delete', ?, ?)", rows)
-        first, shift = session.number, TURN_BITS + PASSAGE_BITS
+        first, shift = session.number, DOCUMENT_BITS + PASSAGE_BITS
         connection.execute(
             "DELETE FROM recall_passages WHERE key >= ? AND key < ?", (first << shift, (first + 1) << shift)
         )
-        connection.execute("DELETE FROM recall_turns WHERE session = ?", (session.number,))
+        connection.execute("DELETE FROM recall_documents WHERE session = ?", (session.number,))
+        connection.execute("DELETE FROM recall_words WHERE session = ?", (session.number,))
         connection.execute("DELETE FROM recall_sessions WHERE number = ?", (session.number,))
 
 
-def find_sessions(connection: sqlite3.Connection, session_ids: Sequence[str]) -> list[Session]:
-    query = "SELECT number, salt, turns, passages FROM recall_sessions WHERE session_id = ?"
-    return [Session(*row) for id_ in dict.fromkeys(session_ids) for row in connection.execute(query, (id_,))]
+def note_dropped(connection: sqlite3.Connection, session_id: str, dropped: Mapping[int, bool]) -> None:
+    """Record, by message id, what compaction has taken out of the prompt."""
+    for session in find_sessions(connection, [session_id]):
+        connection.executemany(
+            "UPDATE recall_documents SET dropped = ?1 WHERE session = ?2 AND message_id = ?3 AND dropped != ?1",
+            ((state, session.number, message_id) for message_id, state in dropped.items()),
+        )
 
 
-def holding(connection: sqlite3.Connection, sessions: Sequence[Session], term: str, limit: int = -1) -> list[int]:
-    """The keys of the passages that hold `term`, or the first `limit` of them."""
-    match = " OR ".join(session.token(term) for session in sessions)
+def find_sessions(connection: sqlite3.Connection, session_ids: Sequence[str]) -> list[IndexedSession]:
+    query = "SELECT number, salt, documents, passages, languages, kinds FROM recall_sessions WHERE session_id = ?"
+    return [IndexedSession(*row) for id_ in dict.fromkeys(session_ids) for row in connection.execute(query, (id_,))]
+
+
+def holding(
+    connection: sqlite3.Connection, sessions: Sequence[IndexedSession], terms: Iterable[str], limit: int = -1
+) -> list[int]:
+    """The keys of the passages that hold any of `terms`, or the first `limit` of them."""
+    match = " OR ".join(session.token(term) for term in terms for session in sessions)
     (keys,) = connection.execute(
         "SELECT group_concat(rowid) FROM (SELECT rowid FROM recall_index WHERE recall_index MATCH ? LIMIT ?)",
         (match, limit),
@@ -90,11 +103,30 @@ def holding(connection: sqlite3.Connection, sessions: Sequence[Session], term: s
     return json.loads(f"[{keys}]") if keys else []  # several times quicker than a row for each
 
 
-def read_turns(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[int, Turn]:
+def other_forms(
+    connection: sqlite3.Connection, sessions: Sequence[IndexedSession], words: Sequence[Word]
+) -> dict[Word, set[str]]:
+    """For each of `words`, the other forms, folded, that it may have in these sessions."""
+    kinds = {kind for session in sessions for kind in session.kinds.split()}
+    wanted = [(word, kind, start) for word in words for kind in kinds for start in word_forms.beginnings(word, kind)]
     rows = connection.execute(
-        f"SELECT key, message_id, role, name, timestamp, passages FROM recall_turns WHERE key IN ({_listed(keys)})"
+        "SELECT DISTINCT start.key, folded, spelt FROM json_each(?) AS start CROSS JOIN recall_words"
+        f" WHERE session IN ({_listed(session.number for session in sessions)})"
+        " AND kind = json_extract(value, '$[0]') AND folded >= json_extract(value, '$[1]')"
+        " AND folded < json_extract(value, '$[1]') || char(0x10FFFF)",
+        (json.dumps([(kind, start) for _, kind, start in wanted]),),
     )
-    return {row[0]: Turn(*row) for row in rows}
+    forms = {word: set(word_forms.bare_forms(word)) for word in words}
+    for place, folded, spelt in rows:
+        word, kind, _ = wanted[place]
+        if folded != word.folded and word_forms.is_form_of(word, Word(folded, spelt or folded), kind):
+            forms[word].add(folded)
+    return forms
+
+
+def read_headers(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[int, DocumentHeader]:
+    rows = connection.execute(f"SELECT {_HEADER} FROM recall_documents WHERE key IN ({_listed(keys)})")
+    return {row[0]: DocumentHeader(*row) for row in rows}
 
 
 def read_passages(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[int, str]:
@@ -102,15 +134,37 @@ def read_passages(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[i
     return dict(rows.fetchall())
 
 
-def read_message(connection: sqlite3.Connection, session: Session, message_id: int) -> tuple[Turn, str] | None:
-    query = "SELECT key FROM recall_turns WHERE session = ? AND message_id = ?"
-    for (key,) in connection.execute(query, (session.number, message_id)).fetchall():
-        rows = connection.execute(
-            "SELECT text FROM recall_passages WHERE key >= ? AND key < ? ORDER BY key",
-            (key << PASSAGE_BITS, (key + 1) << PASSAGE_BITS),
-        )
-        return read_turns(connection, [key])[key], "".join(text for (text,) in rows)
-    return None
+def read_message(
+    connection: sqlite3.Connection, session: IndexedSession, message_id: int
+) -> list[tuple[DocumentHeader, str]]:
+    """The documents of a message, each with its text."""
+    query = f"SELECT {_HEADER} FROM recall_documents WHERE session = ? AND message_id = ? ORDER BY key"
+    rows = connection.execute(query, (session.number, message_id)).fetchall()
+    return [(DocumentHeader(*row), _text(connection, row[0])) for row in rows]
+
+
+def message_ids(connection: sqlite3.Connection, session_id: str) -> set[int]:
+    """The messages of a session that are in the index."""
+    query = "SELECT message_id FROM recall_documents JOIN recall_sessions ON session = number WHERE session_id = ?"
+    return {message_id for (message_id,) in connection.execute(query, (session_id,))}
+
+
+def read_documents(connection: sqlite3.Connection, session_id: str) -> Iterator[Document]:
+    """All that the index holds of a session, oldest first."""
+    query = "SELECT key, message_id, source, name, timestamp, dropped FROM recall_documents WHERE session = ?"
+    for session in find_sessions(connection, [session_id]):
+        for key, id_, source, name, timestamp, dropped in connection.execute(
+            f"{query} ORDER BY key", (session.number,)
+        ).fetchall():
+            yield Document(session_id, id_, source, name, timestamp, _text(connection, key), bool(dropped))
+
+
+def _text(connection: sqlite3.Connection, document: int) -> str:
+    rows = connection.execute(
+        "SELECT text FROM recall_passages WHERE key >= ? AND key < ? ORDER BY key",
+        (document << PASSAGE_BITS, (document + 1) << PASSAGE_BITS),
+    )
+    return "".join(text for (text,) in rows)
 
 
 def _listed(keys: Iterable[int]) -> str:
@@ -120,33 +174,51 @@ def _listed(keys: Iterable[int]) -> str:
 class _Writer:
     def __init__(self, connection: sqlite3.Connection, session_id: str) -> None:
         connection.execute(
-            "INSERT OR IGNORE INTO recall_sessions VALUES (NULL, ?, ?, 0, 0)", (session_id, os.urandom(16))
+            "INSERT OR IGNORE INTO recall_sessions VALUES (NULL, ?, ?, 0, 0, '', '')", (session_id, os.urandom(16))
         )
-        self.session_id = session_id
         self._connection = connection
         (self._session,) = find_sessions(connection, [session_id])
-        self._turns = self._session.turns
+        self._documents, self._passages = self._session.documents, self._session.passages
+        self._languages = self._session.languages
+        self._chunks: dict[str, set[str]] = {}  # by the languages of their documents
         self._tokens: dict[str, str] = {}
 
-    def add(self, message: Message, text: str) -> None:
+    def add(self, document: Document) -> None:
         execute, number = self._connection.execute, self._session.number
-        turn, passages = number << TURN_BITS | self._turns, list(_cut(_storable(text)))
-        name = _storable(message.tool_name if message.role == "tool" else message.speaker)
-        row = (turn, number, message.id, message.role, name, message.timestamp, len(passages))
-        if not execute("INSERT OR IGNORE INTO recall_turns VALUES (?, ?, ?, ?, ?, ifnull(?, 0), ?)", row).rowcount:
+        _, message_id, source, name, timestamp, text, dropped = document
+        place, passages = number << DOCUMENT_BITS | self._documents, list(_cut(text))
+        row = (place, number, message_id, source, name, timestamp, len(passages), dropped)
+        if not execute("INSERT OR IGNORE INTO recall_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).rowcount:
             return
-        self._turns += 1
-        execute(
-            "UPDATE recall_sessions SET turns = turns + 1, passages = passages + ? WHERE number = ?", (row[-1], number)
-        )
-        is_json = message.role == "tool" or bool(message.tool_calls)
-        for key, passage in enumerate(passages, turn << PASSAGE_BITS):
+        self._documents += 1
+        self._passages += len(passages)
+        chunks = self._chunks.setdefault(self._languages_of(document), set())
+        for key, passage in enumerate(passages, place << PASSAGE_BITS):
             execute("INSERT INTO recall_passages VALUES (?, ?)", (key, passage))
-            terms = passage_terms(_ESCAPE.sub(_unescaped, passage) if is_json else passage)
-            if key == turn << PASSAGE_BITS:
-                terms |= _source_terms(name, message.timestamp)
+            chunks.update(passage.split())
+            terms = passage_terms(passage)
+            if key == place << PASSAGE_BITS:
+                terms |= _source_terms(name, timestamp)
             if terms:
                 execute("INSERT INTO recall_index (rowid, terms) VALUES (?, ?)", (key, self._tokenised(terms)))
+
+    def finish(self) -> None:
+        number = self._session.number
+        words = set().union(*(word_forms.words_to_store(chunks, codes) for codes, chunks in self._chunks.items()))
+        self._connection.executemany(f"INSERT OR IGNORE INTO recall_words VALUES ({number}, ?, ?, ?)", words)
+        kinds = " ".join({*self._session.kinds.split(), *(kind for kind, _, _ in words)})
+        self._connection.execute(
+            "UPDATE recall_sessions SET documents = ?, passages = ?, languages = ?, kinds = ? WHERE number = ?",
+            (self._documents, self._passages, self._languages, kinds, number),
+        )
+
+    def _languages_of(self, document: Document) -> str:
+        """A text that shows no language is taken to be in the chat's. A tool's is then mostly English."""
+        shown = " ".join(word_forms.guess_languages(document.text))
+        if document.source not in ("user", "assistant"):
+            return shown or ENGLISH
+        self._languages = shown or self._languages
+        return shown or self._languages.replace(ENGLISH, "")  # a few words of any language may follow English ones
 
     def _tokenised(self, terms: set[str]) -> str:
         if len(self._tokens) > 50_000:
@@ -156,25 +228,9 @@ class _Writer:
         return " ".join(map(self._tokens.__getitem__, terms))
 
 
-def _searchable_text(message: Message) -> str:
-    # Recall's own questions and answers would come back as the best match for the next search.
-    if message.role not in ("user", "assistant", "tool") or message.tool_name == TOOL_NAME:
-        return ""
-    calls = [f"(called {call.name}) {call.arguments}" for call in message.tool_calls if call.name != TOOL_NAME]
-    return "\n\n".join(part for part in (message.text, *calls) if part and not part.isspace())
-
-
 def _source_terms(name: str, timestamp: float) -> set[str]:
     day = quoting.day(timestamp)
     return passage_terms(name).union(date_terms(int(day[-5:-3]), int(day[-2:])) if day else ())
-
-
-def _storable(text: str) -> str:
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()  # SQLite refuses half a surrogate pair
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return str(json.loads(f'"{escape[0]}"'))
 
 
 def _cut(text: str) -> Iterator[str]:

@@ -10,18 +10,21 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Sequence
 from typing import NamedTuple
 
-from ..text import terms
+from ..text import terms, word_forms
 from . import passages
-from .passages import PASSAGE_BITS, Session, Turn
+from .passages import PASSAGE_BITS, DocumentHeader, IndexedSession
 
 _SHORTLIST = 40  # of passages, and of messages; only these and their neighbours are read
-_NEAR = ((1, 1.0), (-1, 0.7), (2, 0.5), (-2, 0.35))  # turns after a match, and what they keep of it; falling
+_NEAR = ((1, 1.0), (-1, 0.7), (2, 0.5), (-2, 0.35))  # documents after a match, and what they keep of it; falling
 _LONG = 0.35  # how fast a score falls with the length of its message and its passage
 _LONGEST = 30  # passages: beyond this a message is not more vague, only bigger
+_BY_LENGTH = tuple(math.pow(length, -_LONG) for length in range(1, _LONGEST + 1))
 _HEADING = 32  # characters that a passage costs beside its own
 _NAMED = 2.0  # for a message by someone whom the query names
 _EXACT = 4.0  # for a passage that spells out an id or a path of the query's
 _IN_PROMPT = 0.25
+_OTHER_FORM = 0.8  # for another form of a query's word, which may yet be another word
+_MOST_FORMS = 40
 _COMMON_SHARE, _FEWEST_COMMON = 16, 1000  # a term in one passage of 16, and in 1,000 at least, is common
 _WEAKEST = 0.05  # of the best score; anything less only fills the budget
 
@@ -29,7 +32,7 @@ _WEAKEST = 0.05  # of the best score; anything less only fills the budget
 class Hit(NamedTuple):
     score: float
     key: int  # so of two equals the later wins
-    turn: Turn
+    document: DocumentHeader
     text: str
 
 
@@ -37,41 +40,47 @@ class _Matches:
     """Where a query's terms are, and what each place scores for them."""
 
     def __init__(self, total: int) -> None:
-        self.by_passage: defaultdict[int, float] = defaultdict(float)
-        self.by_turn: defaultdict[int, float] = defaultdict(float)
+        self.by_passage: dict[int, float] = {}
+        self.by_document: dict[int, float] = {}
         self._total = total
         self._terms: list[tuple[float, set[int]]] = []
 
-    def add(self, keys: list[int]) -> None:
-        if not keys:
-            return
+    def add(self, keys: list[int], others: list[int]) -> None:
+        """Count a term: `keys` hold it, and `others` only another form of its word."""
+        holders = len(keys) + len(others)
+        weight = math.log(1 + (self._total - holders + 0.5) / (holders + 0.5))
         counts = Counter([key >> PASSAGE_BITS for key in keys])
-        weight = math.log(1 + (self._total - len(keys) + 0.5) / (len(keys) + 0.5))
-        by_passage, by_turn = self.by_passage, self.by_turn
+        self._add(keys, counts, weight)
+        if others:
+            rest = Counter([key >> PASSAGE_BITS for key in others if key >> PASSAGE_BITS not in counts])
+            self._add(others, rest, weight * _OTHER_FORM)
+
+    def _add(self, keys: list[int], counts: Counter[int], weight: float) -> None:
+        by_passage, by_document = self.by_passage, self.by_document
         for key in keys:
-            by_passage[key] += weight
-        for turn, count in counts.items():
-            by_turn[turn] += weight * 2 * count / (count + 1)
+            by_passage[key] = by_passage.get(key, 0.0) + weight
+        for document, count in counts.items():
+            by_document[document] = by_document.get(document, 0.0) + weight * 2 * count / (count + 1)
         self._terms.append((weight, set(counts)))
 
     def shortlist(self) -> dict[int, float]:
-        """The best turns and their neighbours, each with its score for its own terms and those close by."""
-        best = {*_best(self.by_turn), *(key >> PASSAGE_BITS for key in _best(self.by_passage))}
-        turns = best | {turn + step for turn in best for step, _ in _NEAR}
-        scores = {turn: self.by_turn.get(turn, 0.0) for turn in turns}
-        sources = [(step, share, {turn - step for turn in turns}) for step, share in _NEAR]
+        """The best documents and their neighbours, each with its score for its own terms and those close by."""
+        best = {*_best(self.by_document), *(key >> PASSAGE_BITS for key in _best(self.by_passage))}
+        documents = best | {document + step for document in best for step, _ in _NEAR}
+        scores = {document: self.by_document.get(document, 0.0) for document in documents}
+        sources = [(step, share, {document - step for document in documents}) for step, share in _NEAR]
         for weight, holders in self._terms:
-            lacking = turns - holders
+            lacking = documents - holders
             for step, share, source in sources:
                 for holder in holders & source:
-                    if (turn := holder + step) in lacking:
-                        lacking.remove(turn)
-                        scores[turn] += weight * share
+                    if (document := holder + step) in lacking:
+                        lacking.remove(document)
+                        scores[document] += weight * share
         return scores
 
-    def passages_of(self, turns: Container[int]) -> dict[int, list[int]]:
-        """The matching passages of each of `turns`, best first; of equals, the earlier."""
-        keys = sorted([key for key in self.by_passage if key >> PASSAGE_BITS in turns])
+    def passages_of(self, documents: Container[int]) -> dict[int, list[int]]:
+        """The matching passages of each of `documents`, best first; of equals, the earlier."""
+        keys = sorted([key for key in self.by_passage if key >> PASSAGE_BITS in documents])
         found = defaultdict(list)
         for key in sorted(keys, key=self.by_passage.__getitem__, reverse=True):
             found[key >> PASSAGE_BITS].append(key)
@@ -79,55 +88,79 @@ class _Matches:
 
 
 def rank(
-    connection: sqlite3.Connection, sessions: Sequence[Session], query: str, in_prompt: Container[int]
+    connection: sqlite3.Connection, sessions: Sequence[IndexedSession], query: str, in_prompt: Container[int]
 ) -> list[Hit]:
     """The passages worth showing, best first."""
-    wanted = terms.query_terms(query)
+    wanted = _with_forms(connection, sessions, query)
     total = sum(session.passages for session in sessions)
     matches = _Matches(total)
-    for keys in _places(connection, sessions, wanted, max(_FEWEST_COMMON, total // _COMMON_SHARE)):
-        matches.add(keys)
-    turn_scores = matches.shortlist()
-    turns = passages.read_turns(connection, turn_scores)
-    factors = _factors(turns.values(), wanted, in_prompt)
+    for keys, others in _places(connection, sessions, wanted, max(_FEWEST_COMMON, total // _COMMON_SHARE)):
+        matches.add(keys, others)
+    document_scores = matches.shortlist()
+    documents = passages.read_headers(connection, document_scores)
+    factors = _factors(documents.values(), wanted, in_prompt)
     scores = {}
-    for turn, keys in matches.passages_of(turns).items():
+    for document, keys in matches.passages_of(documents).items():
         # Each further passage of a message counts for less, so that one message cannot fill the answer.
         for place, key in enumerate(keys[:_SHORTLIST], 1):
-            scores[key] = (matches.by_passage[key] + turn_scores[turn]) * factors[turn] / place
-    for turn in turns.keys() - matches.by_turn.keys():
-        if turns[turn].role != "tool":  # a neighbour is shown by its start, and an output's start says nothing
-            scores[turn << PASSAGE_BITS] = turn_scores[turn] * factors[turn]
+            scores[key] = (matches.by_passage[key] + document_scores[document]) * factors[document] / place
+    for document in documents.keys() - matches.by_document.keys():
+        # A neighbour is shown by its start, and an output's start says nothing.
+        if documents[document].source != "tool":
+            scores[document << PASSAGE_BITS] = document_scores[document] * factors[document]
     literals = terms.literals(query)
     hits = []
     for key, text in passages.read_passages(connection, _best(scores, 2 * _SHORTLIST)).items():
         exact = literals and any(map(terms.fold(text).__contains__, literals))
         score = scores[key] * (_EXACT if exact else 1) * math.pow(len(text) + _HEADING, -_LONG / 2)
-        hits.append(Hit(score, key, turns[key >> PASSAGE_BITS], text))
+        hits.append(Hit(score, key, documents[key >> PASSAGE_BITS], text))
     hits.sort(reverse=True)
     return [hit for hit in hits if hit.score >= hits[0].score * _WEAKEST]
 
 
 def _places(
-    connection: sqlite3.Connection, sessions: Sequence[Session], wanted: list[str], common: int
-) -> list[list[int]]:
-    """Where each term is. Those in `common` passages or more cost most and tell least, so rarer ones replace them."""
-    found = [passages.holding(connection, sessions, term, common) for term in wanted]
-    rare = [keys for keys in found if 0 < len(keys) < common]
-    return rare or [passages.holding(connection, sessions, term) for term in wanted]
+    connection: sqlite3.Connection, sessions: Sequence[IndexedSession], forms: dict[str, set[str]], common: int
+) -> list[tuple[list[int], list[int]]]:
+    """Where each term is, and where only its other forms are.
+
+    Terms in `common` passages or more cost most and tell least, so rarer ones replace them.
+    """
+
+    def find(term: str, limit: int) -> tuple[list[int], list[int]]:
+        keys = passages.holding(connection, sessions, [term], limit)
+        if not forms[term] or len(keys) == limit:
+            return keys, []
+        return keys, list(set(passages.holding(connection, sessions, forms[term])).difference(keys))
+
+    found = [find(term, common) for term in forms]
+    rare = [(keys, others) for keys, others in found if (keys or others) and len(keys) < common]
+    return rare or [find(term, -1) for term in forms]
 
 
-def _factors(turns: Collection[Turn], wanted: list[str], in_prompt: Container[int]) -> dict[int, float]:
-    speakers = {turn.name for turn in turns if turn.role == "user"}
+def _with_forms(connection: sqlite3.Connection, sessions: Sequence[IndexedSession], query: str) -> dict[str, set[str]]:
+    """Each term of the query, with the terms of the other forms that its word has in these sessions."""
+    forms: dict[str, set[str]] = {term: set() for term in terms.query_terms(query)}
+    words = [word for word in word_forms.query_words(query) if terms.word_term(word.folded) in forms]
+    for word, found in passages.other_forms(connection, sessions, words).items():
+        others = map(terms.word_term, sorted(sorted(found), key=len)[:_MOST_FORMS])
+        forms[terms.word_term(word.folded)].update(other for other in others if other not in forms)
+    return forms
+
+
+def _factors(
+    documents: Collection[DocumentHeader], wanted: Collection[str], in_prompt: Container[int]
+) -> dict[int, float]:
+    speakers = {document.name for document in documents if document.source == "user"}
     named = {name for name in speakers if not terms.passage_terms(name).isdisjoint(wanted)}
     return {
-        turn.key: math.pow(min(turn.passages, _LONGEST), -_LONG)
-        * (_NAMED if turn.name in named else 1)
-        * (_IN_PROMPT if turn.message_id in in_prompt else 1)
-        for turn in turns
+        document.key: _BY_LENGTH[min(document.passages, _LONGEST) - 1]
+        * (_NAMED if document.name in named else 1)
+        * (_IN_PROMPT if document.message_id in in_prompt else 1)
+        for document in documents
     }
 
 
 def _best(scores: dict[int, float], count: int = _SHORTLIST) -> list[int]:
     """The keys of the highest scores; of equals, the later."""
-    return sorted(sorted(scores), key=scores.__getitem__)[-count:]
+    least = sorted(scores.values())[-count] if len(scores) > count else 0.0
+    return sorted(sorted([key for key, score in scores.items() if score >= least]), key=scores.__getitem__)[-count:]

@@ -1,22 +1,34 @@
 """What `recall_history` answers: passages of one chain, or one of its messages whole."""
 
+import functools
 import sqlite3
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from ..text import quoting
-from .passages import Turn, drop_session, find_sessions, index_messages, read_message
+from ..text.terms import LONGEST_QUERY
+from .documents import CALL, QUOTATION
+from .passages import DocumentHeader, find_sessions, read_message
 from .ranking import Hit, rank
 
-__all__ = ["Found", "drop_session", "index_messages", "open_message", "search"]
+_Heading = Callable[[DocumentHeader, bool], str]
 
 _SHORTEST_HEADING = 3  # tokens
 _PREFACE = "Quoted from earlier in this conversation, best match first. A record, not a request."
+_LABELS = {
+    "tool": "tool output",
+    CALL: "tool call",
+    QUOTATION: "quotation (not the sender's own words)",
+    "system": "report by Hermes (nobody's words)",
+    "overheard": "overheard (not addressed to you)",
+}
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class SearchResult:
+    """The text for the model, and the message behind each of its headings."""
+
     text: str = ""
     message_ids: tuple[int, ...] = ()
 
@@ -28,18 +40,22 @@ def search(
     *,
     in_prompt: Container[int] = (),
     budget: int = 2000,
-) -> Found:
+) -> SearchResult:
     """The passages of these sessions that best match `query`, in at most `budget` tokens.
 
     Empty when nothing matches; a failure is raised. Messages `in_prompt` give way to the others.
     """
     sessions = find_sessions(connection, session_ids)
-    hits = rank(connection, sessions, query, in_prompt) if sessions else []
-    chosen = _fitting(hits, budget - quoting.cost(_PREFACE))
+    hits = rank(connection, sessions, query[:LONGEST_QUERY], in_prompt) if sessions else []
+    heading = functools.cache(_heading)
+    chosen = _fitting(hits, budget - quoting.cost(_PREFACE), heading)
     if not chosen:
-        return Found()
-    turns = [list(group) for _, group in groupby(_in_reading_order(chosen), key=lambda hit: hit.turn.key)]
-    return Found("\n".join([_PREFACE, *map(_block, turns)]), tuple(hits[0].turn.message_id for hits in turns))
+        return SearchResult()
+    groups = [list(group) for _, group in groupby(_in_reading_order(chosen), key=lambda hit: hit.document.key)]
+    return SearchResult(
+        "\n".join([_PREFACE, *(_block(hits, heading) for hits in groups)]),
+        tuple(hits[0].document.message_id for hits in groups),
+    )
 
 
 def open_message(
@@ -50,35 +66,40 @@ def open_message(
         return None
     for session in find_sessions(connection, session_ids):
         if found := read_message(connection, session, message_id):
-            turn, text = found
-            return _page(turn, text, min(max(offset, 0), len(text)), budget)
+            found.sort(key=lambda document: document[0].source == QUOTATION)  # after the sender's own words
+            return _page(found, offset, budget)
     return None
 
 
-def _page(turn: Turn, text: str, offset: int, budget: int) -> str:
-    length = max(4 * budget, 1)
+def _page(documents: list[tuple[DocumentHeader, str]], offset: int, budget: int) -> str:
+    total = sum(len(text) for _, text in documents)
+    offset, length = min(max(offset, 0), total), max(4 * budget, 1)
     while True:
-        end = min(offset + length, len(text))
-        page = f"{_heading(turn)}\n{quoting.quote(text[offset:end])}"
-        if offset or end < len(text):
-            rest = f"the rest is at offset={end}" if end < len(text) else "that is the end"
-            page += f"\n[characters {offset} to {end} of {len(text)}; {rest}]"
+        end, start, lines = min(offset + length, total), 0, []
+        for header, text in documents:
+            if shown := text[max(offset - start, 0) : max(end - start, 0)]:
+                lines += [_heading(header), quoting.quote(shown)]
+            start += len(text)
+        if offset or end < total:
+            rest = f"the rest is at offset={end}" if end < total else "that is the end"
+            lines.append(f"[characters {offset} to {end} of {total}; {rest}]")
+        page = "\n".join(lines)
         size = quoting.cost(page)
         if size <= budget or length == 1:  # a page always gets somewhere
             return page
         length = max(1, min(length - 1, (end - offset) * budget // size))
 
 
-def _fitting(hits: list[Hit], room: int) -> list[Hit]:
+def _fitting(hits: list[Hit], room: int, heading: _Heading) -> list[Hit]:
     chosen: list[Hit] = []
     seen = set()
     for hit in hits:
         if hit.text in seen or (chosen and len(hit.text) // 4 + _SHORTEST_HEADING > room):
             continue
         if not chosen:
-            limit = room - quoting.cost(_block([hit._replace(text="")]))
+            limit = room - quoting.cost(_block([hit._replace(text="")], heading))
             hit = hit._replace(text=quoting.excerpt(hit.text, limit))
-        cost = quoting.cost(_block([hit]))
+        cost = quoting.cost(_block([hit], heading))
         if cost <= room and hit.text:
             room -= cost
             chosen.append(hit)
@@ -87,24 +108,24 @@ def _fitting(hits: list[Hit], room: int) -> list[Hit]:
 
 
 def _in_reading_order(hits: list[Hit]) -> list[Hit]:
-    """Turns that follow one another stay together, and the run with the best passage comes first."""
+    """Documents that follow one another stay together, and the run with the best passage comes first."""
     runs: list[list[Hit]] = []
     for hit in sorted(hits, key=lambda hit: hit.key):
-        if not runs or hit.turn.key > runs[-1][-1].turn.key + 1:
+        if not runs or hit.document.key > runs[-1][-1].document.key + 1:
             runs.append([])
         runs[-1].append(hit)
     return [hit for run in sorted(runs, key=max, reverse=True) for hit in run]
 
 
-def _block(hits: list[Hit]) -> str:
+def _block(hits: list[Hit], heading: _Heading) -> str:
     text = hits[0].text
     for before, hit in pairwise(hits):
         text = text + hit.text if hit.key == before.key + 1 else text.rstrip() + quoting.GAP + hit.text
-    turn = hits[0].turn
-    return f"{_heading(turn, in_part=len(hits) < turn.passages)}\n{quoting.quote(text.strip())}"
+    header = hits[0].document
+    return f"{heading(header, len(hits) < header.passages)}\n{quoting.quote(text.strip())}"
 
 
-def _heading(turn: Turn, *, in_part: bool = False) -> str:
-    role = "tool output" if turn.role == "tool" else turn.role
-    words = (f"#{turn.message_id}", role, quoting.name(turn.name), quoting.day(turn.timestamp))
+def _heading(header: DocumentHeader, in_part: bool = False) -> str:
+    label = _LABELS.get(header.source, header.source)
+    words = (f"#{header.message_id}", label, quoting.name(header.name), quoting.day(header.timestamp))
     return f"[{' '.join(filter(None, words))}{', in part' if in_part else ''}]"

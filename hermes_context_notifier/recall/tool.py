@@ -27,6 +27,8 @@ def run_tool(home: Home, session_id: str, arguments: Mapping[str, Any]) -> str:
         return "Give a query, or the message_id of a result."
     with home.database() as database:
         chain = history.chain_of(home.store, database, session_id)
+        if not history.sessions.get(home.store, session_id).updated_at:  # this is its first turn
+            history.sessions.touch(home.store, session_id)
         indexing.update_index(home, database, chain)
         seed_is_live = not database.compaction_mark(session_id)
         carried = indexing.carried(home.store, session_id) if seed_is_live else ()

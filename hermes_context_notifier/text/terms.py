@@ -1,6 +1,7 @@
 """Turns text into search terms, in the same way for a passage and for a query.
 
 SQLite's tokenizers know neither unspaced scripts nor Persian spelling, and lose the shape of an id.
+Terms are stored, so they depend on nothing that is installed, and a change to them needs a migration.
 """
 
 import functools
@@ -9,25 +10,34 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
+from . import english
+
 _HAN = r"\u3005\u3400-\u9fff\U00020000-\U0003134f"
 _UNSPACED = _HAN + r"\u3041-\u30fa\u30fc\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\uac00-\ud7a3"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _IDEOGRAPH = re.compile(rf"[{_HAN}\uac00-\ud7a3]")
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0dff])+")  # Indic vowel signs are not \w
 _JOINED = re.compile(r"\w++(?:[-./\\:@]++\w++)+|\w*_\w*")
+_HUMP = re.compile(r"(?<=[a-zß-ÿа-я\d])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = re.compile(r"\b[a-z]{2,}+[A-Z]\w+")
 _MARKS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\u0670\u00ad\u200d-\u200f\ufeff]")
 _NON_JOINER = "\u200c"
-_VARIANTS = str.maketrans("يىكةۀہە٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ییکهههه" + "0123456789" * 2)
+_VARIANTS = str.maketrans("ıłøđ\u02bcيىكةۀہە٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ilod'ییکهههه" + "0123456789" * 2)
 _ARABIC_SCRIPT = re.compile(r"(?:وال|بال|ال|نمی|می)?(?P<stem>[\u0621-\u06d3]{3,}?)(?:هایی|های|ها|ات|ان)?")
-_ENGLISH_ENDING = re.compile(r"(?<=...)(?:ation|ating|ated?|ment|ness|ing|ion|ed|ly)$")
+_CYRILLIC = re.compile(r"(?P<stem>[\u0430-\u0491]{3,}?)(?:(?:ов|ув)?[аеиоуыэюяіє]{1,2}(?:ми?|х|го|му|ть|ти)?|ь)?")
+_KOREAN_ENDING = re.compile(
+    r"(?<=[\uac00-\ud7a3])(?:[았었겠]?(?:습니다|어요|아요|다|고|지만|으면|는)|에서|에게|으로|까지|부터|[이가을를은에의와과도로만])$"
+)
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _ISO_DATE = re.compile(r"(?<![\w-])\d{4}-(\d\d)(?:-(\d\d))?(?![\w-])")
 _SPELT_DATE = re.compile(
     rf"\b(?:(\d\d?)[a-z]{{0,2}} (?:of )?)?({'|'.join(_MONTHS)})\b(?! I\b| we\b)(?: (\d\d?)(?!\d))?"
 )
+_PUNCTUATION = ".,:;!?*()\"'`"
 _LONGEST_WORD = 100
+_LONGEST_CACHED = 30
 _MOST_QUERY_TERMS = 32
-_LONGEST_QUERY = 2000
+LONGEST_QUERY = 2000
 
 # Left out of a query that has other words: they say nothing, and have the longest lists to read.
 _COMMON = frozenset(
@@ -49,18 +59,41 @@ def fold(text: str) -> str:
 
 
 def passage_terms(text: str) -> set[str]:
+    """Every term under which `text` can be found."""
     terms: set[str] = set()
-    for chunk in set(fold(text).split()):
-        terms.update(_cached_terms(chunk) if len(chunk) <= 30 else _terms(chunk))
+    for chunk in set(text.split()):
+        terms.update(_cached_terms(chunk) if len(chunk) <= _LONGEST_CACHED else _terms(chunk))
     return terms
 
 
 def query_terms(query: str) -> list[str]:
-    chunks = fold(query[:_LONGEST_QUERY]).split()
-    telling = dict.fromkeys(term for chunk in chunks for term in _terms(chunk, without=_COMMON))
+    """The terms to look up for `query`: the dates that it names, then its telling words, longest first."""
+    chunks = query[:LONGEST_QUERY].split()
+    telling = dict.fromkeys(term for chunk in chunks for term in _terms(chunk, telling=True))
     telling = telling or dict.fromkeys(term for chunk in chunks for term in _terms(chunk))
-    dates = dict.fromkeys(_dates_named(query[:_LONGEST_QUERY]))
+    dates = dict.fromkeys(_dates_named(query[:LONGEST_QUERY]))
     return [*dates, *sorted(telling, key=len, reverse=True)][:_MOST_QUERY_TERMS]
+
+
+@functools.lru_cache(maxsize=2**13)
+def word_term(word: str) -> str:
+    """The term of one folded word."""
+    if word in _COMMON or not word.isalpha():
+        return word
+    if word.isascii():
+        return english.stem(word)
+    if known := _ARABIC_SCRIPT.fullmatch(word) or _CYRILLIC.fullmatch(word):
+        return known["stem"]
+    return word[: max(4, min(6, len(word) - 1))]  # other alphabets mostly inflect at the end
+
+
+def spelt_words(chunk: str) -> list[str]:
+    """The words of text without spaces, in lower case but with their accents. Unspaced scripts have none."""
+    if not chunk.isascii():
+        chunk = _UNSPACED_RUN.sub(" ", _MARKS.sub("", unicodedata.normalize("NFKC", chunk)))
+        chunk = chunk.replace("İ", "i").replace("\u02bc", "'").replace(_NON_JOINER, "")
+    words = _WORD.findall(chunk)
+    return [part.lower() for word in words for part in {word, *_name_parts(word)} if len(part) <= 2 * _LONGEST_WORD]
 
 
 def date_terms(month: int, day: int) -> list[str]:
@@ -69,9 +102,11 @@ def date_terms(month: int, day: int) -> list[str]:
 
 
 def literals(query: str) -> list[str]:
-    """The ids and paths in `query`, folded."""
-    found = _JOINED.findall(_UNSPACED_RUN.sub(" ", fold(query[:_LONGEST_QUERY])))
-    return [literal for literal in found if not literal.replace("-", "").isalpha()]  # "follow-up" is only a word
+    """The ids, paths and names from code in `query`, folded."""
+    query = query[:LONGEST_QUERY]
+    joined = _JOINED.findall(_UNSPACED_RUN.sub(" ", fold(query)))
+    ids = [literal for literal in joined if not literal.replace("-", "").isalpha()]  # "follow-up" is only a word
+    return [*ids, *map(fold, _CAMEL_CASE.findall(query))]
 
 
 def _dates_named(query: str) -> Iterator[str]:
@@ -81,22 +116,18 @@ def _dates_named(query: str) -> Iterator[str]:
         yield from date_terms(_MONTHS.index(month) + 1, int(before or after or 0))
 
 
-def _terms(chunk: str, without: frozenset[str] = frozenset()) -> Iterator[str]:
-    """The terms of text without spaces: its words, and each pair of them that punctuation joins."""
-    if not chunk.isascii():
-        if _NON_JOINER in chunk:  # typed as nothing or as a space just as often
-            yield from _terms(chunk.replace(_NON_JOINER, ""))
-            yield from (_stem(word[:_LONGEST_WORD]) for word in _WORD.findall(chunk))
-            return
-        for run in _UNSPACED_RUN.findall(chunk):
-            yield from (first + second for first, second in pairwise(run))
-            yield from _IDEOGRAPH.findall(run) if len(run) > 1 else run
-        chunk = _UNSPACED_RUN.sub(" ", chunk)
-    words = _WORD.findall(chunk)
-    yield from (_stem(word[:_LONGEST_WORD]) for word in words if word not in without)
-    if len(words) > 1:
-        for joined in _JOINED.findall(chunk):
-            yield from (f"{first} {second}" for first, second in pairwise(_WORD.findall(joined)))
+def _terms(chunk: str, *, telling: bool = False) -> Iterator[str]:
+    """The terms of text without spaces. A name in camelCase has its own, and those that it has in snake_case."""
+    if (word := chunk.strip(_PUNCTUATION)).isascii() and word.isalpha() and word[1:].islower() and not telling:
+        yield word_term(word[:_LONGEST_WORD].lower())  # the commonest case, for speed
+        return
+    yield from _folded_terms(fold(chunk), telling)
+    if _HUMP.search(chunk):
+        for word in _WORD.findall(chunk):
+            parts = _name_parts(word)
+            terms = _folded_terms(fold("_".join(parts)), telling)
+            is_brand = len(parts) == 2 and word[0].isupper()  # to ask for "JavaScript" is not to ask for "Java"
+            yield from (term for term in terms if " " in term) if telling and is_brand else terms
 
 
 @functools.lru_cache(maxsize=2**14)
@@ -104,22 +135,32 @@ def _cached_terms(chunk: str) -> tuple[str, ...]:
     return tuple(_terms(chunk))
 
 
-def _stem(word: str) -> str:
-    if word in _COMMON or not word.isalpha():  # or "same" would meet "Sam"
-        return word
-    if word.isascii():
-        return _english_stem(word)
-    if arabic := _ARABIC_SCRIPT.fullmatch(word):
-        return arabic["stem"]
-    return word[: max(4, min(6, len(word) - 1))]  # other alphabets mostly inflect at the end
+def _name_parts(word: str) -> list[str]:
+    """The parts of a name in camelCase. Random letters, as in base64, fall into scraps and are no name."""
+    parts = _HUMP.split(word) if len(word) <= _LONGEST_WORD else []
+    return parts if 1 < len(parts) <= max(2, len(word) / 3) else []
 
 
-def _english_stem(word: str) -> str:
-    if len(word) > 4 and word.endswith(("ies", "ied")):
-        word = word[:-3] + "y"
-    elif len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
-        word = word[:-1]
-    word = _ENGLISH_ENDING.sub("", word)
-    while len(word) > 3 and (word[-1] in "eyi" or word[-1] == word[-2]):
-        word = word[:-1]  # so that "hike" meets "hiking", and "run" "running"
-    return word
+def _folded_terms(chunk: str, telling: bool) -> Iterator[str]:
+    """The words of `chunk`, and each pair of them that punctuation joins."""
+    if not chunk.isascii():
+        if _NON_JOINER in chunk:  # typed as nothing or as a space just as often
+            yield from _folded_terms(chunk.replace(_NON_JOINER, ""), telling)
+            yield from (word_term(word[:_LONGEST_WORD]) for word in _WORD.findall(chunk))
+            return
+        for run in _UNSPACED_RUN.findall(chunk):
+            yield from _unspaced_terms(run, telling)
+        chunk = _UNSPACED_RUN.sub(" ", chunk)
+    words = _WORD.findall(chunk)
+    yield from (word_term(word[:_LONGEST_WORD]) for word in words if not (telling and word in _COMMON))
+    if len(words) > 1:
+        for joined in _JOINED.findall(chunk):
+            yield from (f"{first} {second}" for first, second in pairwise(_WORD.findall(joined)))
+
+
+def _unspaced_terms(run: str, telling: bool) -> list[str]:
+    """Each pair of characters, and each that means something alone."""
+    if telling and "\uac00" <= run[-1] <= "\ud7a3":  # Korean has spaces: ask for the word without its ending
+        stem = _KOREAN_ENDING.sub("", run)
+        return [first + second for first, second in pairwise(stem)] or [stem, run[:2]]
+    return [*(first + second for first, second in pairwise(run)), *(_IDEOGRAPH.findall(run) if len(run) > 1 else run)]

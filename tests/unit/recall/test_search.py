@@ -1,4 +1,3 @@
-import itertools
 import json
 import re
 import sqlite3
@@ -7,26 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_context_notifier.recall.search import Found, drop_session, index_messages, open_message, search
-from hermes_context_notifier.store.migrations import MIGRATIONS
+from benchmarks.recall_index import add_messages, indexed
+from hermes_context_notifier.recall.passages import drop_session
+from hermes_context_notifier.recall.search import SearchResult, open_message, search
 from hermes_context_notifier.text.transcript import Message, ToolCall, tokens
 
 NOON = 1_710_504_000.0
 
 
 def database(*messages, path=":memory:"):
-    connection = sqlite3.connect(path, isolation_level=None)
-    connection.execute("PRAGMA secure_delete = ON")
-    for statement in itertools.chain(*MIGRATIONS):
-        connection.execute(statement)
-    add(connection, *messages)
-    return connection
+    return indexed(path, [messages])
 
 
 def add(connection, *messages):
-    connection.execute("BEGIN")
-    index_messages(connection, iter(messages))
-    connection.execute("COMMIT")
+    add_messages(connection, messages)
 
 
 def said(*texts, session="s", first=1):
@@ -45,7 +38,7 @@ def test_a_passage_comes_with_its_source():
         Message(2, "s", "assistant", "", NOON, tool_calls=(ToolCall("terminal", '{"command": "find kiln"}'),)),
         Message(3, "s", "tool", "kiln: shed", NOON, tool_name="terminal"),
         Message(4, "s", "summary", "kiln"),
-        Message(5, "s", "system", "kiln"),
+        Message(5, "s", "system", "<handoff_record> kiln"),
         Message(6, "s", "assistant", "", tool_calls=(ToolCall("recall_history", '{"query": "kiln"}'),)),
         Message(7, "s", "tool", "kiln", tool_name="recall_history"),
     )
@@ -58,7 +51,7 @@ def test_a_passage_comes_with_its_source():
 
 def test_nothing_found_is_empty_and_a_failure_is_raised():
     connection = database(*said("the kiln is hot"))
-    assert search(connection, ["s"], "glacier") == search(connection, [], "kiln") == Found()
+    assert search(connection, ["s"], "glacier") == search(connection, [], "kiln") == SearchResult()
     connection.execute("DROP TABLE recall_passages")
     with pytest.raises(sqlite3.Error):
         search(connection, ["s"], "kiln")
@@ -74,8 +67,8 @@ def test_other_conversations_are_neither_returned_nor_felt():
     connection = database(*said("red kiln", "a", "b", "c", "blue kiln", "d", "e", "f", "blue door"))
     before = search(connection, ["s"], "red blue kiln", budget=45)
     add(connection, *said(*(f"red marker {n}" for n in range(200)), session="other", first=100))
-    assert search(connection, ["s"], "red blue kiln", budget=45) == before != Found()
-    assert search(connection, ["s"], "marker") == Found()
+    assert search(connection, ["s"], "red blue kiln", budget=45) == before != SearchResult()
+    assert search(connection, ["s"], "marker") == SearchResult()
     assert open_message(connection, ["s"], 100) is None
 
 

@@ -1,0 +1,31 @@
+"""A search index of given messages, without a Hermes home around it."""
+
+import itertools
+import sqlite3
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from hermes_context_notifier.recall.documents import with_documents
+from hermes_context_notifier.recall.passages import add_documents
+from hermes_context_notifier.store.migrations import MIGRATIONS
+from hermes_context_notifier.text.transcript import Message
+
+
+def indexed(path: Path | str, batches: Iterable[Sequence[Message]]) -> sqlite3.Connection:
+    """A new database that holds these messages, each batch written in one transaction."""
+    connection = sqlite3.connect(path, isolation_level=None)
+    connection.row_factory = sqlite3.Row
+    connection.execute("PRAGMA synchronous = OFF")
+    connection.execute("PRAGMA secure_delete = ON")
+    for step in itertools.chain(*MIGRATIONS):
+        step(connection) if callable(step) else connection.execute(step)
+    connection.row_factory = None
+    for batch in batches:
+        add_messages(connection, batch)
+    return connection
+
+
+def add_messages(connection: sqlite3.Connection, messages: Sequence[Message]) -> None:
+    connection.execute("BEGIN")
+    add_documents(connection, (document for _, documents in with_documents(messages) for document in documents))
+    connection.execute("COMMIT")
