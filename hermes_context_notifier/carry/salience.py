@@ -12,6 +12,7 @@ from ..text.transcript import Message
 
 _READ = 1500  # characters: a message says early what it is about, and a handoff must be quick
 _REPORT = 5  # points to start with for a reply that follows tool calls
+_ON_TASK = 10  # points for each word of the task that the handoff names
 _ASIDE = 300  # characters: no more than this before a tool call is only "Let me look."
 _MOST_WORDS = 30_000  # then start afresh, which bounds memory and gives a long chain's later parts their share
 _PLAIN = bytes.maketrans(
@@ -31,7 +32,8 @@ class Worth:
 class SalienceScorer:
     """Reads a chain's messages in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, task: str = "") -> None:
+        self._task = {word for word in _words(task) if len(word.decode()) > 3 or not word.isascii()}
         self._seen: set[bytes] = set()
         self._not_taken_up: dict[bytes, Worth] = {}
 
@@ -48,6 +50,7 @@ class SalienceScorer:
                 self._not_taken_up.pop(word).points += 1
         # A report of work is the only sign that it was finished, however plain its words.
         worth = Worth(_REPORT if after_tools else int(message.role == "user" or bool(new)))
+        worth.points += _ON_TASK * len(self._task & words)
         self._seen |= new
         self._not_taken_up.update(dict.fromkeys(new, worth))
         return worth

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..host import messages as stored
 from ..host.database import Database
 from ..masking import mask
-from ..text.transcript import Message, ToolCall
+from ..text.transcript import Message
 from .chains import Part
 from .own_messages import without_gauges
 
@@ -56,9 +56,10 @@ def read_later(database: Database, part: Part, after: int) -> Iterator[Message]:
 
 
 def _masked(message: Message, is_seed: bool) -> Message:
-    text, context = message.text, message.context
+    text, context, quoted = message.text, message.context, message.quoted
     if message.role == "user":
         text, context = without_gauges(text), without_gauges(context).strip()
+        quoted = quoted and mask(without_gauges(quoted).strip()).text
     texts = [mask(text), mask(context), *(mask(call.arguments) for call in message.tool_calls)]
     secrets = sum(masked.secrets for masked in texts)
     if not secrets and not is_seed and text is message.text and context == message.context:
@@ -69,6 +70,7 @@ def _masked(message: Message, is_seed: bool) -> Message:
         role="system" if is_seed else message.role,
         text=texts[0].text,
         context=texts[1].text,
-        tool_calls=tuple(ToolCall(call.name, arguments.text) for call, arguments in calls),
+        tool_calls=tuple(dataclasses.replace(call, arguments=arguments.text) for call, arguments in calls),
+        quoted=quoted,
         masked=secrets,
     )

@@ -27,8 +27,21 @@ _WRITTEN_BY_HERMES = (
     "[Planning state preserved",
     "You've reached the maximum number of tool-calling iterations",
     "[Continuing toward ",
+    "[Goal set] Continue with the goal",
+    "[The work looks complete, but the task is still open]",
+    "[/loop wakeup #",
+    "[Heartbeat — recurring instruction",
+    "[STILL IN PROGRESS — ",  # a request that is stored already, restated after a compaction
     "[Your active task list was preserved",
     "Continue from the compressed conversation context above.",
+)
+_PROCESS_BATCH = re.compile(r"\[IMPORTANT: \d+ background processes completed")
+_TODO_SNAPSHOT = "\n\n[Your active task list was preserved across context compression]\n"
+_SKILL_NAME = re.compile(r'\[IMPORTANT: The (?:user has invoked the )?"([^"\n]{1,200})" skill(?:, | is auto-loaded)')
+_BUNDLED_SKILLS = re.compile(r"^Skills loaded: (.*)", re.MULTILINE)
+# The user's messages are carried from their own rows, and the rest is advice about a session that has ended.
+_SUMMARY_EXTRAS = re.compile(
+    r"^## (?:User Messages \(verbatim|Context Recovery).*?(?=^## |\Z)|--- END OF CONTEXT SUMMARY.*", re.M | re.S
 )
 _SKILL = "[IMPORTANT: The user has invoked the "
 _SKILL_INSTRUCTION, _BUNDLE_INSTRUCTION = "instruction alongside the skill invocation: ", "\nUser instruction: "
@@ -43,7 +56,7 @@ _NO_ANSWER = ("[", "The user did not provide a response")
 _NOTES = re.compile(
     r"\[(?:System note: |Note: model was just switched|Triggering message id: ).{0,3000}?\](?:\n\n|\Z)", re.S
 )
-_REPLY = re.compile(r'\[Replying to[^:\n]{0,100}: "(.{0,3000}?)"\]\n\n', re.S)
+_REPLY = re.compile(r'\[Replying to[^:\n]{0,100}: "(.*?)"\]\n\n', re.S)
 _BACKFILL_END = "\n\n[New message]\n"
 _THREAD_START, _THREAD_END = "[Thread context", "[End of thread context]"
 _SPEAKER = re.compile(r"\[([^\]\n|]{1,100})(?:\|[^\]\n]{0,100})?\][ \n]")
@@ -77,8 +90,8 @@ def _part(part: Any) -> str:
     return next((f"[{name}]" for name in ("image", "audio", "video", "file") if name in kind), "[attachment]")
 
 
-def calls_of(stored: Any) -> list[tuple[str, ToolCall]]:
-    """Each tool call with its id."""
+def calls_of(stored: Any) -> list[ToolCall]:
+    """The tool calls of a stored message."""
     try:
         calls = json.loads(stored) if isinstance(stored, str) and stored else stored
     except (ValueError, RecursionError):
@@ -89,7 +102,7 @@ def calls_of(stored: Any) -> list[tuple[str, ToolCall]]:
         if isinstance(function, dict):
             name, arguments = _behind_bridge(str(function.get("name", "")), function.get("arguments", ""))
             text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-            found.append((str(call.get("id", "")), ToolCall(name, text_of([text]))))
+            found.append(ToolCall(name, text_of([text]), str(call.get("id", ""))))
     return found
 
 
@@ -104,25 +117,42 @@ def _behind_bridge(name: str, arguments: Any) -> tuple[str, Any]:
 
 
 def last_turns_calls(messages: Sequence[Mapping[str, Any]]) -> list[ToolCall]:
+    """The tool calls made since the user last spoke."""
     turn = list(itertools.takewhile(lambda message: message.get("role") != "user", reversed(messages)))
-    return [call for message in reversed(turn) for _, call in calls_of(message.get("tool_calls"))]
+    return [call for message in reversed(turn) for call in calls_of(message.get("tool_calls"))]
 
 
 def split_summary(text: str) -> tuple[str, str] | None:
     """If `text` has the form of a compaction's summary: the real message merged into it, and the summary."""
     if text.startswith(_MERGED_START) and _MERGED_DIVIDER in text:
         message, _, summary = text.rpartition(_MERGED_DIVIDER)
-        return message.partition("\n")[2].strip(), summary.strip()
+        return without_todos(message.partition("\n")[2]).strip(), summary.strip()
     if text.startswith(_SUMMARY_STARTS):
         summary, end, message = text.rpartition(_SUMMARY_END)
         return (message.strip(), summary + end) if end else ("", text)
     return None
 
 
+def summary_body(summary: str) -> str:
+    """What a compaction's model wrote, without Hermes' instructions around it."""
+    if summary.startswith(_SUMMARY_STARTS):
+        summary = summary.partition("\n" if summary.startswith(_SUMMARY_STARTS[0]) else ":")[2]
+    return _SUMMARY_EXTRAS.sub("", summary).strip()
+
+
+def without_todos(text: str) -> str:
+    """`text` without the to-do list that a newer host's compaction appends to the user's last message."""
+    return text.partition(_TODO_SNAPSHOT)[0]
+
+
 class Words(NamedTuple):
+    """What a person wrote. The fields are those of `Message`."""
+
     text: str  # empty when Hermes wrote all of it
     speaker: str = ""
     context: str = ""
+    quoted: str = ""
+    skills: tuple[str, ...] = ()
 
 
 def words_of(text: str, *, shared: bool) -> Words:
@@ -130,7 +160,7 @@ def words_of(text: str, *, shared: bool) -> Words:
     if text.startswith(_STEER_START) and text.endswith(_STEER_END):
         text = _inside_steer(text)
     if text.startswith(_SKILL):
-        return Words(_instruction(text))
+        return Words(_instruction(text), skills=_skills(text))
     context, speaker = [], ""
     text = _split_off(_NOTES, text)[1]
     if reply := _REPLY.match(text):
@@ -140,13 +170,25 @@ def words_of(text: str, *, shared: bool) -> Words:
     if text.startswith("[") and _BACKFILL_END in text:
         backfill, _, text = text.partition(_BACKFILL_END)
         context.append(backfill)
-    if shared and not text.startswith(_WRITTEN_BY_HERMES) and (named := _SPEAKER.match(text)):
+    if shared and not _is_hermes(text) and not text.startswith(_THREAD_START) and (named := _SPEAKER.match(text)):
         speaker, text = named[1], text[named.end() :]
+    skills = _skills(text) if _AUTO_SKILL.match(text) else ()
     thread, text = split_thread_context(_without_skills(text))
-    if text.startswith(_WRITTEN_BY_HERMES):
-        return Words("")
-    text, *attached = _ATTACHED.split(text, maxsplit=1)
-    return Words(images + text, speaker, "\n".join(filter(None, [*context, thread, *attached])))
+    if _is_hermes(text):
+        return Words("", skills=skills)
+    text, *attached = _ATTACHED.split(without_todos(text), maxsplit=1)
+    context += [thread, *attached]
+    return Words(images + text, speaker, "\n".join(filter(None, context)), reply[1] if reply else "", skills)
+
+
+def _is_hermes(text: str) -> bool:
+    return text.startswith(_WRITTEN_BY_HERMES) or bool(_PROCESS_BATCH.match(text))
+
+
+def _skills(text: str) -> tuple[str, ...]:
+    if " skill bundle," in text.partition("\n")[0] and (bundled := _BUNDLED_SKILLS.search(text)):
+        return tuple(bundled[1].split(", "))
+    return tuple(dict.fromkeys(_SKILL_NAME.findall(text)))
 
 
 def typed_part(words: str) -> str:
@@ -167,7 +209,8 @@ def answers_in(tool_name: str, result: str) -> Words:
         if isinstance(response, dict) and (given := response.get("user_response"))
         if not (answer := text_of(given if isinstance(given, list) else [given])).startswith(_NO_ANSWER)
     ]
-    return Words("\n".join(answer for _, answer in answered), context=" ".join(question for question, _ in answered))
+    asked = " ".join(question for question, _ in answered)
+    return Words("\n".join(answer for _, answer in answered), context=asked, quoted=asked)
 
 
 def steering_in(result: str) -> str:

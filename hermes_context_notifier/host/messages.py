@@ -13,7 +13,10 @@ from .database import Database
 
 def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator[Message]:
     """The messages of `lineage` (see Database.lineage) whose row is later than `after`."""
-    shared = any(session.shared for session in map(database.session, lineage) if session)
+    sessions = [session for session in map(database.session, lineage) if session]
+    shared = any(session.shared for session in sessions)
+    # Slack has no replies. Hermes quotes a thread's first message with every later one.
+    threaded = any(session.platform == "slack" for session in sessions)
     layout = Layout()
     if database.compaction_mark(lineage[-1]) and (not after or _has_summary(database, lineage, after)):
         layout = lay_out(list(_outline(database, lineage)))
@@ -30,7 +33,7 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
             continue
         calls = content.calls_of(row["tool_calls"])
         if calls:
-            names = {call_id: call.name for call_id, call in calls}
+            names = {call.id: call.name for call in calls}
         words = content.words_of(text, shared=shared) if row["role"] == "user" else content.Words(text)
         if text.strip() or calls or row["role"] == "tool":
             message = Message(
@@ -42,8 +45,12 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
                 speaker=words.speaker,
                 context=words.context,
                 tool_name=row["tool_name"] or names.get(row["tool_call_id"], ""),
-                tool_calls=tuple(call for _, call in calls),
+                tool_calls=tuple(calls),
                 dropped=state != "live",
+                call_id=row["tool_call_id"] or "",
+                quoted=words.quoted,
+                in_thread=threaded and bool(words.quoted),
+                skills=words.skills,
             )
             yield message
             if message.role == "tool":
@@ -57,11 +64,25 @@ def undone(database: Database, lineage: Sequence[str]) -> frozenset[int]:
     return frozenset(row["id"] for row in rows if (fate.get(row["id"]) or _state(row, lineage)) == "hidden")
 
 
+def live_texts(database: Database, session_id: str) -> Iterator[str]:
+    """The text of each row in a session's prompt, with its tool calls, as the provider counted it."""
+    for row in database.rows([session_id]):
+        if row["active"] != 0:
+            yield content.text_of(row["content"]) + "".join(c.arguments for c in content.calls_of(row["tool_calls"]))
+
+
 def _said_within(result: Message) -> Iterator[Message]:
     answer, steer = content.answers_in(result.tool_name, result.text), content.steering_in(result.text)
     if text := "\n".join(filter(None, (answer.text, steer))):
         yield dataclasses.replace(
-            result, role="user", text=text, context=answer.context, tool_name="", steered=bool(steer)
+            result,
+            role="user",
+            text=text,
+            context=answer.context,
+            quoted=answer.quoted,
+            tool_name="",
+            call_id="",
+            steered=bool(steer),
         )
 
 
@@ -79,12 +100,13 @@ def _outline(database: Database, lineage: Sequence[str]) -> Iterator[Row]:
     session_id = lineage[0]
     for row in database.rows(lineage):
         role, text = row["role"], content.text_of(row["content"]).strip()
+        text = content.without_todos(text).strip() if role == "user" else text
         summary: Literal["", "alone", "merged"] = ""
         if role != "tool" and (parts := content.split_summary(text)):
             summary = "merged" if parts[0] or row["tool_calls"] else "alone"
             text = parts[0] if summary == "merged" else text
         # Compaction prunes tool output and arguments, but keeps the ids of the calls.
-        ids = tuple(call_id for call_id, _ in content.calls_of(row["tool_calls"]))
+        ids = tuple(call.id for call in content.calls_of(row["tool_calls"]))
         key = hash((role, row["tool_call_id"] if role == "tool" else text, ids))
         yield Row(
             row["id"], role, key, row["timestamp"], _state(row, lineage), summary, row["session_id"] != session_id

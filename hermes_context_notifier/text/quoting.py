@@ -1,16 +1,18 @@
-"""Shows people's words to a model so that they cannot pass for the text around them.
+"""Shows people's words and tools' text to a model so that they cannot pass for the text around them.
 
-Every quoted line starts with `>`, and no line of ours does.
+Every line of a message starts with `>`, every line of a tool's text with `|`, and no line of ours with either.
 """
 
 import re
 import time
 
+from .printable import printable
 from .transcript import clip, tokens
 
 GAP = " […] "
 
 _OUR_TAG = re.compile(r"<(?=[\s/]{0,8}handoff_record)", re.IGNORECASE)
+_BACKTICKS = re.compile("`+")
 _NOT_IN_A_NAME = str.maketrans("[],<>", "()   ")
 
 
@@ -19,7 +21,20 @@ def quote(text: str) -> str:
     return "> " + _OUR_TAG.sub("‹", "\n> ".join(text.splitlines()))
 
 
+def quote_tool(text: str) -> str:
+    """A tool's `text` as a block that cannot be taken for a quoted message."""
+    return "| " + _OUR_TAG.sub("‹", "\n| ".join(text.splitlines()))
+
+
+def code(text: str, limit: int = 200) -> str:
+    """At most `limit` characters of a tool's `text` on one line, between backticks that it cannot close."""
+    text = one_line(clip(printable(" ⏎ ".join(text[: 4 * limit].strip().splitlines())), limit))
+    fence = "`" * (1 + max(map(len, _BACKTICKS.findall(text)), default=0))
+    return f"`{text}`" if text and fence == "`" else f"{fence} {text} {fence}"
+
+
 def one_line(text: str) -> str:
+    """`text` with spaces for its line breaks."""
     return _OUR_TAG.sub("‹", " ".join(text.splitlines()))
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise, takewhile
 
 from .transcript import ToolCall
 
@@ -13,8 +14,16 @@ _LONGEST_COMMAND = 4000  # past this it is a pasted script, whose words are not 
 # Arguments may be cut short or otherwise invalid, and may hold a whole file, so only the field is parsed.
 _FIELD = re.compile(r'(?<!\\)"(path|patch|command)"\s*:\s*("(?:[^"\\]++|\\.)*+")')
 _PATCH_HEADER = re.compile(r"^\*\*\* ?(?:Update|Add|Delete|Move) File:(.+)", re.MULTILINE)
-_HEREDOC = re.compile(r"<<-?\s*['\"]?\w[^\n]*")
-_SHELL_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s'";|&<>()=]+)""")
+_HEREDOC = re.compile(r"""<<-?\s*['"]?(?P<tag>\w+)['"]?(?P<rest>[^\n]*).*?(?:\n\s*(?P=tag)\b|\Z)""", re.S)
+_SHELL_WORD = re.compile(
+    r"""\d?>&\d|\\\n|#.*|(?P<into>[\d&]?>>?)|(?P<end>[;|&()`\n])"""
+    r"""|(?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*+"|[^\s'";|&<>()`])++)"""
+)
+_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_BEFORE_PROGRAM = re.compile(
+    r"(?s)\w+=.*|-.*|\d+[smh]?|sudo|env|time|timeout|nice|nohup|exec|xargs|if|then|else|do|[{!]"
+)
+_IN_PLACE = re.compile(r"-[a-zA-Z]{0,3}i|--in-place")
 _PATH = re.compile(r"(?:[A-Za-z]:\\)?[\w~./][\w~./\\@+ -]*")
 _ROOTED = re.compile(r"(?:~|\.\.?)?/[^/ ]|[A-Za-z]:\\")
 _EXTENSION = re.compile(r"\w\.([A-Za-z][A-Za-z0-9]{0,7})$")
@@ -41,7 +50,7 @@ def _paths(call: ToolCall) -> Iterator[str]:
             continue
         if call.name == "terminal":
             if field == "command":
-                yield from _in_command(value[:_LONGEST_COMMAND])
+                yield from paths_named(value)
         elif field == "path":
             yield value
         elif field == "patch":
@@ -49,18 +58,56 @@ def _paths(call: ToolCall) -> Iterator[str]:
                 yield from header.split(" -> ")
 
 
-def _in_command(command: str) -> Iterator[str]:
-    if heredoc := _HEREDOC.search(command):
-        command = command[: heredoc.end()]
-    for groups in _SHELL_WORD.findall(command):
-        word = "".join(groups).partition("::")[0]
-        if not _PATH.fullmatch(word) or word.startswith(("/dev/", "/proc/")):
-            continue
-        rooted, extension = _ROOTED.match(word), _EXTENSION.search(word)
-        if " " in word and not (rooted and extension):
-            continue
-        if rooted or (extension and ("/" in word or _KNOWN_EXTENSION.fullmatch(extension[1]))):
-            yield word
+def simple_commands(command: str) -> list[list[str]]:
+    """The words of each simple command in a shell line, from its program on. A redirection is the word `>`."""
+    command = _HEREDOC.sub(r"\g<rest>\n", command[:_LONGEST_COMMAND])
+    commands: list[list[str]] = [[]]
+    for found in _SHELL_WORD.finditer(command):
+        word = _QUOTED.sub(r"\1\2", found["word"] or "")
+        if found["end"]:
+            commands.append([])
+        elif found["into"]:
+            commands[-1].append(">")
+        elif found["word"] and (commands[-1] or not _BEFORE_PROGRAM.fullmatch(word)):
+            commands[-1].append(word)
+    return [words for words in commands if words]
+
+
+def paths_named(command: str) -> list[str]:
+    """The paths that a shell line gives to its programs."""
+    words = (word for words in simple_commands(command) if words[0] != "cd" for word in words[1:])
+    return [path for word in words if _is_path(path := word.partition("::")[0].rpartition("=")[2])]
+
+
+def paths_written(command: str) -> list[str]:
+    """The paths that a shell line plainly writes, moves or removes."""
+    paths = []
+    for program, *words in simple_commands(command):
+        paths += [
+            word for before, word in pairwise([program, *words]) if before == ">" and not word.startswith("/dev/")
+        ]
+        operands = [word for word in takewhile(">".__ne__, words) if not word.startswith("-")]
+        if program in ("rm", "mv", "touch", "tee") or (program == "git" and operands[:1] in (["rm"], ["mv"])):
+            paths += operands[program == "git" :]
+        elif program == "cp":
+            paths += operands[-1:]
+        elif program in ("sed", "perl") and any(_IN_PLACE.match(word) for word in words):
+            paths += filter(_is_path, operands)
+    return [path for path in paths if _PATH.fullmatch(path) and not path.startswith("/dev/")]
+
+
+def is_file_name(word: str) -> bool:
+    """Whether `word` has an ending that files commonly have."""
+    return bool((extension := _EXTENSION.search(word)) and _KNOWN_EXTENSION.fullmatch(extension[1]))
+
+
+def _is_path(word: str) -> bool:
+    if not _PATH.fullmatch(word) or word.startswith(("/dev/", "/proc/")):
+        return False
+    rooted, extension = _ROOTED.match(word), _EXTENSION.search(word)
+    if " " in word:
+        return bool(rooted and extension)
+    return bool(rooted or (extension and "/" in word) or is_file_name(word))
 
 
 def _fit_to_list(path: str) -> bool:

@@ -1,15 +1,22 @@
 """What was said in a session, as the features see it."""
 
+import string
 from dataclasses import dataclass
 from typing import Literal
 
 Role = Literal["user", "assistant", "tool", "summary", "system"]
 
+_KINDS = {string.ascii_lowercase: "a", string.ascii_uppercase: "A", string.digits: "0", string.punctuation: "."}
+_SHAPE = bytes(ord(next((kind for group, kind in _KINDS.items() if chr(byte) in group), " ")) for byte in range(256))
+
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
+    """A call that the model made."""
+
     name: str
     arguments: str  # JSON as the model wrote it, so perhaps not valid
+    id: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +39,27 @@ class Message:
     dropped: bool = False  # compaction has taken it out of its session's prompt
     steered: bool = False  # a user's, but read off the end of a tool's result
     masked: int = 0  # how many secrets it held
+    call_id: str = ""  # the call that a tool's message answers
+    quoted: str = ""  # the part of `context` that is the message replied to
+    in_thread: bool = False  # `quoted` only opened the thread, and need not be what this message answers
+    skills: tuple[str, ...] = ()  # that were loaded with it
+    overheard: bool = False  # said in a group, and not to the agent
 
 
 def tokens(text: str) -> int:
-    """An estimate: four characters a token, but CJK and other wide scripts cost about a token each."""
-    extra_bytes = 0 if text.isascii() else len(text.encode("utf-8", "replace")) - len(text)
-    return (len(text) + 3 + extra_bytes * 3 // 2) // 4
+    """Estimate what `text` costs: a token for four characters of prose, and more for wide scripts, figures and ids."""
+    data = text.encode("utf-8", "replace")
+    shape = data.translate(_SHAPE)
+    # A tokenizer starts a new token where the kind of character changes, and after three digits.
+    breaks = sum(map(shape.count, (b"0a", b"0A", b"0.", b"0 ", b".a", b".A", b"aA", b"0000")))
+    quarters = max(len(text), (len(text) + 13 * breaks + 2 * shape.count(b"..") + 1) // 2)
+    return (quarters + 3 + (len(data) - len(text)) * 3 // 2) // 4
+
+
+def most_tokens(text: str) -> int:
+    """Estimate what `text` costs with a wasteful tokenizer, which spends a token on each digit and wide byte."""
+    data = text.encode("utf-8", "replace")
+    return tokens(text) * 5 // 4 + (data.translate(_SHAPE).count(b"0") + len(data) - len(text)) * 2 // 3
 
 
 def clip(text: str, limit: int) -> str:

@@ -18,7 +18,8 @@ def chat(*turns):
 
 
 def filler(topic, words):
-    return " ".join(f"{topic}word{n}" for n in range(words))
+    """Words that are all different, and cost what prose does."""
+    return " ".join(f"{topic}word{n}" for n in range(words)).translate(str.maketrans("0123456789", "abcdefghij"))
 
 
 def long_chat(exchanges=40):
@@ -43,11 +44,12 @@ def test_when_everything_fits_everything_goes_in_order():
     carry = build_carry(
         iter(messages), budget=1000, decisions=["D1 [structure] Use SQLite."], summary="So far.", brief="Be terse."
     )
-    order = ["\nD1 [structure] Use SQLite.\n", "notes.md", "Write the", "Writing", "are written", "Be terse", "So far"]
+    order = ["COMPACTED", "So far", "\nD1 [structure] Use SQLite.\n", "Write the", "Writing", "ARGUMENT", "are written"]
+    order += ["Files changed", "Be terse"]
     assert sorted(order, key=carry.text.index) == order
     assert carry.text.startswith(OPENING)
     assert len(set(re.findall(r"^### 2024-03-\d\d$", carry.text, re.MULTILINE))) == 2
-    assert not re.search("TOOL OUTPUT|COMPACTED|EARLIER SEED|ARGUMENT", carry.text)
+    assert not re.search("TOOL OUTPUT|EARLIER SEED", carry.text)
     assert (carry.whole, carry.entries, carry.decisions, carry.files) == ({1, 2, 6}, (1, 2), 1, 1)
 
 
@@ -98,7 +100,7 @@ def test_speakers_are_named_and_not_merged():
 
 def test_what_was_replied_to_is_brief():
     text = build_carry(chat(("user", "this", {"context": filler("old", 500)})), budget=5000).text
-    assert "oldword1 " in text and "oldword99" not in text
+    assert "oldwordb " in text and "oldwordjj" not in text
 
 
 def test_other_scripts_keep_every_character():
@@ -125,13 +127,14 @@ def test_when_user_messages_must_go_the_latest_and_those_taken_up_again_stay():
 
 def test_a_report_of_finished_work_comes_before_other_replies():
     turns = [("user", "Send the invoice"), ("assistant", "", writes("a.pdf")), ("assistant", "It is sent.")]
-    assert "> It is sent." in build_carry(chat(*turns, *long_chat()), budget=1400).text
+    assert "> It is sent." in build_carry(chat(*turns, *long_chat()), budget=1500).text
 
 
 def test_talk_on_the_way_to_a_tool_does_not_fill_the_budget():
     steps = [("assistant", f"Let me look at step {n}.", writes("a.py")) for n in range(500)]
     carry = build_carry(chat(("user", "Mend it"), *steps, ("assistant", "Mended.")), budget=2000)
-    assert (carry.entries, carry.files) == ((1, 1), 1)
+    assert (carry.entries[0], carry.files) == (1, 1)
+    assert "step 499." in carry.text and "step 480." not in carry.text and tokens(carry.text) < 1000
 
 
 def test_memory_follows_the_budget_not_the_chain():

@@ -25,7 +25,7 @@ SAID = st.text(min_size=1).filter(lambda text: not text.startswith("["))
 @given(JSON)
 def test_any_stored_content_and_calls_become_storable_text(value):
     content.text_of("\0json:" + json.dumps(value)).encode()
-    for _, call in content.calls_of(json.dumps([value, {"function": {"arguments": value}}])):
+    for call in content.calls_of(json.dumps([value, {"function": {"arguments": value}}])):
         call.arguments.encode()
 
 
@@ -38,7 +38,7 @@ def test_unwrapping_invents_no_words(text, shared):
 @given(SAID, st.sampled_from(["", "[System note: resumed]\n\n"]), st.sampled_from(["", "earlier"]))
 def test_a_persons_words_come_out_of_any_wrapping_whole(said, note, quoted):
     reply = f'[Replying to: "{quoted}"]\n\n' if quoted else ""
-    assert content.words_of(f"{note}{reply}[Ann] {said}", shared=True) == (said, "Ann", quoted)
+    assert content.words_of(f"{note}{reply}[Ann] {said}", shared=True)[:3] == (said, "Ann", quoted)
 
 
 @given(SAID, st.text())

@@ -1,0 +1,370 @@
+"""Knows Hermes' tools, and turns each call with its result into a step that is safe to show.
+
+Only the tools in `_READERS` have their results shown. Any other may have fetched a web page or mail.
+"""
+
+import dataclasses
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..core.bounded_dict import BoundedDict
+from ..logs import reported
+from ..text import shell
+from ..text.touched_files import paths_named, paths_written
+from ..text.transcript import Message, ToolCall, clip
+from .config import section
+from .tool_results import clean, clean_numbered, fields_of, result_of, saved_to
+
+Kind = Literal[
+    "command", "process", "read", "search", "edit", "todo", "skill", "goal", "delegation", "lookup", "action", "other"
+]
+Todo = Mapping[str, str]  # id, content and status, as Hermes has them
+_Fields = dict[str, Any]
+
+OPEN = ("in_progress", "pending")
+_STATUSES = (*OPEN, "completed", "cancelled")
+_FAILED = ("error", "failed", "blocked", "timeout", "not_found", "interrupted", "pending_approval", "approval_required")
+_ENDED = ("exited", "already_exited", "killed", "not_found")
+_TYPED = ("browser_type", "browser_vault", "browser_dialog")  # what they are given may be a password
+_LOOKS_UP = re.compile(
+    r"(?i)(?<![a-z])(?:get|list|search|read|fetch|find|query|view|show|extract|navigate|recall|analyze)|(?-i:Search|Fetch)"
+)
+_ACTS = re.compile(r"(?i)(?<![a-z])(?:send|create|post|reply|add|update|delete|remove|set|mark|publish)(?![a-z])")
+_PATCH_FILE = re.compile(r"^\*\*\* ?(?:Update|Add|Delete|Move) File:(.+)", re.MULTILINE)
+_PAGE_OR_MAIL = re.compile(r"(?im)<!doctype html|<html[ >]|^HTTP/[\d.]+ \d{3}|^From: .*\n(?:.+\n){0,20}?Subject: ")
+_FETCHED_FILE = re.compile(r"(?i)\.(?:eml|mbox|msg)\b|[/\\](?:cache[/\\]web|maildir|var/mail)\b")
+_DOWNLOAD = re.compile(
+    r"""(?:\s-[a-zA-Z]*[oO]|--output(?:-document)?)[ =]+['"]?([^\s'"-][^\s'";|&]*)|://[^\s/]+/(?:[^\s/?]*/)*([\w-]+\.\w+)"""
+)
+_OWN_ERROR = re.compile(r"^(?:curl: \(\d+\)|wget:|\S*sh: .*not found$).*", re.MULTILINE)
+_PROCESS_ENDED = re.compile(
+    r"\[(?:IMPORTANT: )?Background process (\S+) [^\n]*?exit code (-?\d{1,9})[^\n]*\n"
+    r"(?:(?:[^\n]*\n)?Command: (.*?)\nOutput:\n)?(.*)",
+    re.S,
+)
+_NEXT_PROCESS = re.compile(r"\n\n(?=\[IMPORTANT: Background process )")
+_DELEGATION_ENDED = re.compile(r"\[ASYNC DELEGATION (?:BATCH )?(COMPLETE|TASK FAILED) — ([\w-]+)")
+_DELEGATED = re.compile(r"^(?:Original goal|Task|--- . TASK \d+/\d+): (.*)", re.MULTILINE)
+_DELEGATION_RESULT = re.compile(r"^(?:--- RESULT ---\n|(?=--- (?:. TASK|ERROR)|Error: ))", re.MULTILINE)
+_GOAL = re.compile(r"\[Continuing toward your standing goal[^\n]*\nGoal: (.*?)\n\n", re.S)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A tool call with its outcome, or one of Hermes' own reports of work. All its text is masked and untrusted."""
+
+    id: int  # the message that holds the result, or else the call
+    tool: str
+    kind: Kind = "other"
+    subject: str = ""  # the command, path, address or goal
+    written: str = ""  # what the agent wrote besides: a change, a script, a message
+    output: str = ""
+    failed: bool = False
+    exit_code: int | None = None
+    answered: bool = True  # a result is recorded
+    withheld: bool = False  # the output may be a web page or mail, and is left out
+    paths: tuple[str, ...] = ()  # the files that it changed, or for a read the file
+    replaces_file: bool = False
+    handle: str = ""  # the id of a background process or delegation
+    running: bool = False
+    workdir: str = ""  # where this one command was told to run
+    folder: str = ""  # where it left the terminal, if Hermes said
+    todos: tuple[Todo, ...] | None = None  # the whole list afterwards
+
+
+class StepReader:
+    """Reads a chain's messages in order. A call that cannot be understood costs only its own step."""
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[int, ToolCall]] = []
+        self._todos: tuple[Todo, ...] = ()
+        self._started: BoundedDict[str, Step] = BoundedDict(200)
+        self._downloads: BoundedDict[str, bool] = BoundedDict(2000)
+
+    def read(self, message: Message) -> list[Step]:
+        """The steps that `message` completes."""
+        steps = [Step(message.id, "skill", "skill", clean(name)) for name in message.skills]
+        if message.role == "assistant":
+            steps += self.finish()
+            self._waiting = [(message.id, call) for call in message.tool_calls]
+        elif message.role == "tool":
+            steps += self._step(message.id, self._call_of(message), message.text)
+        elif message.role == "system":
+            with reported("Reading one of Hermes' reports"):
+                steps += [self._screened(step, "") for step in _reports(message)]
+        return steps
+
+    def finish(self) -> list[Step]:
+        """The calls that have got no result."""
+        waiting, self._waiting = self._waiting, []
+        return [step for message_id, call in waiting for step in self._step(message_id, call, None)]
+
+    def _call_of(self, result: Message) -> ToolCall:
+        for at, (_, call) in enumerate(self._waiting):
+            if call.id == result.call_id and (call.id or result.tool_name in ("", call.name)):
+                return self._waiting.pop(at)[1]
+        return ToolCall(result.tool_name, "")
+
+    def _step(self, message_id: int, call: ToolCall, text: str | None) -> list[Step]:
+        if call.name == "clarify":  # its answer is read as a message of the user's
+            return []
+        with reported("Reading a tool call"):
+            arguments, result = fields_of(call.arguments), result_of(text or "")
+            code = result.get("exit_code")
+            failed = bool(result.get("error") or result.get("isError")) or result.get("success") is False
+            step = Step(
+                message_id,
+                clean(call.name) or "unknown",
+                failed=failed or result.get("status") in _FAILED,
+                exit_code=code if isinstance(code, int) and abs(code) < 2**32 else None,
+                answered=text is not None,
+            )
+            if call.name in ("todo", "todo_list"):
+                self._todos = self._todos if step.failed else _todos_after(self._todos, arguments, result)
+                return [dataclasses.replace(step, kind="todo", todos=self._todos)]
+            changes = _READERS.get(call.name, _unknown)(step, arguments, result)
+            return [self._screened(dataclasses.replace(step, **changes), text or "")]
+        return []
+
+    def _screened(self, step: Step, raw: str) -> Step:
+        """`step` without its output, if that may be a page or mail: fetched by it, or earlier into a file."""
+        if step.handle and (started := self._started.get(step.handle)):
+            step = dataclasses.replace(step, subject=started.subject, withheld=started.withheld)
+        runs = step.kind in ("command", "process")
+        named = f"{step.subject} {step.written}" if runs else step.subject
+        if step.kind == "search":
+            named += " " + " ".join(line for line in step.output.split("\n") if line[:1] != " ")
+        fetched = step.withheld or (runs and shell.fetches(step.subject))
+        if not fetched and (runs or step.kind in ("read", "search")):
+            fetched = bool(_FETCHED_FILE.search(named) or (runs and _PAGE_OR_MAIL.search(step.output[:3000])))
+            fetched = fetched or any(map(self._downloads.get, re.findall(r"[\w.-]+", named)))
+        if fetched:
+            downloads = [a or b for a, b in _DOWNLOAD.findall(step.subject)] if runs else []
+            for path in (*saved_to(raw), *(step.paths if runs else ()), *downloads):
+                self._downloads[path.rpartition("/")[2]] = True
+            errors = _OWN_ERROR.findall(step.output)[-1:] if runs and step.failed else []
+            step = dataclasses.replace(step, withheld=True, output=clip("".join(errors), 200))
+        if step.running:
+            self._started[step.handle] = dataclasses.replace(step, output="", written="")
+        return step
+
+
+def _output(result: Mapping[str, Any], *names: str) -> str:
+    return "\n".join(filter(None, (clean(result.get(name)) for name in (*names, "output", "error"))))
+
+
+def _terminal(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
+    command, handle = clean(arguments.get("command")).strip(), clean(result.get("session_id"))
+    # Hermes says so when an exit code is no error, as with a grep that finds nothing.
+    harmless = re.search("not an error|still be valid|nothing to do", str(result.get("exit_code_meaning")))
+    failed = step.failed or bool(step.exit_code and not harmless)
+    return {
+        "kind": "command",
+        "subject": command,
+        "output": "" if handle else _output(result),
+        "failed": failed,
+        "paths": () if failed else tuple(paths_written(command)),
+        "handle": handle,
+        "workdir": clean(arguments.get("workdir")),
+        "running": bool(handle) and not failed,
+        "folder": clean(result.get("cwd")),
+    }
+
+
+def _execute_code(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
+    code = clean(arguments.get("code"))
+    return {"kind": "command", "subject": code, "output": _output(result), "withheld": shell.code_fetches(code)}
+
+
+def _process(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
+    handle, ended = clean(arguments.get("session_id")), result.get("status") in _ENDED
+    if not handle:
+        return {"subject": "list"}
+    return {
+        "kind": "command" if ended and step.exit_code is not None else "process",
+        "subject": clean(result.get("command")) or handle,
+        "output": _output(result, "output_preview"),
+        "failed": bool(step.exit_code) and result.get("status") != "killed",
+        "handle": handle,
+        "running": not ended,
+    }
+
+
+def _read_file(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
+    path = clean(arguments.get("path"))
+    output = clean_numbered(result.get("content")) or _output(result)
+    return {"kind": "read", "subject": path, "output": output, "paths": (path,) if path and not step.failed else ()}
+
+
+def _search_files(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
+    matches = result.get("matches")
+    found = [
+        f"{clean(match.get('path'))}\n  {clean(match.get('line'))}: {clean(match.get('content'))}"
+        for match in (matches[:200] if isinstance(matches, list) else ())
+        if isinstance(match, dict)
+    ]
+    if isinstance(dense := result.get("matches_text"), str):
+        bare = re.sub(r"(?m)^  \d+: ", "  ", dense)
+        found.append(clean(dense) if (masked := clean(bare)) == bare else masked)
+    subject = " in ".join(filter(None, (clean(arguments.get(name)) for name in ("pattern", "path"))))
+    return {"kind": "search", "subject": subject, "output": "\n".join([*found, _output(result, "files", "counts")])}
+
+
+def _edit(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
+    if isinstance(patch := arguments.get("patch"), str) and arguments.get("mode") != "replace":
+        written = clean(patch)
+        if (masked := clean(bare := re.sub(r"(?m)^[-+ ]", "", patch))) != bare:
+            written = masked  # the marks hid a secret
+        paths = [path.strip() for header in _PATCH_FILE.findall(written) for path in header.split(" -> ")]
+    else:
+        old = clean(arguments.get("old_string")).splitlines()
+        new = clean(arguments.get("new_string", arguments.get("content"))).splitlines()
+        before, after = set(old), set(new)
+        removed = [f"-{line}" for line in old if line not in after]
+        written = "\n".join([*removed, *(f"{' ' if line in before else '+'}{line}" for line in new)])
+        paths = [clean(result.get("resolved_path") or arguments.get("path"))]
+    lint = result.get("lint")
+    faults = clean(lint.get("output")) if isinstance(lint, dict) and lint.get("status") == "error" else ""
+    return {
+        "kind": "edit",
+        "subject": ", ".join(paths),
+        "written": written,
+        "output": clean(result.get("error")) or faults,
+        "paths": tuple(filter(None, paths)),
+        "replaces_file": step.tool == "write_file",
+    }
+
+
+def _skill_view(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
+    return {"kind": "skill", "subject": clean(arguments.get("name"))}
+
+
+def _delegate_task(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
+    goals = [clean(task.get("goal")) for task in _objects(arguments.get("tasks")) or [arguments]]
+    if not any(goals):
+        return _unknown(step, arguments, result)
+    results = _objects(result.get("results"))
+    return {
+        "kind": "delegation",
+        "subject": "; ".join(clip(goal, 300 // len(goals) + 60) for goal in goals),
+        "written": "\n".join(goals),
+        "output": "\n".join(_output(item, "summary") for item in results or [result]),
+        "failed": step.failed or any(item.get("status") in _FAILED for item in results),
+        "handle": clean(result.get("delegation_id")),
+        "running": result.get("status") == "dispatched",
+    }
+
+
+def _unknown(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
+    """Any tool that is known only by its name: what it was given, and whether it worked."""
+    name = f"{step.tool} {arguments.get('action') or ''}"[:200]
+    kind = "lookup" if _LOOKS_UP.search(name) and not _ACTS.search(name) else "action"
+    if step.tool.startswith("browser_") and step.tool != "browser_navigate":
+        kind = "other"
+    given = {} if step.tool in _TYPED else arguments
+    if step.tool.startswith("cronjob"):
+        given = given | {key: result[key] for key in ("job_id",) if key in result}
+    # The short values first: they say to whom, where and when.
+    parts = sorted((clean({key: value}) for key, value in given.items() if value), key=lambda part: len(part) > 80)
+    is_hermes_own = step.tool.startswith(("cronjob", "send_message", "memory", "skill_manage"))
+    return {
+        "kind": kind,
+        "subject": ", ".join(clip(part, 300) for part in parts[:20]),
+        "output": clean(result.get("error")) if is_hermes_own else "",
+        "withheld": step.answered and not is_hermes_own,
+    }
+
+
+_READERS: dict[str, Callable[[Step, _Fields, _Fields], _Fields]] = {
+    "terminal": _terminal,
+    "execute_code": _execute_code,
+    "process": _process,
+    "process_manage": _process,
+    "read_file": _read_file,
+    "search_files": _search_files,
+    "patch": _edit,
+    "write_file": _edit,
+    "skill_view": _skill_view,
+    "delegate_task": _delegate_task,
+}
+
+
+def terminal_of(config: Mapping[str, Any]) -> tuple[str, bool]:
+    """The folder in which Hermes' terminal starts, if that is set, and whether it runs on this machine."""
+    terminal = section(config, "terminal")
+    folder, backend = str(terminal.get("cwd") or ""), os.getenv("TERMINAL_ENV") or terminal.get("backend") or "local"
+    return folder if os.path.isabs(folder) else "", backend == "local"
+
+
+def files_read(step: Step) -> list[str]:
+    """The files that a step looked at."""
+    if step.kind == "command" and step.tool == "terminal" and not step.failed:
+        return [path for path in paths_named(step.subject) if "." in path.rpartition("/")[2][1:]]
+    return list(step.paths) if step.kind == "read" else []
+
+
+def clean_todos(items: object) -> tuple[Todo, ...]:
+    """A to-do list in Hermes' shape, masked, without the items that are not in it."""
+    todos = (
+        {key: clean(item[key]) for key in ("id", "content", "status", "parent") if item.get(key)}
+        for item in _objects(items)
+    )
+    return tuple(
+        {
+            "id": str(number),
+            **todo,
+            "status": status if (status := todo.get("status", "").lower()) in _STATUSES else "pending",
+        }
+        for number, todo in enumerate(todos, 1)
+        if todo.get("content")
+    )
+
+
+def _todos_after(todos: tuple[Todo, ...], arguments: _Fields, result: _Fields) -> tuple[Todo, ...]:
+    if isinstance(result.get("todos"), list):
+        return clean_todos(result["todos"])
+    if not isinstance(arguments.get("todos"), list):
+        return todos
+    merged = {todo["id"]: dict(todo) for todo in todos} if arguments.get("merge") else {}
+    for number, item in enumerate(_objects(arguments["todos"]), 1):
+        merged.setdefault(str(item.get("id", number)), {}).update(item)
+    return clean_todos(list(merged.values()))
+
+
+def _objects(value: object) -> list[Mapping[str, Any]]:
+    return [item for item in value[:500] if isinstance(item, Mapping)] if isinstance(value, list | tuple) else []
+
+
+def _reports(message: Message) -> Iterator[Step]:
+    """What Hermes says, in the user's role, about work in the background."""
+    text = message.text
+    if goal := _GOAL.match(text):
+        yield Step(message.id, "goal", "goal", clean(goal[1]))
+    elif delegation := _DELEGATION_ENDED.match(text):
+        result = clean("".join(_DELEGATION_RESULT.split(text, maxsplit=1)[1:]))
+        failed = bool(re.search(r"(?m)^Status: (?!completed|success)|^--- (?:✗|ERROR)", text))
+        goals, running = clean("; ".join(_DELEGATED.findall(text))), delegation[1] != "COMPLETE"
+        handle = delegation[2]
+        yield Step(message.id, "delegate_task", "delegation", goals, "", result, failed, handle=handle, running=running)
+    else:
+        pieces = _NEXT_PROCESS.split(text)[1:] if re.match(r"\[IMPORTANT: \d+ background", text) else [text]
+        fetched = False  # a page could forge the next piece's heading
+        for ended in filter(None, map(_PROCESS_ENDED.match, pieces)):
+            handle, code, command = clean(ended[1]), int(ended[2]), clean(ended[3])
+            fetched = fetched or shell.fetches(command)
+            output = clean(ended[4].removesuffix("]"))
+            yield Step(
+                message.id,
+                "process",
+                "command",
+                command or handle,
+                "",
+                output,
+                bool(code),
+                code,
+                withheld=fetched,
+                handle=handle,
+            )
