@@ -44,7 +44,7 @@ def _caution(message_id: int, timestamp: float) -> str:
         ", ".join(filter(None, (f"#{message_id}" if message_id else "", quoting.day(timestamp))))
         or "some earlier point"
     )
-    return f"A model's opinion as of {when}. It may be wrong or out of date, and all that follows outranks it."
+    return f"A model's opinion as of {when}. It may be wrong or out of date, and any later message outranks it."
 
 
 def _quoted(lead: list[str], text: str, room: int) -> list[str]:

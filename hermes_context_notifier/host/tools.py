@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Literal
 
 from ..core.bounded_dict import BoundedDict
@@ -200,12 +201,9 @@ def _read_file(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
 
 
 def _search_files(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
-    matches = result.get("matches")
-    found = [
-        f"{clean(match.get('path'))}\n  {clean(match.get('line'))}: {clean(match.get('content'))}"
-        for match in (matches[:200] if isinstance(matches, list) else ())
-        if isinstance(match, dict)
-    ]
+    found = []
+    for path, matches in groupby(_objects(result.get("matches")), key=lambda match: match.get("path")):
+        found += [clean(path), *(f"  {clean(match.get('line'))}: {clean(match.get('content'))}" for match in matches)]
     if isinstance(dense := result.get("matches_text"), str):
         bare = re.sub(r"(?m)^  \d+: ", "  ", dense)
         found.append(clean(dense) if (masked := clean(bare)) == bare else masked)
@@ -260,7 +258,7 @@ def _delegate_task(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
 
 def _unknown(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
     """Any tool that is known only by its name: what it was given, and whether it worked."""
-    name = f"{step.tool} {arguments.get('action') or ''}"[:200]
+    name = str(arguments.get("action") or step.tool)[:200]
     kind = "lookup" if _LOOKS_UP.search(name) and not _ACTS.search(name) else "action"
     if step.tool.startswith("browser_") and step.tool != "browser_navigate":
         kind = "other"

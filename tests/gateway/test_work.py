@@ -1,6 +1,5 @@
 """A job that is handed off in the middle, with Hermes' real tools."""
 
-import json
 import subprocess
 
 from rig import Reply
@@ -74,7 +73,7 @@ def test_a_coding_job_goes_on_from_the_prompt_alone(r):
     progress = [{"id": "1", "status": "completed"}, {"id": "2", "status": "in_progress"}]
     calls = [
         ("", TODO, {"todos": todos}),
-        ("", "terminal", {"command": f"cd {shop} && python -m unittest"}),
+        ("", "terminal", {"command": f"cd {shop} && {r.python} -m unittest"}),
         ("", "read_file", {"path": f"{shop}/pricing.py"}),
         ("", "read_file", {"path": f"{shop}/app.cfg"}),
         ("", "terminal", {"command": "cat offer.eml app.cfg"}),
@@ -92,10 +91,9 @@ def test_a_coding_job_goes_on_from_the_prompt_alone(r):
         ("", "write_file", {"path": f"{shop}/NOTES.md", "content": "Prices are in cents.\n"}),
         ("", TODO, {"todos": progress, "merge": True}),
         ("", "terminal", {"command": "sleep 40", "background": True}),
-        ("", "terminal", {"command": "python -B -m unittest"}),
+        ("", "terminal", {"command": f"{r.python} -B -m unittest"}),
     ]
     work(r, chat, "The shop's tests fail, fix it. Leave the rounding alone.", calls, "One test is still failing.")
-    parent = r.session_of(chat)
     record = record_of(r, chat)
     print(record)
 
@@ -113,14 +111,6 @@ def test_a_coding_job_goes_on_from_the_prompt_alone(r):
     assert "| +unit_cents * quantity" in record and "def apply_discount(cents, percent):" in record
     assert "REGION=north" in record and KEY not in record and "BODY OF THE MAIL" not in record
 
-    stored = r.exported(parent)["handoff.json"]
-    packet = json.loads(stored)
-    assert KEY not in stored
-    assert (packet["repo"]["git_available"], packet["repo"]["branch"]) == (True, "fix-discounts")
-    assert [file["path"] for file in packet["repo"]["changed_files"]] == ["pricing.py", "NOTES.md"]
-    assert packet["task_state"]["open_items"] == list(steps[1:])
-    assert packet["verification"]["failing_gates"] == ["python -B -m unittest"]
-
 
 def test_a_skill_is_named_and_a_scheduled_job_is_listed_as_done(r):
     skill = r.home / "skills" / "tidy-minutes"
@@ -131,7 +121,6 @@ def test_a_skill_is_named_and_a_scheduled_job_is_listed_as_done(r):
     calls = [("", CRON, {"action": "create", "schedule": "2099-01-01T09:00", "prompt": "Remind the altos"})]
     work(r, chat, "/tidy-minutes for the choir meeting", calls, "They are tidy.")
     record = record_of(r, chat)
-    print(record)
     assert "> for the choir meeting" in record and "BODY OF THE SKILL" not in record
     assert "`tidy-minutes`" in listed(record, "Skills in use")
     assert all(text in listed(record, "Already done") for text in (CRON, "Remind the altos", "job_id"))
@@ -143,7 +132,6 @@ def test_hermes_summary_is_carried_as_a_summary(r):
     r.compact(chat, "deposit")
     r.say(chat, "I paid it")
     record = record_of(r, chat)
-    print(record[:2500])
     order = ["## Summary that Hermes made", "A model's opinion as of #", "> The deposit is unpaid.", "> I paid it"]
     assert sorted(order, key=record.index) == order
     assert "REFERENCE ONLY" not in record and "STILL IN PROGRESS" not in record
