@@ -17,21 +17,24 @@ class Kind(enum.Enum):
 
 # Each kind's words: the stems to search for, and the pattern that the whole word must fit.
 _ENGLISH = {
-    Kind.PASSWORD: ("pass pw secret", r"\w*(?:pass(?:word|wd|phrase|code)|secret(?:key)?)|requirepass|\w+pwd"),
+    Kind.PASSWORD: ("pass pw secret faire", r"\w*(?:pass(?:word|wd|phrase|code)|secret(?:key)?)|requirepass|\w+pwd"),
     Kind.TOKEN: (
         "token cred bearer cookie auth",
-        r"\w*(?:token|(?:api|access|private|auth|app|master|license)key)s?|passwords|secrets|cred(?:ential)?s?|bearer"
+        r"\w*(?:token|(?:api|access|private|auth|app|master|license)keys?)|passwords|secrets|cred(?:ential)?s?|bearer"
         r"|cookies?|authori[sz]ation|(?:db|user|admin|root|ssh|smtp|store|key|my)?pass|pwd?|masterauth",
     ),
-    Kind.KEY: ("key jwt psk", r"keys?|auth|jwt|psk"),
+    Kind.KEY: (
+        "key jwt psk salt _pat",
+        r"(?!(?:mon|don|tur|hoc|joc|whis|hot|pub)key)\w*keys?|tokens|auth|jwt|psk|salt|pat",
+    ),
 }
 # A stem stands for each word that begins with it, since most of these languages add endings.
 _TRANSLATED = {
     Kind.PASSWORD: "passwort passwört kennwort contrase senha wagwoord parola jelsz şifre sifre pasfhoca "
     "密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 парол المرور السر",
-    Kind.TOKEN: "geheim segre jeton schlüssel schluessel clave chave chiave clé sleutel anahtar kulcs eochair titok "
-    "comhartha belirte 密钥 密鑰 秘钥 金鑰 令牌 權杖 凭证 憑證 キー トークン シークレット 鍵 키 토큰 시크릿 "
-    "ключ токен секрет مفتاح رمز",
+    Kind.TOKEN: "geheim zugangsd segre jeton schlüssel schluessel clave chave chiave clé sleutel anahtar kulcs "
+    "eochair titok comhartha belirte 密钥 密鑰 秘钥 金鑰 令牌 權杖 凭证 憑證 キー トークン シークレット 鍵 "
+    "키 토큰 시크릿 ключ токен секрет مفتاح رمز",
 }
 # Two words that make a name together.
 _PAIRS = {
@@ -42,10 +45,10 @@ _PAIRS = {
 # A word before or after a name that turns it into something about a secret, or into no secret at all.
 _NOT_AFTER = re.compile(
     r"public|pub|cache|partition|sort|foreign|idempotency|row|object|page|next|continuation|lookup|dedupe?|routing"
-    r"|pad|eos|bos|unk|max|hashed|has|is|show|hide|forgot|websocket"
+    r"|pad|eos|bos|unk|max|hashed|has|is|show|hide|forgot|websocket|recv"
 )
 _NOT_BEFORE = re.compile(
-    r"(?:path|file(?:name)?|dir|url|uri|endpoint|host|(?:user)?name|user|id|arn|ref|type|kind|mode|method|provider|ttl"
+    r"(?:path|file(?:name)?|dir|url|uri|endpoint|host|(?:user)?name|id|arn|ref|type|kind|mode|method|provider|ttl"
     r"|enabled|count|len(?:gth)?|size|limit|hash|digest|fingerprint|prefix|pattern|regex|re|chars|format|field|label"
     r"|algorithm|version|env|var|error|policy|address)s?"
 )
@@ -96,6 +99,10 @@ def is_label(value: str) -> bool:
 def _kind(name: str, word_before: str) -> Kind | None:
     if name in ("key", "keys", "Key") and not word_before:
         return Kind.FIELD
+    if name == "Secret":
+        return Kind.TOKEN  # as a heading, it is rarely a password's name
+    if not name.isascii():
+        name = name.replace("İ", "i").lower()
     words = [word_before, *(word.lower() for word in _WORDS.findall(name))]
     for at in range(len(words) - 1, 0, -1):
         pair = f"{words[at - 1]} {words[at]}"

@@ -1,5 +1,6 @@
 """The table of rules: where a value stands beside a secret's name, and how it must look there to be a secret."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,143 +8,113 @@ from typing import NamedTuple
 from . import names
 from .escapes import Span
 from .names import Kind
+from .syntax import (
+    ANY,
+    BARE,
+    CLOSE,
+    COOKIE,
+    ELEMENT,
+    EQUALS,
+    FEW_WORDS,
+    FOR_SOMETHING,
+    GAP,
+    IS,
+    ITEM,
+    LINE_END,
+    LINE_START,
+    LONG,
+    NEXT_LINE,
+    NO_NUMBER,
+    QUOTED,
+    REMARK,
+    TYPE,
+    WRAPPER,
+    S,
+)
 from .values import Look, is_random, look
-
-# No value begins at, or runs over, a quote that could end a JSON string. That keeps JSON valid.
-_STRING_END = r""""\s*(?:[,:]\s*(?:["{\[]|(?:-?\d[\d.eE+-]*|true|false|null)\s*(?:[,}\]]|$))|[}\]]++(?:[,"\s]|$)|$)"""
-_QUOTED = (
-    rf"""(?:[bru@LN]|\$)?(?!{_STRING_END})(?P<quote>["'`])(?:(?P=quote)(?!{_STRING_END})(?P=quote))?"""
-    rf"""(?P<quoted>(?:\w++|(?!(?P=quote)(?![\w!@#$%^&*])|{_STRING_END})[^\r\n])++)(?P=quote)?"""
-)
-# A bare value ends before the next pair or tag, at the end of a quotation, and without a sentence's punctuation.
-_BARE = (
-    r"""(?P<bare>(?-i:[a-z]{4}(?: [a-z]{4}){3})(?! ?\w)|(?>(?!["'`]|[{\[]+\s*["{\[])"""
-    r"""(?:[A-Za-z0-9]++|(?![&;,][\w .-]{1,30}[=:]|</|,["{\[]|[}\]]{1,20}+,)"""
-    r"""[^\s"'`«»“”\u3000-\ud7af\uff00-\uffef]|["'`](?=\w))+"""
-    r"""(?<![.,;:)}\]>*\\])))"""
-)
-_VALUE = rf"(?:{_QUOTED}|[«“「]?{_BARE})"
-_S = r"[^\S\r\n]{0,40}+"
-_GUTTER = r"[ \t>+-]*+(?:\d{1,6}(?:[|\t→]|[:-](?=\s))[ \t+-]*+)?"  # of a numbered listing, a diff, a quotation, a list
-_NEXT_LINE = rf"{_S}\\?(?:\r?\n{_GUTTER}(?:```\w*)?){{1,4}}"
-_LINE_END = rf"""(?=[ \t]*(?:$|\r|[ \t]#|{_STRING_END}))"""
-_CLOSE = r"""(?:["'`]?\]?\]?|[*_`]{1,3}|\})"""  # what may close a name: "name", ["name"], **name**
-_TYPE = r"(?:\??: ?[\w.&'\[\]<>|, ]{1,50}?| [\w\[\]*]{1,20}(?= =)|\[\d*\])"
-_ASSIGN = r"(?::=|=>|<-|\?=|\|\|=|=(?!=)|:(?![:=])|[：＝])"
-_REMARK = r"(?: ?\([^()\n]{1,40}\))?"
-_OF = r"(?:for|of|to|on|at|in|f[üu]r|vo[nm]|zum|de[ls]?|du|pour|para|per|di|d[ao]|vir|van|от|для|до|к)"
-_FOR_SOMETHING = rf" {_OF}(?: [^\s:]{{1,40}}+){{1,4}}?"
-_IS = (
-    r"(?:(?:is|was|to|are|be|ist|lautet|es|est|é|è|это|це|هي|هو|[-–—→]|->)(?: now| still| set to| just)?[:,]? "
-    r"|(?:就?是|[为為は]|[는은이가])[:：、]?)"
-)
-# A word that may stand between a name and its value: not one that says that a hash or an id comes next.
-_WORD = (
-    r"(?!(?:commit|hash|sha|id|uuid|checksum|digest|fingerprint|request|version|file|branch)s?\b"
-    r"|(?:in|at|from|since|by|after|before|of|on|for) \S*\d)[^\W\d_]{1,20}+"
-)
-_FEW_WORDS = rf"{_CLOSE}(?:[ ,'’*()-]{{0,3}}+{_WORD}(?![0-9_])){{0,8}}?"
-_LONG_VALUE = rf"""(?=["'`«“「]?[!-~]{{12}}){_VALUE}"""
-_NOT_THE_VERB = r"(?<!\bpass)"
-_COOKIE = r"[\w.-]{1,100}=(?P<bare>[\w%+/=.:|~$-]*+)"
-_AT_LINE_START = rf'(?:^|"){_GUTTER}'
-_WRAPPER = rf"""(?:new )?[\w.:\[\]]{{0,40}}[(\[]{_S}(?:\w+=|["'][\w.-]+["'], ?)?"""
 
 
 class Rule(NamedTuple):
-    """One way to write a value beside a name."""
+    """One way to write a value after a name."""
 
-    password: Look  # the least that a value must look like beside a password's name
-    other: Look  # and beside any other secret's name
-    after: str  # what follows the name
+    password: Look  # the least that the value must look like after a password's name
+    token: Look  # and after a token's
+    between: str  # what stands between the name and the value
+    value: str = ANY
+    ending: str = ""  # what must follow the value
     name: str = ""  # what the name must be, with the text before it
     literal: bool = False  # even a bare value is not an identifier here
-    then: str = ""  # what leads from one value to the next, where there are several
+    then: str = ""  # what leads to the next value, where there are several
 
 
 WORD, PHRASE, MIXED, UUID, RANDOM = Look.WORD, Look.PHRASE, Look.MIXED, Look.UUID, Look.RANDOM
+_NOT_A_TOPIC = r"(?<!\bpass)(?<!\bauth)"
+
 RULES = {
-    "Cookie: name=value; name=value": Rule(
-        MIXED,
-        MIXED,
-        rf"""{_CLOSE}:? ["']?{_COOKIE}""",
-        name="cookie",
-        literal=True,
-        then=rf"; ?{_COOKIE}",
+    # Several values.
+    "Cookie: a=value; b=value": Rule(
+        MIXED, MIXED, rf"""{CLOSE}:? ["']?""", COOKIE, name="cookie", literal=True, then="; ?"
     ),
-    "names = ['value', 'value']": Rule(
-        MIXED,
-        UUID,
-        rf"{_CLOSE}{_S}{_ASSIGN}{_S}\[(?:{_NEXT_LINE}|{_S}){_QUOTED}",
-        then=rf",(?:{_NEXT_LINE}|{_S}){_QUOTED}(?!{_S}:)",
+    "names = [value, value]": Rule(MIXED, UUID, rf"{CLOSE}{EQUALS}\[{GAP}", NO_NUMBER, rf"(?!{S}:)", then=f",{GAP}"),
+    "names: {a: value, b: value}": Rule(RANDOM, RANDOM, rf"(?<=s){CLOSE}{EQUALS}\{{?{ITEM}", then=f",?{ITEM}"),
+    # Assignments.
+    "NAME=value": Rule(WORD, MIXED, "=", BARE, "(?![,)])", name=r"(?<![\w.(])(?-i:[A-Z][A-Z0-9_]*)", literal=True),
+    "name: type = 'value'": Rule(WORD, MIXED, f"{CLOSE}{TYPE}??{EQUALS}", QUOTED),
+    "name: value, a whole line": Rule(
+        WORD, MIXED, rf"=|\**:\** {S}", BARE, LINE_END, name=rf"{LINE_START}(?!self\.|this\.)[\w.*-]+"
     ),
-    "NAME=value, in an environment": Rule(
-        WORD, MIXED, rf"={_BARE}(?![,)])", name=r"(?<![\w.(])(?-i:[A-Z][A-Z0-9_]*)", literal=True
+    "name = value, not indented": Rule(WORD, MIXED, f"{S}={S}", BARE, LINE_END, name=r'(?:^|")(?: *\d+[|\t])?[\w-]+'),
+    "--name=value, ?name=value": Rule(WORD, MIXED, "=", BARE, name=r"(?:--|-D|[?&;])[\w.-]+", literal=True),
+    "name=value and more words": Rule(WORD, MIXED, "=", BARE, r" (?!if |or )\w"),
+    "name = value": Rule(PHRASE, MIXED, rf"{CLOSE}{REMARK}{EQUALS}(?:\*\*|__)?{S}"),
+    "name:, and value on the next line": Rule(
+        MIXED, MIXED, rf"{CLOSE}(?:{EQUALS}|>)\**{S}(?:\(|[|>]-?|<<[-~]?\w+)?{NEXT_LINE}", ending=rf"\S?{LINE_END}"
     ),
-    "name = 'value', with or without a type": Rule(WORD, MIXED, rf"{_CLOSE}{_TYPE}??{_S}{_ASSIGN}{_S}{_QUOTED}"),
-    "name: value, as a whole line": Rule(
-        WORD, MIXED, rf"(?:=|\**:\** {_S}){_BARE}{_LINE_END}", name=rf"{_AT_LINE_START}(?!self\.|this\.)[\w.*-]+"
+    "--name value, ENV NAME value": Rule(
+        PHRASE, MIXED, f" {S}", name=r"(?:(?<!\w)--?|(?-i:ENV|ARG) |setx? |setenv )[\w.-]+", literal=True
     ),
-    "name = value, as a whole line of an INI file": Rule(
-        WORD, MIXED, rf"{_S}={_S}{_BARE}{_LINE_END}", name=r"(?:^|\")(?: *\d+[|\t])?[\w-]+"
+    # Expressions and calls.
+    "name == 'value', name || 'value'": Rule(MIXED, MIXED, rf"{CLOSE}\)?{S}(?:[!=]==?|\|\||\?\?|\?:|or\b){S}", QUOTED),
+    "${NAME:-value}": Rule(MIXED, MIXED, ":[-=]?", BARE, name=r"\$\{[\w.-]+"),
+    "name = Wrapper('value')": Rule(UUID, UUID, f"{CLOSE}{TYPE}??{EQUALS}{WRAPPER}", QUOTED),
+    "set('name', 'value')": Rule(MIXED, MIXED, rf"""["']{S},{S}""", QUOTED, name=r"""(?:\( ?["']|--)[\w.-]+"""),
+    "setName('value')": Rule(PHRASE, MIXED, rf"\({S}", QUOTED, r"\)", name=r"(?:set|with|\.)\w+"),
+    "auth=('user', 'value')": Rule(MIXED, MIXED, rf"""{S}[=:]?{S}[(\[]["'][^"'\n]{{1,60}}["'], ?""", QUOTED),
+    "Authorization: Scheme value": Rule(
+        MIXED, MIXED, rf"""{CLOSE}(?:{EQUALS}|,{S})["'`]?[\w-]{{3,20}} """, BARE, name="authori[sz]ation"
     ),
-    "name=value, in a flag, URL or connection string": Rule(
-        WORD, MIXED, rf"={_BARE}", name=r"(?:--|-D|[?&;])[\w.-]+", literal=True
-    ),
-    "name=value, in a sentence": Rule(WORD, MIXED, rf"={_BARE}(?= (?!if |or )\w)"),
-    "name = value, anywhere": Rule(PHRASE, MIXED, rf"{_CLOSE}{_REMARK}{_S}{_ASSIGN}(?:\*\*|__)?{_S}{_VALUE}"),
-    "name == 'value', name || 'value'": Rule(
-        MIXED, MIXED, rf"{_CLOSE}\)?{_S}(?:[!=]==?|\|\||\?\?|\?:|or\b){_S}{_QUOTED}"
-    ),
-    "${NAME:-value}": Rule(MIXED, MIXED, rf":[-=]?{_BARE}", name=r"\$\{[\w.-]+"),
-    "name = Wrapper('value')": Rule(
-        UUID,
-        UUID,
-        rf"{_CLOSE}{_TYPE}??{_S}{_ASSIGN}{_S}{_WRAPPER}{_QUOTED}",
-    ),
-    "set('name', 'value')": Rule(MIXED, MIXED, rf"""["']{_S},{_S}{_QUOTED}""", name=r"""(?:\( ?["']|--)[\w.-]+"""),
-    "setName('value')": Rule(PHRASE, MIXED, rf"\({_S}{_QUOTED}\)", name=r"(?:set|with|\.)\w+"),
-    "<name>value</name>": Rule(
-        WORD, MIXED, r"""(?: [^<>\n]{1,80})?>(?:<!\[CDATA\[)?(?P<bare>[^\s<"]+?)(?:\]\]>)?</""", literal=True
-    ),
+    "'Bearer ' + 'value'": Rule(UUID, UUID, """ ["'] ?[+.] ?""", QUOTED),
+    # Markup, and pairs of a name and a value.
+    "<name>value</name>": Rule(WORD, MIXED, r"(?: [^<>\n]{1,80})?>", ELEMENT, literal=True),
+    "<td>name</td><td>value</td>": Rule(MIXED, UUID, rf":?(?:</?\w+>{GAP}){{1,4}}", BARE),
     "name: NAME, value: value": Rule(
         WORD,
         MIXED,
-        rf"""(?:["']|</\w+>)?,?(?:{_NEXT_LINE}|{_S})["'<]?(?:\w{{0,9}}value["']?{_S}[:=>]|string>){_S}{_VALUE}""",
+        rf"""(?:["']|</\w+>)?,?{GAP}["'<]?(?:\w{{0,9}}value["']?{S}[:=>]|string>){S}""",
         name=r"""(?:name|key)["']?\s?[:=>]\s?["']?[\w.:/-]+""",
         literal=True,
     ),
-    "variable 'name' { default = 'value' }": Rule(WORD, MIXED, rf'" \{{[^{{}}]{{0,200}}?\bdefault{_S}={_S}{_QUOTED}'),
-    "the value on the next line": Rule(
-        MIXED, MIXED, rf"{_CLOSE}{_S}(?:{_ASSIGN}|>)\**{_S}(?:\(|[|>]-?)?{_NEXT_LINE}{_VALUE}(?=\S?{_LINE_END})"
+    "<input name='NAME' id='a' value='value'>": Rule(
+        MIXED, MIXED, r"""["'](?: [\w-]+=["'][^"'\n]{0,60}["']){1,4} value=""", QUOTED
     ),
-    "Authorization: Scheme value": Rule(
-        MIXED, MIXED, rf"""{_CLOSE}{_S}(?:{_ASSIGN}|,)?{_S}["'`]?(?:basic|bearer|token|bot|api-?key) {_BARE}"""
+    "variable 'name' { default = 'value' }": Rule(WORD, MIXED, rf'" \{{[^{{}}]{{0,200}}?\bdefault{S}={S}', QUOTED),
+    # Prose.
+    "the name for it is 'value'": Rule(WORD, MIXED, f"(?:{FOR_SOMETHING})? {IS}", QUOTED),
+    "the name for it is value": Rule(
+        PHRASE, MIXED, rf"{CLOSE}(?:{FOR_SOMETHING}(?: {IS}| ?[:=] )|'s | ?{IS}){S}\**", literal=True
     ),
-    "auth=('user', 'value')": Rule(MIXED, MIXED, rf"""{_S}[=:]?{_S}[(\[]["'][^"'\n]{{1,60}}["'], ?{_QUOTED}"""),
-    "--name value, ENV NAME value": Rule(
-        PHRASE, MIXED, rf" {_S}{_VALUE}", name=r"(?:(?<!\w)--?|(?-i:ENV|ARG) |setx? |setenv )[\w.-]+", literal=True
+    "name value, | name | value |": Rule(MIXED, UUID, rf"{CLOSE}(?:{S}\||[ \t]){S}"),
+    "name, a few words, value": Rule(
+        UUID, UUID, rf"{FEW_WORDS}[ ,.:：*)=–—👉-]{{0,12}}+(?<!\. )(?<!\w\.)(?<![A-Za-z]){LONG}", name=_NOT_A_TOPIC
     ),
-    "the name for something is 'value'": Rule(WORD, MIXED, rf"(?:{_FOR_SOMETHING})? {_IS}{_QUOTED}"),
-    "the name for something is value": Rule(
-        PHRASE, MIXED, rf"{_CLOSE}(?:{_FOR_SOMETHING}(?: {_IS}| ?[:=] )|'s | ?{_IS}){_S}\**{_VALUE}", literal=True
-    ),
-    "name value, | name | value |": Rule(MIXED, UUID, rf"{_CLOSE}(?:{_S}\||[ \t]){_S}{_VALUE}"),
-    "name and a few words, then value": Rule(
-        UUID, UUID, rf"{_FEW_WORDS}[ ,:：*)=–—-]{{0,4}}+(?<![A-Za-z]){_LONG_VALUE}", name=_NOT_THE_VERB
-    ),
-    "name and a few words, then value alone on a line": Rule(
-        UUID, UUID, rf"{_FEW_WORDS}[ :：.!*)]{{0,4}}+{_NEXT_LINE}{_LONG_VALUE}{_LINE_END}", name=_NOT_THE_VERB
+    "name, a few words, and value alone on a line": Rule(
+        UUID, UUID, rf"{FEW_WORDS}[ :：.。!*)]{{0,4}}+{NEXT_LINE}{LONG}", ending=LINE_END, name=_NOT_A_TOPIC
     ),
 }
-_FLAGS = re.IGNORECASE | re.MULTILINE
-_COMPILED = [
-    (rule, re.compile(rule.after, _FLAGS), re.compile(rf"(?:{rule.name})\Z", _FLAGS), re.compile(rule.then, _FLAGS))
-    for rule in RULES.values()
-]
 # "value is my name", "value as the name": the one form with the value first.
 _IS_THE = re.compile(r"""["'`]? (?:is|as) (?:my|the|our|your) (?:\w+ ){0,2}\Z""")
-_REACH = 300  # characters after a name; a value that begins there is masked to its end
+_LONGEST_LIST = 100
+_REACH = 300  # characters in which a value must begin, and by which it is judged
 
 
 def find(text: str) -> Iterator[Span]:
@@ -157,24 +128,42 @@ def find(text: str) -> Iterator[Span]:
             done = span[1]
 
 
+@functools.cache  # on first use, since compiling them all takes long enough to be felt
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+
+
+@functools.cache
+def _betweens() -> list[tuple[Rule, re.Pattern[str]]]:
+    quote_next = """(?=.?["'`])"""  # so that an optional part, such as a type, is tried too
+    return [(rule, _compiled(f"(?:{rule.between}){quote_next * (rule.value == QUOTED)}")) for rule in RULES.values()]
+
+
 def _values_after(text: str, kind: Kind, start: int, end: int) -> list[Span]:
-    for rule, after, name, then in _COMPILED:
-        match = after.match(text, end, end + _REACH)
-        if not match or (rule.name and not name.search(text, max(0, start - 40), end)):
-            continue
-        least = {Kind.PASSWORD: rule.password, Kind.TOKEN: rule.other, Kind.KEY: UUID, Kind.FIELD: RANDOM}[kind]
-        spans = []
-        while match:
-            group = "quoted" if match.groupdict().get("quoted") else "bare"
-            says_its_name = _letters(text[start:end]).endswith(_letters(match[group]))  # NEW_PASSWORD = "new-password"
-            if not says_its_name and look(match[group], literal=rule.literal or group == "quoted") >= least:
-                if not (match := match.re.match(text, match.pos)):  # this time to the value's end, however far
-                    break
-                spans.append(match.span(group))
-            match = then.match(text, match.end(), match.end() + _REACH) if rule.then else None
-        if spans:
-            return spans
+    """The secrets after the name at `start:end`, by the first rule that finds any."""
+    for rule, between in _betweens():
+        lead = between.match(text, end, end + _REACH)
+        if lead and (not rule.name or _compiled(rf"(?:{rule.name})\Z").search(text, max(0, start - 40), end)):
+            least = {Kind.PASSWORD: rule.password, Kind.TOKEN: rule.token, Kind.KEY: UUID, Kind.FIELD: RANDOM}[kind]
+            if spans := list(_secrets_at(text, lead.end(), rule, least, _letters(text[start:end]))):
+                return spans
     return []
+
+
+def _secrets_at(text: str, at: int, rule: Rule, least: Look, name: str) -> Iterator[Span]:
+    for _ in range(_LONGEST_LIST):
+        if not (value := _compiled(rule.value).match(text, at, at + _REACH)):
+            return
+        group = "quoted" if value.groupdict().get("quoted") else "bare"
+        says_its_name = name.endswith(_letters(value[group]))  # NEW_PASSWORD = "new-password"
+        if not says_its_name and look(value[group], literal=rule.literal or group == "quoted") >= least:
+            value = value.re.match(text, at)  # this time to its end, however far
+            if not value or not _compiled(rule.ending).match(text, value.end()):
+                return
+            yield value.span(group)
+        if not rule.then or not (then := _compiled(rule.then).match(text, value.end(), value.end() + _REACH)):
+            return
+        at = then.end()
 
 
 def _letters(text: str) -> str:

@@ -27,6 +27,7 @@ _AS_X = bytes(ord("x") if byte in _KEY_CHARACTERS else ord(" ") for byte in rang
 _LONG_RUN = re.compile(b"x" * 13 + b"x*")
 
 _ARGUMENT = r"""(?:'|"(?![,:}\]]))?(?P<value>[^\s"']++)"""
+_LAST_ARGUMENT = r"""[^,()\n]{1,100}, ?["'](?P<value>[^\s"']{1,200})["']\)"""
 # What to search for first, the pattern, and the least that its value must look like.
 _IN_PLACE = [
     (hint, re.compile(pattern), least)
@@ -42,6 +43,8 @@ _IN_PLACE = [
         ("sshpass", rf"sshpass -p ?{_ARGUMENT}", Look.WORD),
         ("redis-cli", rf"redis-cli\b.{{0,200}}? -a {_ARGUMENT}", Look.WORD),
         (" login ", rf" login .{{0,200}}?(?<= )-p {_ARGUMENT}", Look.MIXED),
+        ("login(", rf"login\({_LAST_ARGUMENT}", Look.MIXED),
+        ("getConnection(", rf"getConnection\([^,\n]{{1,200}}, ?{_LAST_ARGUMENT}", Look.MIXED),
         ("IDENTIFIED", r"""IDENTIFIED (?:WITH \w+ )?BY '(?P<value>[^\s"']++)""", Look.WORD),
     )
 ]
@@ -71,7 +74,18 @@ def _vendor_keys(text: str) -> Iterator[Span]:
         if not _NOT_JUST_WORDS.search(text, start, end) or not (key := _KEY.match(text, start)):
             continue
         words.setdefault(key[0], []).append(key.span())
+    if not words:
+        return
     for word in redactor.vendor_keys(words).union(filter(_VENDOR_KEY.match, words)):
-        placeholder = re.search(r"(?i)x{8}|[_-]your[_-]", word)
-        if not placeholder and (is_random(word) or (re.search(r"[A-Za-z0-9]{10}", word) and not is_words(word))):
+        if _has_a_keys_body(word):
             yield from words[word]
+
+
+def _has_a_keys_body(word: str) -> bool:
+    """Placeholders and identifiers may begin as a vendor's keys do."""
+    if re.search(r"(?i)x{8}|[_-]your[_-]", word):
+        return False
+    longest = max(map(len, re.split(r"[\W_]", word)))
+    if is_words(word):
+        return longest >= 16 and _VENDOR_KEY.match(word) is not None
+    return longest >= 10 or is_random(word)

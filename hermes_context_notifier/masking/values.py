@@ -37,28 +37,32 @@ _PLACEHOLDER = re.compile(
     | ^(?: < [\w\s|/.:-]+ > | \{ [\w.]* \} | % \w+ % | % \(\w+\) s | __\w+__ | (.)\1+ )$
     """
 )
-# Regular expressions, format strings, entities and grammars.
+# Regular expressions, format strings, entities, grammars and cipher suites.
 _NOTATION = re.compile(
-    r"\\[sSdw][*+{]|\[\^.*\]|\(\?[:=!<P]|[aA0]-[zZ9].*\]|&(?:lt|gt|amp|quot);|^\d\*[a-z]+$"
-    r"|%[ds]\W+%|^\W?%(?:\d\$|\d?\.\d+)[dfs]\b"
+    r"\\[sSdw][*+{]|\[\^.*\]|\(\?[:=!<P]|[aA0]-[zZ9].*\]|&(?:[lg]t|amp|quot|[lr]dquo)\b"
+    r"|^\d\*[a-z]+$|%[ds]\W+%|^\W?%(?:\d\$|\d?\.\d+)[dfs]\b|[-_](?:AES|SHA)\d*(?:[-_]|$)"
 )
 _CODE = re.compile(r"[!&*@$]*(?P<callee>[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[\w$]+)*)!?[(\[<]")
+_EXPRESSION = re.compile(
+    r"(?=.*[\w$)]\??\.[A-Za-z][a-z]{2}).*(?:[(){}?]|&&|\|\||=[^=])|.*(?:\$\{\w|\{\$[a-z])|\w+(?:\|\w+)+$"
+)
 _VARIABLE = re.compile(r"(?:\$env:|[$@&*!:%]{1,2})(?P<name>[A-Za-z_][\w.>-]*)")
 _LOCATION = re.compile(
     r"(?i)[a-z][a-z0-9+]*://|arn:|[\w.+-]+@[\w-]+\.[a-z.]{2,}$|(?:localhost|[\w-]+\.[\w.-]+):\d+$"
-    r"|.*\.(?:pem|key|json|txt|ya?ml|env|com|org|net)$"
+    r"|.*\.(?:pem|key|json|txt|ya?ml|env|com|org|net)$|(?-i:[~.]*/[a-z]{3,}/[a-z.]|[a-z]{3,}\.[a-z]{2,3}/)"
 )
 _PATH = re.compile(r"(?:~|\.\.?|[A-Z]:|\$\w+)?[/\\].*|[\w.@-]+(?:/[\w.:@-]+)+/?")
 _KEYWORD = re.compile(
     r"""(?ix)
       true|false|none|null|nil|undefined|yes|required|optional|empty|blank|unset|missing|hidden|masked|default|unknown
     | enabled?|disabled?|(?:in)?valid|(?:in)?correct|wrong|expired|same|include|omit|read|write|inherit|value|data|text
-    | str(?:ing)?|bytes|bool(?:ean)?|number|int(?:eger)?|any|object|callable|(?:var)?char
-    | await|async|function|lambda|self|this
-    | (?:u?int|float|utf|sha|base|md|aes|rsa|[hre]s|oauth|argon|pbkdf|ed|x|ipv|pkcs|rfc|v)[-_]?\d+
-      [a-z]{0,3}(?:[-_.].*)?
+    | str(?:ing!?)?|bytes\d*|bool(?:ean)?|number|int(?:eger)?|any|object|callable|(?:var)?char
+    | input|hash|minimum|strong|weak|await|async|function|lambda|self|this
+    | (?:u?int|float|utf|sha|base|md|aes|rsa|[hre]s|oauth|argon|pbkdf|ed|x|ipv|pkcs|rfc|erc|v)[-_]?\d+
+      [a-z]{0,3}(?:[-_.][a-z0-9]{1,10}){0,3}
     | \d+[-+]?(?:chars?|characters?|digits?|bits?|bytes?|days?|hours?|min(?:ute)?s?)(?:-\w+)*
-    | 0x[0-9a-f]{1,8} | \#[0-9a-f]{3,8} | \d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)? | [~^]?\d+(?:[.,]\d+)+(?:-[\w.]+|[a-z]{0,2})
+    | 0x[0-9a-f]{1,8}u?l* | \#[0-9a-f]{3,8}
+    | \d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)? | [~^]?\d+(?:[.,]\d+)+(?:-[\w.]+|[a-z]{0,2})
     """
 )
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -67,10 +71,12 @@ _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*!*")
 _IDENTIFIER = re.compile(r"[^\W\d][\w$]*(?:(?:[?!]?\.|::|->|-)[\w$]+)*[!?]?")
 _MIXED = re.compile(rf"(?=.*[^\W\d_])(?=.*\d|.*\w[{_SYMBOLS}]+\w)[\w{_SYMBOLS}=.:/-]+")
 _MIXED_WITH_PUNCTUATION = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[^{}|]{8,}")
+_CAMEL_CASE = re.compile(r"\W{0,2}[a-z]*+(?:[A-Z][a-z]{2,}+\d{0,3}+|Id){2,}")
+_SNAKE_CASE = re.compile(r"\W{0,2}(?:(?:(?:[A-Z]++[a-z]++){1,4}+|[A-Z]++|[a-z]++)\d{0,3}+(?:_++|$)){3,}")
 _ONE_WORD = re.compile(r"[A-Za-z][a-z]{1,19}")
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _ENDS_LIKE_A_PASSWORD = re.compile(r"(?<![A-Z])\d\d$|\d[!?]$")
-_LETTERS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
+_LETTERS = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{4,}(?![a-z])")
 _SENTENCE = re.compile(r"\b(?:the|an?|is|are|be|to|of|in|or|and|for|not|no|must|with|from|if)\b|[^\w ]|^[^a-z]\D*$")
 
 
@@ -102,7 +108,7 @@ def _look(value: str, literal: bool) -> Look:
             return Look.NEVER
         if joined and not _MIXED.fullmatch(value):
             return Look.PHRASE
-    if _MIXED.fullmatch(value) or (literal and _MIXED_WITH_PUNCTUATION.fullmatch(value)):
+    if _MIXED.fullmatch(value) or (literal and _MIXED_WITH_PUNCTUATION.fullmatch(value) and not is_words(value)):
         return Look.MIXED if len(value) >= 6 else Look.PHRASE
     return Look.WORD if _WORD.fullmatch(value) else Look.NEVER
 
@@ -131,13 +137,19 @@ def is_random(value: str) -> bool:
 
 
 def is_words(value: str) -> bool:
-    """Return whether most of `value` is words, however they are joined."""
-    words = [word for word in _LETTERS.findall(value) if len(word) > 3 and _is_pronounceable(word.lower())]
+    """Return whether most of `value` is words, however they are joined or shortened."""
+    if _SNAKE_CASE.fullmatch(value):
+        return True
+    if _CAMEL_CASE.fullmatch(value) and sum(map(_is_pronounceable, _LETTERS.findall(value))) >= 2:
+        return True
+    words = [word for word in _LETTERS.findall(value) if len(word) > 3 and _is_pronounceable(word)]
     return sum(map(len, words)) >= 0.6 * sum(map(str.isalnum, value))
 
 
 def _is_reference(value: str) -> bool:
-    """A call, a subscript, a generic type or a variable. A random password can begin like any of them."""
+    """A call, a subscript, a generic type, an expression or a variable. A random password can begin like these."""
+    if _EXPRESSION.match(value):
+        return True
     if call := _CODE.match(value):
         named = re.search(r"[a-z_.]{4}|^[A-Z]{4,}$", call["callee"]) is not None
         return named or not (is_random(value) or re.search(r"[)\]>]\w", value))
@@ -146,7 +158,7 @@ def _is_reference(value: str) -> bool:
 
 
 def _is_pronounceable(word: str) -> bool:
-    return all(first + second in _USUAL_PAIRS for first, second in itertools.pairwise(word))
+    return all(first + second in _USUAL_PAIRS for first, second in itertools.pairwise(word.lower()))
 
 
 def _look_of_words(value: str) -> Look:

@@ -64,6 +64,13 @@ $password = $_POST['password'];
 {{"password": "Password must have 8 characters", "token": null}}
 {{"password": "Contraseña", "forgot_password": "Forgot?"}}
 RESET_PASSWORD = "reset-password"
+if(a)e.key=t.altKey?$.ESC+$.CR:$.CR,i.cancel=!0
+const key = `${{rowKey(msg)}}:${{++seq.current}}`;
+#define PSK_SUITE "DHE-PSK-AES128-CCM8"
+1 jelszóval rejtjelezve
+#define sk_POLICYINFO_is_sorted(sk)
+int xmlSecKeyDataBinWrite (xmlSecKeyDataPtr data);
+for my $k (keys %{{$vcache{{$abs}}}}) {{
 password_field = "login"
 <input type="password" class="form-control" name="password" value="">
 <label for="password">Password</label>
