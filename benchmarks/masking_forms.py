@@ -139,6 +139,107 @@ APIキー: §
 مفتاح API هو §
 """
 
+# These were written when the tuning was over. A rule added for one of them spoils its figure.
+HELD_OUT = r"""
+MAILGUN_SIGNING_KEY='§'
+declare -x CLOUDFLARE_API_TOKEN="§"
+set -gx ANTHROPIC_AUTH_TOKEN §
+setx SERVICE_API_KEY "§"
+Environment="GRAFANA_ADMIN_PASSWORD=§"
+readonly db_pass=§
+TOKEN ?= §
+heroku config:set WEBHOOK_SECRET=§ -a shop
+helm install db chart --set auth.rootPassword=§
+terraform apply -var 'do_token=§'
+vault login token=§
+wget --header="PRIVATE-TOKEN: §" https://example.com/a
+openssl enc -aes-256-cbc -pass pass:§ -in a
+keytool -list -storepass § -keystore a.jks
+az login --service-principal -u app -p § --tenant t
+ngrok config add-authtoken §
+npm config set _authToken §
+self._client_secret = "§"
+openai.api_key = '§'
+app.config.update(SECRET_KEY="§")
+conn = psycopg2.connect("dbname=shop user=app password=§ host=db")
+token: Final[str] = "§"
+api_key: str = Field(default="§")
+monkeypatch.setenv("SLACK_BOT_TOKEN", "§")
+Settings(database_password='§', debug=False)
+export const config = { appId: 7, appSecret: "§" };
+localStorage.setItem('refreshToken', '§');
+axios.defaults.headers.common['Authorization'] = 'Bearer §';
+<Map apiKey={"§"} zoom={3} />
+private readonly accessKey: string = '§';
+cfg := Config{Username: "app", Password: "§"}
+const signingKey = `§`
+var jwtKey = []byte("§")
+ENV['SENDGRID_PASSWORD'] ||= '§'
+Stripe.api_key = "§"
+Client.new(token: '§', retries: 2)
+$this->secretKey = "§";
+putenv("APP_SECRET=§");
+props.put("ssl.keystore.password", "§");
+Client.builder().apiKey("§").build();
+@Value("${service.token:§}")
+client.DefaultRequestHeaders.Add("Ocp-Apim-Subscription-Key", "§");
+new AuthenticationHeaderValue("Bearer", "§");
+let apiToken = String::from("§");
+static NSString *const kAPIKey = @"§";
+config :shop, secret_key_base: "§"
+api_key <- "§"
+local password = [[§]]
+stringData:⏎  tls-password: §
+smtp: {host: mail, password: §, port: 25}
+client-key-data: §
+env:⏎  - name: "SIGNING_SECRET"⏎    value: '§'
+bind_password = '''§'''
+[Interface]⏎PrivateKey = §
+psk="§"
+requirepass §
+{⏎  "ConnectionStrings": {⏎    "Main": "Host=db;Username=app;Pwd=§"⏎  }⏎}
+{"ParameterKey": "DBPassword", "ParameterValue": "§"}
+{"SecretString": "§", "VersionStages": ["AWSCURRENT"]}
+<ClientSecret>⏎  §⏎</ClientSecret>
+<string name="maps_api_key">§</string>
+<meta-data android:name="com.example.API_KEY" android:value="§"/>
+provider "cloud" {⏎  access_key = "§"⏎}
+ENV APP_ENV=prod APP_TOKEN="§"
+> proxy-authorization: Basic §
+X-Vault-Token: §
+amqps://worker:§@mq.example:5671/jobs
+jdbc:mysql://db/shop?user=app&password=§&ssl=true
+https://app.example/#access_token=§&expires_in=60
+GET /v2/items?apikey=§ HTTP/1.1
+2026-03-01 12:00:01 DEBUG login ok user=bob token=§ took=3ms
+1. Access token: *§*
+### Password⏎⏎`§`
+| staging | password | `§` |
+ok the new admin password should be § (don't share it)
+Can you try again with this token? §
+I generated a fresh API key, it's §
+pw for the router: §
+   41|    api_secret: str = "§"
+@@ -1,2 +1,2 @@⏎-  token: §⏎+  token: §
+Das Kennwort für den Server ist §
+Zugriffstoken: §
+te paso la clave: §
+Le jeton d'accès est §
+veritabanı parolası: §
+ось мій ключ: §
+API-sleutel: §
+액세스 토큰은 § 이에요
+la mia chiave segreta è §
+Is é § mo phasfhocal
+chave de acesso: §
+новый пароль от почты §
+az új jelszó: §
+数据库密码为§。
+存取權杖：§
+アクセストークン：§
+رمز الوصول: §
+"""
+
 _ALPHANUMERIC = string.ascii_letters + string.digits
 
 

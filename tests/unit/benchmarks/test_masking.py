@@ -1,0 +1,21 @@
+import sysconfig
+from pathlib import Path
+
+from benchmarks import masking, masking_forms
+
+
+def test_nearly_every_generated_secret_is_masked_also_in_json():
+    total, missed = masking.missed_forms(masking_forms.TUNING, seed=7, rounds=1)
+    assert total > 5000 and missed.total() <= total * 0.005
+
+
+def test_modules_that_are_about_passwords_and_tokens_stay_as_they_are():
+    names = "ftplib getpass hmac imaplib netrc poplib secrets shlex smtplib ssl tokenize urllib/request".split()
+    sources = [Path(sysconfig.get_path("stdlib"), f"{name}.py").read_text() for name in names]
+    assert [line for source in sources for line in masking.altered_lines(source)] == []
+
+
+def test_the_benchmark_sees_both_errors():
+    assert masking.missed_forms("the colour is §", seed=1, rounds=1) == (45, {"the colour is §": 45})
+    assert masking.altered_lines("a = 1\npassword = 'hunter2'\n") == [("password = 'hunter2'", True)]
+    assert masking.altered_lines("password = hunter2\n") == [("password = hunter2", False)]
