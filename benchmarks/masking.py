@@ -35,7 +35,7 @@ def missed_forms(forms, seed, rounds):
 
 
 def altered_lines(source):
-    """Return each line of Python that masking alters, and whether it alters only strings and comments there."""
+    """Return each line of Python that masking alters, and whether it alters only the file's strings and comments."""
     masked = mask(source).text
     if masked == source:
         return []

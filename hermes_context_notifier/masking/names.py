@@ -30,7 +30,7 @@ _ENGLISH = {
 }
 # A stem stands for each word that begins with it, since most of these languages add endings.
 _TRANSLATED = {
-    Kind.PASSWORD: "passwort passwört kennwort contrase senha wagwoord parola jelsz şifre sifre pasfhoca "
+    Kind.PASSWORD: "passwort passwört kennwort contrase senha wagwoord parola jelsz şifre sifre asfhoca "
     "密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 парол المرور السر",
     Kind.TOKEN: "geheim zugangsd segre jeton schlüssel schluessel clave chave chiave clé sleutel anahtar kulcs "
     "eochair titok comhartha belirte 密钥 密鑰 秘钥 金鑰 令牌 權杖 凭证 憑證 キー トークン シークレット 鍵 "
@@ -99,8 +99,8 @@ def is_label(value: str) -> bool:
 def _kind(name: str, word_before: str) -> Kind | None:
     if name in ("key", "keys", "Key") and not word_before:
         return Kind.FIELD
-    if name == "Secret":
-        return Kind.TOKEN  # as a heading, it is rarely a password's name
+    if name == "Secret" or (name == "secret" and word_before in ("the", "a", "my", "our", "your", "one", "real")):
+        return Kind.TOKEN  # in a heading or a sentence, it is rarely a password's name
     if not name.isascii():
         name = name.replace("İ", "i").lower()
     words = [word_before, *(word.lower() for word in _WORDS.findall(name))]

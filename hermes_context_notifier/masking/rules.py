@@ -105,14 +105,17 @@ RULES = {
     ),
     "name value, | name | value |": Rule(MIXED, UUID, rf"{CLOSE}(?:{S}\||[ \t]){S}"),
     "name, a few words, value": Rule(
-        UUID, UUID, rf"{FEW_WORDS}[ ,.:：*)=–—👉-]{{0,12}}+(?<!\. )(?<!\w\.)(?<![A-Za-z]){LONG}", name=_NOT_A_TOPIC
+        UUID, UUID, rf"{FEW_WORDS}[ ,.?!:：*)=–—👉-]{{0,12}}+(?<!\. )(?<!\w\.)(?<![A-Za-z]){LONG}", name=_NOT_A_TOPIC
     ),
     "name, a few words, and value alone on a line": Rule(
-        UUID, UUID, rf"{FEW_WORDS}[ :：.。!*)]{{0,4}}+{NEXT_LINE}{LONG}", ending=LINE_END, name=_NOT_A_TOPIC
+        UUID, UUID, rf"{FEW_WORDS}[ :：.。?!*)]{{0,4}}+{NEXT_LINE}{LONG}", ending=LINE_END, name=_NOT_A_TOPIC
     ),
 }
 # "value is my name", "value as the name": the one form with the value first.
-_IS_THE = re.compile(r"""["'`]? (?:is|as) (?:my|the|our|your) (?:\w+ ){0,2}\Z""")
+_IS_THE = re.compile(
+    r"""["'`]? (?:(?:is|as|ist|es|est|é|è|это|це) (?:my|the|y?our|mein|mi|m[ao]n?|meu|minha|la mia|мой|мій)|mo) """
+    r"(?:\w+ ){0,2}\Z"
+)
 _LONGEST_LIST = 100
 _REACH = 300  # characters in which a value must begin, and by which it is judged
 

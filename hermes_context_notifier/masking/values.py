@@ -87,7 +87,7 @@ def look(value: str, *, literal: bool) -> Look:
 
 @functools.lru_cache(64)  # several rules ask about the same value in turn
 def _look(value: str, literal: bool) -> Look:
-    if len(value) < (3 if literal else 4) or _PLACEHOLDER.search(value) or _NOTATION.search(value):
+    if len(value) < (3 if literal and value.isalnum() else 4) or _PLACEHOLDER.search(value) or _NOTATION.search(value):
         return Look.NEVER
     if " " in value:
         return _look_of_words(value)

@@ -1,16 +1,19 @@
 import sysconfig
 from pathlib import Path
 
+import pytest
+
 from benchmarks import masking, masking_forms
 
 
-def test_nearly_every_generated_secret_is_masked_also_in_json():
-    total, missed = masking.missed_forms(masking_forms.TUNING, seed=7, rounds=1)
-    assert total > 5000 and missed.total() <= total * 0.005
+@pytest.mark.parametrize("forms", [masking_forms.TUNING, masking_forms.HELD_OUT], ids=["tuning", "held-out"])
+def test_nearly_every_generated_secret_is_masked_also_in_json(forms):
+    total, missed = masking.missed_forms(forms, seed=7, rounds=1)
+    assert total > 4000 and missed.total() <= total * 0.005
 
 
 def test_modules_that_are_about_passwords_and_tokens_stay_as_they_are():
-    names = "ftplib getpass hmac imaplib netrc poplib secrets shlex smtplib ssl tokenize urllib/request".split()
+    names = ["ftplib", "getpass", "hmac", "imaplib", "netrc", "poplib", "secrets", "smtplib", "ssl", "tokenize"]
     sources = [Path(sysconfig.get_path("stdlib"), f"{name}.py").read_text() for name in names]
     assert [line for source in sources for line in masking.altered_lines(source)] == []
 

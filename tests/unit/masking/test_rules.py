@@ -98,6 +98,7 @@ tokens: 128000, prompt_tokens=1500, token limit 200k
 The password is case-sensitive, and the token is base64url-encoded.
 Reset the password to something stronger.
 The secret is patience.
+The secret is JavaScript, a per-gateway secret — i.e. ours.
 Secret: consistency matters most
 Das Passwort ist abgelaufen.
 пароль: не указан
