@@ -82,7 +82,41 @@ TUNING = {
     "zh": "数据库=使用数据库保存 发票=发票已经付了 猫=我的猫们 发票/汽车",
     "zh-hant": "資料庫=使用資料庫儲存 發票=發票已經付了 發票/汽車",
 }
-HELD_OUT: dict[str, str] = {}
+HELD_OUT = {
+    "en": """ticket=tickets schedule=scheduled policy=policies ship=shipping write=wrote approve=approval
+        cache=cached analysis=analyses leaf=leaves commit=committed cover/cove man/many port/portion
+        bus/business pin/pine element/elephant cement/cent""",
+    "af": """sleutel=sleutels skool=skole bel=gebel vraag=vrae pakket=pakkette dag=dae groot=groter
+        kantoor=kantore skool/skoon pad/padda""",
+    "ar": """موعد=الموعد شركة=للشركة ملف=ملفاتي طلب=وطلبات مدير=المديرين أرسل=أرسلنا بيت=بيوت عقد=بالعقد
+        ملف/ملك شركة/شبكة""",
+    "de": """Termin=Terminen Wohnung=Wohnungen Schlüssel=Schlüsseln Stadt=Städte schicken=geschickt
+        buchen=buchte Kunde=Kunden Lehrerin=Lehrerinnen sprechen=gesprochen Termin/Terminal Stadt/Stall Miete/Mitte""",
+    "es": """reunión=reuniones llave=llaves alquilar=alquilé vender=vendieron nuevo=nuevas lápiz=lápices
+        buscar=busqué pedir=pidió cliente=clientes llave/llama vender/venir carta/cartel""",
+    "fr": """réunion=réunions journal=journaux louer=louées acheter=achète vendre=vendu nouveau=nouvelle
+        choisir=choisi appeler=appellent clé=clés vendre/vent louer/loup mer/merci""",
+    "ga": """doras=doirse scoil=scoileanna obair=oibre cathair=gcathair bille=billí siopa=siopaí fón=bhfón
+        múinteoir=mhúinteora scoil/scéal bille/baile""",
+    "hu": """kulcs=kulcsot lakás=lakásban szerződés=szerződést ügyfél=ügyfelek iroda=irodából vonat=vonattal
+        küld=küldtem Szeged=Szegedre ló=lovak lakás/lakat vonat/vonal kulcs/kulacs""",
+    "it": """chiave=chiavi riunione=riunioni albergo=alberghi vendere=venduto mandare=mandiamo nuovo=nuove
+        ufficio=uffici uomo=uomini chiave/chiaro porta/portale vendere/vento""",
+    "ja": "予約する=予約しました 読む=読んだ 安い=安くない 鍵=鍵を 会議=会議室で 行く=行きます 読む/頼む 会議/電車",
+    "ko": "열쇠=열쇠가 계약=계약은 사무실=사무실로 읽다=읽었습니다 보내다=보냈어요 친구와=친구에게 계약/계단 열쇠가/친구가",
+    "pl": """umowa=umowy klucz=kluczem spotkanie=spotkaniu Gdańsk=Gdańsku pies=psa biuro=biurze wysłać=wysłałem
+        klient=klientów miasto=mieście umowa/mowa klucz/klub list/listopad""",
+    "pt": """chave=chaves contrato=contratos hotel=hotéis vender=vendeu alugar=aluguei cartão=cartões
+        homem=homens escrever=escrevendo fazer=fez chave/chuva carta/cartaz conta/contrato""",
+    "ru": """договор=договору ключ=ключами встреча=встрече квартира=квартирой отправить=отправил день=дня
+        клиент=клиентов красный=красная писать=пишу Петербург=Петербурге ключ/клюв договор/догонять пол/полка""",
+    "tr": """anahtar=anahtarı sözleşme=sözleşmeyi müşteri=müşterilere Ankara=Ankara'ya göndermek=gönderdim
+        şehir=şehre uçak=uçağı ofis=ofisteki okul=okuldan kalem/kalp okul/oku anahtar/ana""",
+    "uk": """договір=договору ключ=ключами зустріч=зустрічі квартира=квартирою надіслати=надіслав Харків=Харкові
+        клієнт=клієнтів рука=руці день=дня ключ/клуб рука/ріка""",
+    "zh": "合同=签了合同 钥匙=把钥匙给我 会议=开会议的时候 合同/飞机",
+    "zh-hant": "合約=簽了合約 鑰匙=把鑰匙給我 合約/飛機",
+}
 
 
 class Trial(NamedTuple):

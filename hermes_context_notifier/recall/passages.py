@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -25,6 +26,7 @@ PASSAGE_BITS = 16
 
 _PASSAGE_TOKENS = 80
 _BREAKS = (("\n\n",), ("\n", "\\n"), (". ", "? ", "! ", "。", "؟ "), (" ",), (",", "，", "、", '"', ";"))
+_GIVEN = "(SELECT value FROM json_each(?))"  # unlike a list in the SQL, it is compiled once
 _HEADER = "key, message_id, source, name, timestamp, passages"
 
 
@@ -87,8 +89,11 @@ def note_dropped(connection: sqlite3.Connection, session_id: str, dropped: Mappi
 
 
 def find_sessions(connection: sqlite3.Connection, session_ids: Sequence[str]) -> list[IndexedSession]:
-    query = "SELECT number, salt, documents, passages, languages, kinds FROM recall_sessions WHERE session_id = ?"
-    return [IndexedSession(*row) for id_ in dict.fromkeys(session_ids) for row in connection.execute(query, (id_,))]
+    """Those of these sessions that are in the index."""
+    query = (
+        f"SELECT number, salt, documents, passages, languages, kinds FROM recall_sessions WHERE session_id IN {_GIVEN}"
+    )
+    return [IndexedSession(*row) for row in connection.execute(query, (_listed(session_ids),))]
 
 
 def holding(
@@ -107,30 +112,33 @@ def other_forms(
     connection: sqlite3.Connection, sessions: Sequence[IndexedSession], words: Sequence[Word]
 ) -> dict[Word, set[str]]:
     """For each of `words`, the other forms, folded, that it may have in these sessions."""
-    kinds = {kind for session in sessions for kind in session.kinds.split()}
-    wanted = [(word, kind, start) for word in words for kind in kinds for start in word_forms.beginnings(word, kind)]
-    rows = connection.execute(
-        "SELECT DISTINCT start.key, folded, spelt FROM json_each(?) AS start CROSS JOIN recall_words"
-        f" WHERE session IN ({_listed(session.number for session in sessions)})"
-        " AND kind = json_extract(value, '$[0]') AND folded >= json_extract(value, '$[1]')"
-        " AND folded < json_extract(value, '$[1]') || char(0x10FFFF)",
-        (json.dumps([(kind, start) for _, kind, start in wanted]),),
-    )
+    holders = defaultdict(list)
+    for session in sessions:
+        for kind in session.kinds.split():
+            holders[kind].append(session.number)
     forms = {word: set(word_forms.bare_forms(word)) for word in words}
-    for place, folded, spelt in rows:
-        word, kind, _ = wanted[place]
-        if folded != word.folded and word_forms.is_form_of(word, Word(folded, spelt or folded), kind):
-            forms[word].add(folded)
+    for kind, numbers in holders.items():
+        wanted = [(word, start) for word in words for start in word_forms.beginnings(word, kind)]
+        rows = connection.execute(
+            "SELECT DISTINCT start.key, folded, spelt FROM json_each(?) AS start CROSS JOIN recall_words"
+            f" WHERE session IN {_GIVEN} AND kind = ? AND folded >= start.value"
+            " AND folded < start.value || char(0x10FFFF)",
+            (_listed(start for _, start in wanted), _listed(numbers), kind),
+        )
+        for place, folded, spelt in rows:
+            word = wanted[place][0]
+            if folded != word.folded and word_forms.is_form_of(word, Word(folded, spelt or folded), kind):
+                forms[word].add(folded)
     return forms
 
 
 def read_headers(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[int, DocumentHeader]:
-    rows = connection.execute(f"SELECT {_HEADER} FROM recall_documents WHERE key IN ({_listed(keys)})")
-    return {row[0]: DocumentHeader(*row) for row in rows}
+    rows = connection.execute(f"SELECT {_HEADER} FROM recall_documents WHERE key IN {_GIVEN}", (_listed(keys),))
+    return {header.key: header for header in map(DocumentHeader._make, rows.fetchall())}
 
 
 def read_passages(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[int, str]:
-    rows = connection.execute(f"SELECT key, text FROM recall_passages WHERE key IN ({_listed(keys)})")
+    rows = connection.execute(f"SELECT key, text FROM recall_passages WHERE key IN {_GIVEN}", (_listed(keys),))
     return dict(rows.fetchall())
 
 
@@ -167,8 +175,8 @@ def _text(connection: sqlite3.Connection, document: int) -> str:
     return "".join(text for (text,) in rows)
 
 
-def _listed(keys: Iterable[int]) -> str:
-    return ",".join(map(str, keys))
+def _listed(keys: Iterable[int | str]) -> str:
+    return json.dumps(list(keys))
 
 
 class _Writer:

@@ -23,6 +23,7 @@ _HEADING = 32  # characters that a passage costs beside its own
 _NAMED = 2.0  # for a message by someone whom the query names
 _EXACT = 4.0  # for a passage that spells out an id or a path of the query's
 _IN_PROMPT = 0.25
+_BY_A_USER = 1.25  # what people said is asked for more often than the long answers to it
 _OTHER_FORM = 0.8  # for another form of a query's word, which may yet be another word
 _MOST_FORMS = 40
 _COMMON_SHARE, _FEWEST_COMMON = 16, 1000  # a term in one passage of 16, and in 1,000 at least, is common
@@ -154,6 +155,7 @@ def _factors(
     named = {name for name in speakers if not terms.passage_terms(name).isdisjoint(wanted)}
     return {
         document.key: _BY_LENGTH[min(document.passages, _LONGEST) - 1]
+        * (_BY_A_USER if document.source == "user" else 1)
         * (_NAMED if document.name in named else 1)
         * (_IN_PROMPT if document.message_id in in_prompt else 1)
         for document in documents

@@ -51,8 +51,9 @@ def test_what_a_reply_quoted_is_found_as_a_quotation(r):
 
 def test_compacted_history_outlives_a_retry_and_the_retried_reply_does_not(r):
     chat = r.new_dm()
-    for text in ("hello", "more", "and more", "The boathouse code word is pelican."):
+    for text in ("hello", "more", "and more"):
         r.say(chat, text, quiet=0.1)
+    r.say(chat, "Pick a code word.", "The boathouse code word is pelican.")
     r.compact(chat, "retry")
     r.say(chat, "Name a tree.", "A tamarisk.")
     assert "pelican" not in r.last_turn().text
