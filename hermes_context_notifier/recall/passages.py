@@ -119,6 +119,8 @@ def other_forms(
     forms = {word: set(word_forms.bare_forms(word)) for word in words}
     for kind, numbers in holders.items():
         wanted = [(word, start) for word in words for start in word_forms.beginnings(word, kind)]
+        if not wanted:
+            continue
         rows = connection.execute(
             "SELECT DISTINCT start.key, folded, spelt FROM json_each(?) AS start CROSS JOIN recall_words"
             f" WHERE session IN {_GIVEN} AND kind = ? AND folded >= start.value"

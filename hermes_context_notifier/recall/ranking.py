@@ -16,9 +16,9 @@ from .passages import PASSAGE_BITS, DocumentHeader, IndexedSession
 
 _SHORTLIST = 40  # of passages, and of messages; only these and their neighbours are read
 _NEAR = ((1, 1.0), (-1, 0.7), (2, 0.5), (-2, 0.35))  # documents after a match, and what they keep of it; falling
-_LONG = 0.35  # how fast a score falls with the length of its message and its passage
+_LONG_DOCUMENT, _LONG_PASSAGE = 0.3, 0.175  # how fast a score falls with length
 _LONGEST = 30  # passages: beyond this a message is not more vague, only bigger
-_BY_LENGTH = tuple(math.pow(length, -_LONG) for length in range(1, _LONGEST + 1))
+_BY_LENGTH = tuple(math.pow(length, -_LONG_DOCUMENT) for length in range(1, _LONGEST + 1))
 _HEADING = 32  # characters that a passage costs beside its own
 _NAMED = 2.0  # for a message by someone whom the query names
 _EXACT = 4.0  # for a passage that spells out an id or a path of the query's
@@ -113,7 +113,7 @@ def rank(
     hits = []
     for key, text in passages.read_passages(connection, _best(scores, 2 * _SHORTLIST)).items():
         exact = literals and any(map(terms.fold(text).__contains__, literals))
-        score = scores[key] * (_EXACT if exact else 1) * math.pow(len(text) + _HEADING, -_LONG / 2)
+        score = scores[key] * (_EXACT if exact else 1) * math.pow(len(text) + _HEADING, -_LONG_PASSAGE)
         hits.append(Hit(score, key, documents[key >> PASSAGE_BITS], text))
     hits.sort(reverse=True)
     return [hit for hit in hits if hit.score >= hits[0].score * _WEAKEST]

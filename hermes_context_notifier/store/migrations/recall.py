@@ -38,6 +38,7 @@ STEPS = (
     " FROM old_recall_progress",
     "DROP TABLE old_recall_progress",
     "INSERT INTO recall_index (recall_index) VALUES ('delete-all')",
+    "INSERT INTO recall_index (recall_index, rank) VALUES ('automerge', 2)",  # fewer segments for a search to read
     "DROP TABLE recall_passages",
     "DROP TABLE recall_turns",
     "DROP TABLE recall_sessions",
