@@ -26,7 +26,7 @@ _HASH = re.compile(r"(?=.*\d)(?=.*[a-z])(?:[0-9a-f]{7,}|[0-9a-z]{16,})")
 _START_OF_HASH = re.compile(r"[0-9a-f]{6,}|(?=.*\d)(?=.*[a-z])[0-9a-z]{4,}")
 _LONGEST_INFLECTED = 40
 # Most words of an English text need not be stored, and this passes over them quickly.
-_MAY_BE_STORED = re.compile(rf"[^ -~]|\d[a-z]|[a-z]\d|[a-z]{{5}}(?:{LANGUAGES[ENGLISH].endings})\b", re.IGNORECASE)
+_MAY_BE_STORED = re.compile(rf"(?:{LANGUAGES[ENGLISH].endings})\b|[0-9][A-Za-z]|[A-Za-z][0-9]")
 # Where the language is unknown every language's rules are tried, but "plan" must not meet "planet".
 _ENGLISH_ENDING = re.compile(
     r"(?:[dknmt]?(?:[aeiou]?[dklmnrstxy]e?|e|[ae]n[dt]|[ei]?st|i?on|ic|ow|ie)|.*(?:al|ed|ee|ize))s?"
@@ -51,7 +51,9 @@ def words_to_store(chunks: Iterable[str], languages: str) -> set[tuple[str, str,
     `chunks` hold no spaces. `languages` are the text's codes with spaces between, or empty if they are unknown.
     """
     words: set[tuple[str, str, str]] = set()
-    for chunk in filter(_MAY_BE_STORED.search, chunks) if languages == ENGLISH else chunks:
+    if languages == ENGLISH:
+        chunks = [chunk for chunk in chunks if not chunk.isascii() or (len(chunk) > 5 and _MAY_BE_STORED.search(chunk))]
+    for chunk in chunks:
         words.update((_cached_to_store if len(chunk) <= _LONGEST_INFLECTED else _to_store)(chunk, languages))
     return words
 
@@ -88,9 +90,12 @@ def beginnings(word: Word, kind: str) -> frozenset[str]:
         return _with_prefixes({base[:2] for base in _unprefixed(folded, _LATIN_PREFIXES)}, _LATIN_PREFIXES)
     found: set[str] = set()
     for code in _codes(kind):
-        stems = (*_stems(folded, code), _snowball_stem(word.spelt, code) or folded)
-        # A stem's last letters may change.
-        found |= _with_prefixes({stem[: max(2, len(stem) - 2)] for stem in stems}, LANGUAGES[code].prefixes)
+        stems = _stems(folded, code)
+        starts = {stem[: max(2, len(stem) - 1)] for stem in stems}  # a stem's last letter may change
+        starts.update(stem[:-2] + "і" for stem in stems if code == "uk" and stem[-2] in "оеє")  # and this vowel
+        if len(stem := _snowball_stem(word.spelt, code)) >= 3:
+            starts.add(stem)
+        found |= _with_prefixes(starts, LANGUAGES[code].prefixes)
     return frozenset(start for start in found if not start[:-1].startswith(tuple(found)))
 
 
@@ -102,9 +107,9 @@ def is_form_of(word: Word, stored: Word, kind: str) -> bool:
     if kind == UNKNOWN:
         is_close = one[:3] in other or other[:3] in one or one[1:4] in other or other[1:4] in one
         return is_close and _share_a_stem_in_any_language(word, stored)
-    return any(
-        not _stems(one, code).isdisjoint(_stems(other, code)) or _snowball_agrees(word, stored, code)
-        for code in _codes(kind)
+    codes = _codes(kind)
+    return any(_share_a_stem(one, other, code) for code in codes) or any(
+        _snowball_agrees(word, stored, code) for code in codes
     )
 
 
@@ -174,6 +179,17 @@ def _stems(word: str, code: str) -> frozenset[str]:
     return frozenset(stems.union(stem for stem in changed if len(stem) >= 3))
 
 
+def _share_a_stem(word: str, other: str, code: str) -> bool:
+    stems, (ending, _) = _stems(word, code), _rules(code)
+    if any(other.startswith(stem) and ending.fullmatch(other, len(stem)) for stem in stems):
+        return True
+    # Stemming `other` is slow. Without a prefix, it can help only if an ending begins about where a stem ends.
+    is_near = LANGUAGES[code].prefixes or any(
+        ending.fullmatch(other, at) for stem in stems for at in range(len(stem) - 1, len(stem) + 2)
+    )
+    return bool(is_near) and not stems.isdisjoint(_stems(other, code))
+
+
 @functools.lru_cache(maxsize=2**12)
 def _share_a_stem_in_any_language(one: Word, other: Word) -> bool:
     longer, has_accents = max(one.folded, other.folded, key=len), not (one.spelt + other.spelt).isascii()
@@ -189,7 +205,7 @@ def _share_a_stem_in_any_language(one: Word, other: Word) -> bool:
 def _snowball_agrees(word: Word, stored: Word, code: str) -> bool:
     stem = _snowball_stem(word.spelt, code)
     # Stemming is slow, and most words can be ruled out without it.
-    return len(stem) >= 3 and stem[:-1] in stored.folded and stem == _snowball_stem(stored.spelt, code)
+    return len(stem) >= 3 and stem in stored.folded and stem == _snowball_stem(stored.spelt, code)
 
 
 @functools.lru_cache(maxsize=2**13)
