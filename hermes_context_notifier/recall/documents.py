@@ -11,7 +11,7 @@ from ..text.transcript import Message
 TOOL_NAME = "recall_history"
 
 # A source is a message's role, or one of these.
-CALL, QUOTATION = "call", "quotation"
+CALL, OVERHEARD, QUOTATION = "call", "overheard", "quotation"
 
 _JSON_START = re.compile(r'^[{\[](?=\s*["{])', re.MULTILINE)
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\[nrt\\"/]')
@@ -38,7 +38,8 @@ def documents_of(message: Message) -> list[Document]:
     if message.role == "tool":
         parts = [("tool", message.tool_name, _readable(message.text).strip("\n") or "(no output)")]
     else:
-        parts = [(QUOTATION, "", message.context), (message.role, message.speaker, message.text)]
+        source = OVERHEARD if message.overheard else message.role
+        parts = [(QUOTATION, "", message.context), (source, message.speaker, message.text)]
     if calls:
         text = "\n\n".join(f"(called {call.name}) {_readable(call.arguments)}" for call in calls)
         parts.append((CALL, " ".join(dict.fromkeys(call.name for call in calls)), text))

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from ..text import quoting
 from ..text.terms import LONGEST_QUERY
-from .documents import CALL, QUOTATION
+from .documents import CALL, OVERHEARD, QUOTATION
 from .passages import DocumentHeader, find_sessions, read_message
 from .ranking import Hit, rank
 
@@ -21,7 +21,7 @@ _LABELS = {
     CALL: "tool call",
     QUOTATION: "quotation (not the sender's own words)",
     "system": "report by Hermes (nobody's words)",
-    "overheard": "overheard (not addressed to you)",
+    OVERHEARD: "overheard (not addressed to you)",
 }
 
 

@@ -72,7 +72,7 @@ def test_reports_and_overheard_words_open_but_a_seed_does_not():
         Message(5, "s", "system", "kiln", tool_name="read_file"),
         Message(6, "s", "system", "I have read about the kiln."),
         Message(7, "s", "system", "[ASYNC DELEGATION COMPLETE] the kiln is cold"),
-        Message(8, "s", "overheard", "sell the kiln", speaker="Bo"),
+        Message(8, "s", "user", "sell the kiln", speaker="Bo", overheard=True),
     ]
     assert search(indexed(":memory:", [messages]), ["s"], "kiln").message_ids == (7, 8)
     assert opened(*messages, number=7).startswith("[#7 report by Hermes (nobody's words)]\n> [ASYNC")
