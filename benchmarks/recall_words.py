@@ -103,7 +103,8 @@ HELD_OUT = {
     "it": """chiave=chiavi riunione=riunioni albergo=alberghi vendere=venduto mandare=mandiamo nuovo=nuove
         ufficio=uffici uomo=uomini chiave/chiaro porta/portale vendere/vento""",
     "ja": "予約する=予約しました 読む=読んだ 安い=安くない 鍵=鍵を 会議=会議室で 行く=行きます 読む/頼む 会議/電車",
-    "ko": "열쇠=열쇠가 계약=계약은 사무실=사무실로 읽다=읽었습니다 보내다=보냈어요 친구와=친구에게 계약/계단 열쇠가/친구가",
+    "ko": """열쇠=열쇠가 계약=계약은 사무실=사무실로 읽다=읽었습니다 보내다=보냈어요 친구와=친구에게
+        계약/계단 열쇠가/친구가""",
     "pl": """umowa=umowy klucz=kluczem spotkanie=spotkaniu Gdańsk=Gdańsku pies=psa biuro=biurze wysłać=wysłałem
         klient=klientów miasto=mieście umowa/mowa klucz/klub list/listopad""",
     "pt": """chave=chaves contrato=contratos hotel=hotéis vender=vendeu alugar=aluguei cartão=cartões

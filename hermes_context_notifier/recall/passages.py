@@ -136,7 +136,7 @@ def other_forms(
 
 def read_headers(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[int, DocumentHeader]:
     rows = connection.execute(f"SELECT {_HEADER} FROM recall_documents WHERE key IN {_GIVEN}", (_listed(keys),))
-    return {header.key: header for header in map(DocumentHeader._make, rows.fetchall())}
+    return {row[0]: DocumentHeader(*row) for row in rows.fetchall()}
 
 
 def read_passages(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[int, str]:

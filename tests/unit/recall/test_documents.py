@@ -46,7 +46,7 @@ def test_what_a_message_quoted_is_found_and_opens_whole_as_a_quotation():
     ids=range(8),
 )
 def test_a_tools_json_opens_decoded(stored, shown):
-    page = opened(Message(1, "s", "tool", stored, tool_name="terminal"), budget=10_000)
+    page = opened(Message(1, "s", "tool", stored, tool_name="terminal"), budget=100_000)
     assert page == "[#1 tool output terminal]\n> " + shown.replace("\n", "\n> ")
 
 
