@@ -105,7 +105,7 @@ RULES = {
     ),
     "name value, | name | value |": Rule(MIXED, UUID, rf"{CLOSE}(?:{S}\||[ \t]){S}"),
     "name, a few words, value": Rule(
-        UUID, UUID, rf"{FEW_WORDS}[ ,.?!:：*)=–—👉-]{{0,12}}+(?<!\. )(?<!\w\.)(?<![A-Za-z]){LONG}", name=_NOT_A_TOPIC
+        UUID, UUID, rf"{FEW_WORDS}[ ,.?!:：*)=–—👉-]{{0,12}}+(?<!\. )(?<![A-Za-z?!])(?<!\w\.){LONG}", name=_NOT_A_TOPIC
     ),
     "name, a few words, and value alone on a line": Rule(
         UUID, UUID, rf"{FEW_WORDS}[ :：.。?!*)]{{0,4}}+{NEXT_LINE}{LONG}", ending=LINE_END, name=_NOT_A_TOPIC
