@@ -12,5 +12,7 @@ provides_hooks:
   - post_llm_call
   - on_session_end
   - on_session_reset
+provides_middleware:
+  - llm_execution
 provides_tools:
   - recall_history

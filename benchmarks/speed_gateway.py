@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 from hermes_context_notifier.history import conversations, sessions
-from hermes_context_notifier.host.agent import Limits
+from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.store import Store
 from hermes_context_notifier.usage import readings
 from support import CHECKOUT, PluginRig

@@ -22,7 +22,7 @@ import json, pathlib, sys, time
 from hermes_context_notifier.handoff.engine import export_session
 from hermes_context_notifier.home import Home
 from hermes_context_notifier.masking import mask
-from hermes_context_notifier.host.agent import Limits
+from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.usage import readings
 def peak():
     return int(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024

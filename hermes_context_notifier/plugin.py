@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from .host import AUXILIARY_TASK, loading_home, might_be_gateway, takes_slash_commands
 
 if TYPE_CHECKING:
-    from .hooks import Runtime
+    from .hooks import Hooks
 
 HOOKS = (
     "pre_gateway_dispatch",
@@ -42,24 +42,24 @@ RECALL_SCHEMA = {
 class _Plugin:
     def __init__(self, ctx: Any) -> None:
         self._ctx, self._loaded_for = ctx, loading_home()
-        self._runtime: Runtime | None = None
+        self._hooks: Hooks | None = None
         self._loading = threading.Lock()
 
-    def _load(self) -> "Runtime":
-        from .hooks import Runtime
+    def _load(self) -> "Hooks":
+        from .hooks import Hooks
 
         with self._loading:
-            self._runtime = self._runtime or Runtime(self._ctx, self._loaded_for)
-            return self._runtime
+            self._hooks = self._hooks or Hooks(self._loaded_for, self._ctx.inject_message)
+            return self._hooks
 
     def unload(self) -> None:
-        if self._runtime:
-            self._runtime.unload()
+        if self._hooks:
+            self._hooks.unload()
 
     def guarded(self, method: str, otherwise: str | None = None) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
             try:
-                return getattr(self._runtime or self._load(), method)(*args, **kwargs)
+                return getattr(self._hooks or self._load(), method)(*args, **kwargs)
             except Exception as error:
                 from .logs import report
 
@@ -69,11 +69,18 @@ class _Plugin:
         call.__name__ = method
         return call
 
+    def around_request(self, request: Any, next_call: Callable[[Any], Any], **context: Any) -> Any:
+        """Middleware. Only our own part is guarded: the provider's failures are Hermes' to handle."""
+        return next_call(self.guarded("amend_request")(request, **context) or request)
+
 
 def wire(ctx: Any) -> None:
+    """Register everything with Hermes."""
     plugin, failed = _Plugin(ctx), "That failed; Hermes' log has the cause."
     for hook in HOOKS:
         ctx.register_hook(hook, plugin.guarded(hook))
+    # Not `llm_request`, for which Hermes copies every request twice.
+    ctx.register_middleware("llm_execution", plugin.around_request)
     ctx.register_tool(
         name="recall_history",
         toolset="recall",

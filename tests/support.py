@@ -46,6 +46,7 @@ class PluginRig(Rig):
     def __init__(self, plugins=(CHECKOUT, PROBE), *, settings=None, config=None, **options):
         options.setdefault("allowed", (ALICE, BOB) if options.get("services") else (ALICE, BOB, *USERS))
         super().__init__(list(plugins), config=config, **options)
+        self._has_probe = PROBE in plugins
         self._users, self._groups = iter(USERS), itertools.count(1)
         self._settings = settings or {}
         self.data = self.home / "plugin-data" / NAME
@@ -58,7 +59,17 @@ class PluginRig(Rig):
         self._write_config({})
 
     def probe(self, **orders):
+        for stale in self.home.glob("paused-*") if self.process is None else ():
+            stale.unlink()
         (self.home / "probe.json").write_text(json.dumps(orders))
+
+    def settle(self, quiet=None, timeout=30):
+        """Wait for the probe's word that Hermes and the plugin have finished, unless a handoff is paused."""
+        if self._has_probe and self.process and not any(self.home.glob("paused-*")):
+            (self.home / "unfinished").touch()
+            self.wait_for(lambda: not (self.home / "unfinished").exists(), timeout, "the plugin to finish")
+            quiet = quiet or 0.05
+        super().settle(quiet, timeout)
 
     def new_dm(self):
         return dm(next(self._users))

@@ -107,6 +107,7 @@ def _state(home: Home) -> Iterator[Finding]:
     try:
         home.store.verify()
         seen, unfinished = json.loads(home.store.note("gateway") or "{}"), journal.unfinished(home.store)
+        notes = [home.store.note(f"missed in {place}") for place in ("chats", "terminals")]
     except StoreUnusable as unusable:
         text = f"{str(unusable).capitalize()}, so notices, handoffs and decisions are off: {home.store.path}"
         yield Finding("problem", text, unusable.remedy)
@@ -127,12 +128,12 @@ def _state(home: Home) -> Iterator[Finding]:
         yield Finding("ok", "The running gateway has loaded the plugin.")
     else:
         yield Finding("problem", "The running gateway has not loaded the plugin.", "Run `hermes gateway restart`.")
+    missing = {*seen.get("missing", ()), *(need for note in notes for need in json.loads(note or "[]"))}
     if seen:
-        found = [need for need in private.NEEDS if need not in seen["missing"]]
-        yield Finding("ok", f"Host features found: {', '.join(found)}.")
-        for need in seen["missing"]:
-            if need in private.NEEDS:
-                yield Finding("problem", private.describe(need), f"Run `hermes plugins update {NAME}`.")
+        yield Finding("ok", f"Host features found: {', '.join(need for need in private.NEEDS if need not in missing)}.")
+    for need in private.NEEDS:
+        if need in missing and private.NEEDS[need].without:
+            yield Finding("problem", private.describe(need), f"Run `hermes plugins update {NAME}`.")
 
 
 def _files(home: Home) -> Iterator[Finding]:

@@ -50,6 +50,10 @@ def show_progress(done: int) -> None:
     print(f"exported {done:,} messages", file=sys.stderr, flush=True)
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def can_draw() -> bool:
     return (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
 

@@ -10,15 +10,16 @@ from .. import history
 from ..core.errors import Refusal
 from ..core.files import read_text
 from ..handoff import engine, plan
+from ..handoff.child import Child
 from ..handoff.headless_turn import run_turn
-from ..handoff.receipt import receipt
-from ..history.conversations import terminal_key
 from ..home import Home
 from ..host import config
 from ..host.database import Database
 from ..host.sessions import writing
 from ..masking import mask
+from ..messages import Catalogue
 from ..messages.numbers import size
+from ..presenters.receipt import receipt
 from ..text import quoting
 from ..text.printable import printable
 from ..usage import gain
@@ -53,35 +54,34 @@ def hand_off(args: argparse.Namespace) -> None:
         parent = common.choose_session(database, args.parent)
         _require_not_live(looking, database, parent)
         weight, chain = plan.measure(looking, database, parent)
-        verdict, reason = gain.verdict(weight.reading, weight.gain)
-        needs_force = verdict == "STAY HERE" and not args.force
+        verdict, reasons = gain.verdict(weight.reading, weight.gain)
+        needs_force = verdict is gain.Verdict.STAY and not args.force
         if args.dry_run:
             planned = plan.make_plan(looking, database, weight, chain, request, history.read(database, chain.parts))
             _warn_if_clipped(request.brief, planned)
             return _show_plan(args, planned, verdict, needs_force)
     if needs_force:
         raise Refusal(
-            f"{parent} is at {int(weight.reading.share)}% and should stay ({reason}); --force hands it off anyway"
+            f"{parent} is at {int(weight.reading.share)}% and should stay ({Catalogue().render(reasons)});"
+            " --force hands it off anyway"
         )
     home = common.open_home(args, read_only=False)
-    with writing(home.database_path) as sessions:
-        seat = engine.NoSeat(sessions)
-        handoff = engine.hand_off_here(home, seat, terminal_key(parent), parent, request, common.show_progress)
-    _warn_if_clipped(request.brief, handoff.plan)
+    with writing(home.database_path) as writer:
+        handoff = engine.hand_off_here(home, engine.Detached(writer, parent), request, common.show_progress)
+    child = handoff.child
+    _warn_if_clipped(request.brief, child.plan)
     result = {
-        **_facts(handoff.plan),
-        "child": handoff.child,
-        "export": handoff.export.folder,
+        **_facts(child.plan),
+        "child": child.id,
+        "export": child.export.folder,
         "verified": True,
         "reply": None,
     }
     if not args.json:
-        closing = (
-            f"session_id: {handoff.child}\nexport: {handoff.export.folder}\nresume: hermes --resume {handoff.child}"
-        )
-        print(receipt(handoff, printable, closing=closing), flush=True)
+        closing = f"session_id: {child.id}\nexport: {child.export.folder}\nresume: hermes --resume {child.id}"
+        print(receipt(Catalogue(), handoff, closing), flush=True)
     if args.task and not args.no_kickoff:
-        result["reply"] = _kick_off(home, handoff, args)
+        result["reply"] = _kick_off(home, child, args)
     if args.json:
         common.print_json(result)
     elif result["reply"]:
@@ -116,14 +116,14 @@ def _require_not_live(home: Home, database: Database, parent: str) -> None:
         )
 
 
-def _kick_off(home: Home, handoff: engine.Handoff, args: argparse.Namespace) -> str:
-    runtime = dataclasses.replace(
-        handoff.runtime, skills=args.skills, max_turns=args.work_turns or handoff.runtime.max_turns
+def _kick_off(home: Home, child: Child, args: argparse.Namespace) -> str:
+    settings = dataclasses.replace(
+        child.run_settings, skills=args.skills, max_turns=args.work_turns or child.run_settings.max_turns
     )
     try:
-        return run_turn(home, handoff.child, mask(args.task).text, runtime)
+        return run_turn(home, child.id, args.task, settings)
     except Refusal as refusal:
-        raise Refusal(f"{handoff.child} is seeded, but its task failed: {refusal}") from refusal
+        raise Refusal(f"{child.id} is seeded, but its task failed: {refusal}") from refusal
 
 
 def _facts(planned: plan.Plan) -> dict[str, Any]:

@@ -4,8 +4,8 @@ import argparse
 from datetime import datetime, timedelta
 
 from ..commands import forgetting
-from ..notices.wording import count
 from . import common
+from .common import count
 
 
 def add_forget_arguments(parser: argparse.ArgumentParser) -> None:

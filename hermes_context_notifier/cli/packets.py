@@ -36,7 +36,7 @@ def create(args: argparse.Namespace) -> None:
     # Late, here and below: building the parser must not load pydantic.
     from ..packets.git_state import read_repo
     from ..packets.packet import PacketMasker, TaskState, Verification, new_packet, write_packet
-    from ..packets.task_state import Found, find_task_state
+    from ..packets.task_state import NotedTasks, find_task_state
 
     folder = _path(args.repo)
     if not os.path.isdir(folder):
@@ -45,7 +45,7 @@ def create(args: argparse.Namespace) -> None:
     goal = screen(args.goal.strip(), "--goal")
     if not goal:
         raise Refusal("--goal must not be blank")
-    found = find_task_state(folder, screen) if args.auto_task_state else Found()
+    found = find_task_state(folder, screen) if args.auto_task_state else NotedTasks()
 
     def items(flag: str, field: str = "") -> list[str]:
         given = getattr(args, flag[2:].replace("-", "_"))

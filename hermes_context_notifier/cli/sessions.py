@@ -4,13 +4,13 @@ import argparse
 import dataclasses
 from collections import defaultdict
 
-from .. import history, ledger
+from ..commands.decisions import list_of
 from ..handoff.chains import Link, read_links
 from ..handoff.engine import export_session
 from ..messages.numbers import size
-from ..notices.wording import count
 from ..text.printable import printable
 from . import common
+from .common import count
 
 
 def add_export_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,14 +75,13 @@ def add_decisions_arguments(parser: argparse.ArgumentParser) -> None:
 def decisions(args: argparse.Namespace) -> None:
     home = common.open_home(args, read_only=True)
     with home.database() as database:
-        chain = history.chain_of(home.store, database, common.choose_session(database, args.session_id))
-    everything = [decision for decision in ledger.everything(home.store, chain) if not decision.forgotten]
-    current = ledger.current(home.store, chain)
-    shown = everything if args.all else current
+        session_id = common.choose_session(database, args.session_id)
+    listed = list_of(home, session_id)
+    current, shown = listed.current, listed.with_replaced if args.all else listed.current
     if args.json:
         return common.print_json([{**dataclasses.asdict(each), "current": each in current} for each in shown])
     for decision in shown:
         print(printable(decision.line(detailed=True)) + ("" if decision in current else " [replaced]"))
         print(f'    "{printable(decision.quote)}"')
     if not shown:
-        print(f"No decisions are recorded for {chain.tip}.")
+        print(f"No decisions are recorded for {session_id}.")

@@ -3,11 +3,11 @@
 import argparse
 from typing import Any
 
+from ..commands.status import status_of
 from ..home import Home
-from ..host import agent
-from ..host.database import Database
-from ..messages.numbers import size
-from ..notices import wording
+from ..host.limits import configured_threshold
+from ..messages import Catalogue
+from ..messages.numbers import bar, size
 from ..text.printable import printable
 from ..usage import gain
 from ..usage import weight as weighing
@@ -34,12 +34,12 @@ def weigh(args: argparse.Namespace) -> None:
     home = common.open_home(args, read_only=True)
     with home.database() as database:
         ids = database.recent_sessions(_LISTED) if args.list else [common.choose_session(database, args.session_id)]
-        reports = [_report(home, database, session_id) for session_id in ids]
+    reports = [_report(home, session_id) for session_id in ids]
     if args.json:
         return common.print_json(reports if args.list else reports[0])
     for report in reports:
-        bar = wording.bar(report["percent"], 20, *(("█", "░") if common.can_draw() else ("#", "-")))
-        gauge = f"[{bar}] {report['percent']:3d}%  {size(report['tokens'])}/{size(report['wall'])}"
+        drawn = bar(report["percent"], 20, *(("█", "░") if common.can_draw() else ("#", "-")))
+        gauge = f"[{drawn}] {report['percent']:3d}%  {size(report['tokens'])}/{size(report['wall'])}"
         if args.list:
             print(f"{report['session_id']}  {gauge:40}  {report['verdict']:13}  {printable(report['title'])}")
             continue
@@ -52,11 +52,12 @@ def weigh(args: argparse.Namespace) -> None:
         print(_EXPLANATION)
 
 
-def _report(home: Home, database: Database, session_id: str) -> dict[str, Any]:
-    weight = weighing.weigh(home, database, session_id)
+def _report(home: Home, session_id: str) -> dict[str, Any]:
+    status = status_of(home, session_id)
+    weight = status.weight
     reading, activity, session = weight.reading, weight.gain.activity, weight.session
     limits, live = reading.limits, weight.limits_source == weighing.LIVE
-    threshold, threshold_source = agent.configured_threshold(home.config, session)
+    threshold, threshold_source = configured_threshold(home.config, session)
     worked_out = "Hermes' compressor, given the above" if limits.compacts else "the window less reserved output"
     inputs = {
         "model": (reading.model, weighing.LIVE if live else _TRANSCRIPT),
@@ -73,13 +74,12 @@ def _report(home: Home, database: Database, session_id: str) -> dict[str, Any]:
         "active_minutes": (round(activity.active_seconds / 60), "gaps under 10 minutes"),
         "elapsed_minutes": (round(activity.elapsed_seconds / 60), "first to last message"),
     }
-    verdict, reason = gain.verdict(reading, weight.gain)
     return {
         "session_id": session_id,
         "title": session.title,
         "percent": int(reading.share),
-        "verdict": verdict,
-        "reason": reason,
+        "verdict": status.verdict,
+        "reason": Catalogue().render(status.reasons),
         "compacts": limits.compacts,
         **{name: value for name, (value, _) in inputs.items()},
         "sources": {name: source for name, (_, source) in inputs.items()},

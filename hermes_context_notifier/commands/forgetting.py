@@ -8,24 +8,27 @@ from pathlib import Path
 from .. import continuity, history, ledger, recall
 from ..core.errors import Refusal
 from ..core.files import read_json
-from ..handoff import chains, journal
-from ..handoff import state as handoff_state
+from ..handoff import chains, effort, held, journal, todos
 from ..handoff.export import INDEX
 from ..home import Home
 from ..notices import state as notice_state
 from ..usage import readings
+from . import repeats
 
-# The tables that list what exists come last, so that an interrupted removal can be run again.
+# A feature with a table of its own adds its way to forget here.
 _BY_SESSION = (
     recall.forget_sessions,
     ledger.forget_sessions,
     readings.forget,
+    todos.forget,
     notice_state.forget_sessions,
     history.sessions.forget,
 )
 _BY_CONVERSATION = (
     notice_state.forget_conversations,
-    handoff_state.forget,
+    effort.forget,
+    held.forget,
+    repeats.forget,
     journal.forget,
     history.conversations.forget,
 )
@@ -45,10 +48,11 @@ class Removal:
         chains.remove_links(self.home.chains_file, self.sessions)  # first: it is the step that can refuse
         for path in self.paths:
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
-        for forget_sessions in _BY_SESSION:
-            forget_sessions(store, self.sessions)
-        for forget_conversations in _BY_CONVERSATION:
-            forget_conversations(store, self.conversations)
+        with store.writing():  # at once, so that no background job finds a session half forgotten
+            for forget_sessions in _BY_SESSION:
+                forget_sessions(store, self.sessions)
+            for forget_conversations in _BY_CONVERSATION:
+                forget_conversations(store, self.conversations)
         for session in self.sessions:
             self.home.lock_file(session).unlink(missing_ok=True)
         if self.sessions:
@@ -56,7 +60,7 @@ class Removal:
 
 
 def conversation(home: Home, name: str) -> Removal:
-    """`name` is a conversation's key, or the id of any session in it."""
+    """All that is stored of one conversation, named by its key or by the id of any session in it."""
     store = home.store
     with home.database() as database:
         session = database.session(name)
@@ -84,7 +88,10 @@ def conversation(home: Home, name: str) -> Removal:
 
 
 def older_than(home: Home, before: datetime) -> Removal:
-    """A chain that is still in use keeps its decisions, and a conversation keeps its choice to be muted."""
+    """All that has not been used since `before`.
+
+    A chain that is still in use keeps its decisions, and a conversation keeps its choice to be muted.
+    """
     store, cutoff = home.store, before.timestamp()
     old, recent = history.sessions.split_at(store, cutoff)
     if old and home.database_path.exists():

@@ -4,28 +4,22 @@ import functools
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-_PLAIN = ("undo", "status", "decisions", "export", "mute", "quiet", "unmute", "help", "auto on", "auto off")
+from .command import Command
+from .table import COMMANDS
+
 _MENTION = r"(?:<@!?([\w.-]{1,64})(?:\|[^>\n]{0,80})?>|@(\+?[\w.-]{1,64}(?::[\w.-]{1,255})?))"
 _LEADING_MENTION = re.compile(rf"{_MENTION}[\s:,]*")
 _TRAILING_MENTION = re.compile(rf"(?<!\S){_MENTION}\W{{0,5}}$")
 _QUOTED_LINES = re.compile(r"(?:\s*>[^\n]*)*+")
 _SLASH = re.compile(r"[/!](carry|handoff)(?:@\w+)?(?![\w/.-])", re.IGNORECASE)
-_TASK = re.compile(r"[*_`]{0,3}[ \t]*[:：]")
-_REMEMBER = re.compile(r"\s+remember[ \t]*[:：]", re.IGNORECASE)
-_FORGET = re.compile(r"forget [#d]?(\d{1,9})")
+_WITH_TEXT = re.compile(r"(?:[*_`]{0,3}|\s+(?P<verb>\w+))[ \t]*[:：]")
+_WITH_NUMBER = re.compile(r"(?P<verb>.+) [#d]?(?P<number>\d{1,9})")
 _LONGEST_WITHOUT_TEXT = 200
 
 
-@dataclass(frozen=True)
-class Command:
-    verb: str  # "handoff", one of _PLAIN, "forget", "remember", or "unknown" after a slash
-    text: str = ""  # the task, the note or the number
-    mentions: tuple[str, ...] = ()  # whom the message addressed; it is ours only if that is the bot
-
-
 def parse(message: str, words: Sequence[str] = ()) -> Command | None:
+    """The command that all of `message` is, if it is one. `words` are further words for "handoff"."""
     trigger = _trigger(tuple(words))
     if not trigger.search(message):
         return None
@@ -50,8 +44,9 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
     if not word or (not slash and word[0].lower() == "carry" and "carry" not in words):
         return None
     rest = text[word.end() :]
-    for verb, pattern in (("handoff", _TASK), ("remember", _REMEMBER)):
-        if (colon := pattern.match(rest)) and _without_marks(rest[colon.end() :]):
+    if (colon := _WITH_TEXT.match(rest)) and _without_marks(rest[colon.end() :]):
+        verb = (colon["verb"] or "handoff").lower()
+        if _takes(verb) == "text":
             return Command(verb, rest[colon.end() :].strip(), tuple(mentions))
     if len(rest) <= _LONGEST_WITHOUT_TEXT:
         if mention := _TRAILING_MENTION.search(rest):
@@ -68,9 +63,13 @@ def _without_text(rest: str, mentions: tuple[str, ...]) -> Command | None:
         return Command("handoff", mentions=mentions)
     if not rest[0].isspace() and rest[0] not in ",*":
         return None  # "handoffs", "handoff-status"
-    if number := _FORGET.fullmatch(verb):
-        return Command("forget", number[1], mentions)
-    return Command(verb, mentions=mentions) if verb in _PLAIN else None
+    if (numbered := _WITH_NUMBER.fullmatch(verb)) and _takes(numbered["verb"]) == "number":
+        return Command(numbered["verb"], numbered["number"], mentions)
+    return Command(verb, mentions=mentions) if _takes(verb) == "nothing" else None
+
+
+def _takes(verb: str) -> str | None:
+    return COMMANDS[verb].takes if verb in COMMANDS else None
 
 
 def _without_marks(text: str, keep: str = "") -> str:

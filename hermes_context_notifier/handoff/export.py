@@ -35,6 +35,8 @@ _TITLES = {
 
 @dataclass
 class Export:
+    """A session's files on disk."""
+
     folder: Path
     index: dict[str, Any]
     proofs: dict[str, str] = field(default_factory=dict)  # by file: the word on its last line, and nowhere else
@@ -53,7 +55,7 @@ def export(
 ) -> Export:
     """An earlier export of the session stays whole until each of its files is replaced."""
     with contextlib.ExitStack() as stack:
-        writer = _Writer(lambda name: stack.enter_context(replacing(folder / name)), weight.session.id)
+        writer = _ExportWriter(lambda name: stack.enter_context(replacing(folder / name)), weight.session.id)
         for done, message in enumerate(messages, 1):
             writer.add(message)
             if progress and done % _PROGRESS_EVERY == 0:
@@ -66,7 +68,7 @@ def export(
     return result
 
 
-class _Writer:
+class _ExportWriter:
     def __init__(self, open_file: Callable[[str], TextIO], session_id: str) -> None:
         self._open, self._session_id = open_file, session_id
         self.files: dict[str, TextIO] = {}
@@ -143,7 +145,7 @@ def _local_time(timestamp: float) -> str:
         return "time unknown"
 
 
-def _index(weight: Weight, writer: _Writer) -> dict[str, Any]:
+def _index(weight: Weight, writer: _ExportWriter) -> dict[str, Any]:
     counts, reading = writer.counts, weight.reading
     first, last = (_local_time(moment) for moment in writer.span) if writer.span else (None, None)
     return {

@@ -16,10 +16,7 @@ def require_room(export: Export, start: int, wall: int) -> int:
     needed = int(sum(export.index["file_tokens"].values()) * _LINE_NUMBERS)
     room = max(0, wall * _FULLEST // 100 - start)
     if needed > room:
-        raise Refusal(
-            f"the export's files take about {size(needed)} tokens and a new session has room for {size(room)},"
-            " so it cannot read them in full (the setting `read: seeded` has no such limit)"
-        )
+        raise Refusal.of("no_room_to_read", needed=size(needed), room=size(room))
     return needed
 
 
@@ -37,7 +34,7 @@ def request(export: Export) -> str:
 
 def check_report(export: Export, report: str) -> None:
     if unread := [name for name, proof in export.proofs.items() if proof not in report]:
-        raise Refusal(f"the new session gave no proof that it read to the end of {', '.join(unread)}")
+        raise Refusal.of("no_proof", files=unread)
     counts = export.index["counts"]
     expected = {
         "user_messages": counts["distinct_user_messages"],
@@ -46,5 +43,4 @@ def check_report(export: Export, report: str) -> None:
     for name, number in expected.items():
         reported = re.findall(rf"\b{name}\W{{1,5}}(\d{{1,9}})", report)
         if not reported or int(reported[-1]) != number:
-            found = reported[-1] if reported else "no"
-            raise Refusal(f"the new session reported {found} {name.replace('_', ' ')}, and the export has {number}")
+            raise Refusal.of("wrong_count", found=reported[-1] if reported else "–", name=name, expected=number)

@@ -14,4 +14,4 @@ def run_turn(
     try:
         return headless.run_turn(home.path, session_id, prompt, settings, only_reads=only_reads)
     except headless.TurnFailed as failure:
-        raise Refusal(f"Hermes could not run the turn ({clip(mask(str(failure)).text, 200)})") from None
+        raise Refusal.of("turn_failed", detail=clip(mask(str(failure)).text, 200)) from None

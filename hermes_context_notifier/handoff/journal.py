@@ -15,8 +15,11 @@ STEPS = ("requested", "measured", "exported", "carried", "opened", "seeded", "ve
 
 
 @dataclass
-class Entry:
-    """`details` has what recovery needs: the chat's address, its model and effort, and the link to record."""
+class JournalEntry:
+    """A handoff's progress on disk.
+
+    `details` has what recovery needs: the chat's address, its model and effort, what was copied, and the link.
+    """
 
     store: Store
     id: int
@@ -51,17 +54,19 @@ class Entry:
             self.reached(self.step)
 
 
-def begin(store: Store, conversation: str, parent: str, **details: Any) -> Entry:
+def begin(store: Store, conversation: str, parent: str, **details: Any) -> JournalEntry:
+    """Record that a handoff of `parent` has been asked for."""
     child = sessions.new_id()
     sql = "INSERT INTO journal (conversation, parent, child, step, details) VALUES (?, ?, ?, ?, ?)"
     number = store.execute(sql, conversation, parent, child, STEPS[0], json.dumps(details))
     log.info("Handoff of %s: %s", parent, STEPS[0])
-    return Entry(store, number, conversation, parent, child, STEPS[0], details)
+    return JournalEntry(store, number, conversation, parent, child, STEPS[0], details)
 
 
-def unfinished(store: Store) -> list[Entry]:
+def unfinished(store: Store) -> list[JournalEntry]:
+    """The handoffs that are under way, or were interrupted, oldest first."""
     rows = store.rows("SELECT * FROM journal ORDER BY id")
-    return [Entry(store, **{**row, "details": json.loads(row["details"])}) for row in rows]
+    return [JournalEntry(store, **{**row, "details": json.loads(row["details"])}) for row in rows]
 
 
 def forget(store: Store, keys: Sequence[str]) -> None:

@@ -63,7 +63,7 @@ def continuation_title(parent_title: str, *, taken: Callable[[str], bool], marke
         candidate = (clip(base, MAX_TITLE - len(suffix)) + suffix).strip()
         if not taken(candidate):
             return candidate
-    raise Refusal("every title for the continuation is taken; choose one with --title")
+    raise Refusal.of("titles_taken")
 
 
 def _tidy(text: str) -> str:

@@ -7,6 +7,7 @@ AUXILIARY_TASK = "context_notifier_ledger"
 
 
 def loading_home() -> Path:
+    """The home of the profile that is loading the plugin."""
     from hermes_constants import get_hermes_home
 
     return Path(get_hermes_home())
@@ -18,4 +19,5 @@ def takes_slash_commands() -> bool:
 
 
 def might_be_gateway() -> bool:
+    """Whether this process is, or may become, a gateway."""
     return "gateway.run" in sys.modules or "gateway" in sys.argv

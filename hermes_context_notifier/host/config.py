@@ -32,10 +32,12 @@ def _default_root() -> Path:
 
 
 def root_of(home: Path) -> Path:
+    """The default profile's home, given any profile's."""
     return home.parent.parent if home.parent.name == "profiles" else home
 
 
 def profile_home(home: Path, name: str) -> Path:
+    """The home of the profile called `name`, given any profile's."""
     if name.lower() == "default":
         return root_of(home)
     folder = root_of(home) / "profiles" / name.lower()
@@ -67,6 +69,7 @@ def load(home: Path) -> Mapping[str, Any]:
 
 
 def section(config: object, *keys: str) -> Mapping[str, Any]:
+    """The mapping at `keys` in `config`; an empty one if there is none."""
     for key in keys:
         config = config.get(key) if isinstance(config, Mapping) else None
     return config if isinstance(config, Mapping) else {}

@@ -31,6 +31,8 @@ _IDLE_GAP = 600
 
 @dataclass(frozen=True)
 class Session:
+    """A row of Hermes' `sessions` table."""
+
     id: str
     platform: str
     title: str
@@ -70,6 +72,8 @@ class Session:
 
 @dataclass(frozen=True)
 class Activity:
+    """How much has happened in a session."""
+
     live_rows: int = 0
     archived_rows: int = 0
     tool_calls: int = 0
@@ -79,8 +83,9 @@ class Activity:
 
 @contextlib.contextmanager
 def reading(path: Path, *, traceless: bool = False) -> Iterator["Database"]:
+    """Open Hermes' database to read, or refuse by name. `traceless` leaves no side file behind."""
     if not path.is_file():
-        raise Refusal(f"there is no Hermes database at {path}")
+        raise Refusal.of("no_database", path=path)
     with contextlib.closing(sqlite3.connect(sqlite_uri(path, traceless=traceless), uri=True, timeout=5)) as connection:
         connection.row_factory = sqlite3.Row
         connection.text_factory = lambda data: data.decode("utf-8", "replace")
@@ -88,19 +93,19 @@ def reading(path: Path, *, traceless: bool = False) -> Iterator["Database"]:
             for table, required in _REQUIRED.items():
                 found = {row["name"] for row in connection.execute(f"PRAGMA table_info({table})")}
                 if absent := required - found:
-                    raise Refusal(
-                        f"{path} has no {table}.{min(absent)}; this Hermes is too old or too new for the plugin"
-                    )
+                    raise Refusal.of("database_layout", path=path, column=f"{table}.{min(absent)}")
         except sqlite3.DatabaseError as error:
             if "locked" in str(error):
                 raise
-            raise Refusal(f"{path} cannot be read as Hermes' database ({error})") from error
-        yield Database(connection)
+            raise Refusal.of("database_unreadable", path=path, detail=error) from error
+        yield Database(connection, found)
 
 
 class Database:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self.connection = connection
+    """Queries on Hermes' sessions and messages."""
+
+    def __init__(self, connection: sqlite3.Connection, message_columns: set[str]) -> None:
+        self.connection, self._message_columns = connection, message_columns
 
     def _value(self, sql: str, *arguments: object) -> Any:
         row = self.connection.execute(sql, arguments).fetchone()
@@ -133,7 +138,7 @@ class Database:
     def require(self, session_id: str) -> Session:
         session = self.session(session_id)
         if session is None:
-            raise Refusal(f"there is no session {session_id!r}")
+            raise Refusal.of("no_such_session", session=repr(session_id))
         return session
 
     def recent_sessions(self, limit: int) -> list[str]:
@@ -239,11 +244,14 @@ class Database:
         return int(self._value("SELECT max(version) FROM schema_version") or 0)
 
     def rows(self, session_ids: Sequence[str], after: int = 0) -> Iterator[sqlite3.Row]:
+        """The sessions' messages after row `after`, in order."""
+        observed = "observed" if "observed" in self._message_columns else "0 AS observed"
         for session_id in session_ids:
             # Ids first: sorting whole rows would hold a large session in SQLite's memory.
             yield from self.connection.execute(
                 "SELECT id, session_id, role, content, tool_call_id, tool_calls, tool_name, timestamp, active,"
-                " compacted FROM messages WHERE id IN (SELECT id FROM messages WHERE session_id = ? AND id > ?)"
+                f" compacted, {observed} FROM messages"
+                " WHERE id IN (SELECT id FROM messages WHERE session_id = ? AND id > ?)"
                 " AND role IN ('user', 'assistant', 'tool') ORDER BY id",
                 (session_id, after),
             )

@@ -85,7 +85,7 @@ def run_turn(home: Path, session_id: str, prompt: str, runtime: RunSettings, *, 
             timeout=_READING_SECONDS if only_reads else None,
         )
     except subprocess.TimeoutExpired:
-        raise Refusal(f"the model was still reading after {_READING_SECONDS // 60} minutes") from None
+        raise Refusal.of("still_reading", minutes=_READING_SECONDS // 60) from None
     if done.returncode != 0:
         lines = [
             line for line in (done.stdout + done.stderr).splitlines() if line.strip() and "session_id:" not in line

@@ -1,4 +1,4 @@
-"""Every private name that we use on Hermes' gateway, and what is lost without it.
+"""Every private name of Hermes' that we use, and what is lost without it.
 
 Features are detected, never versions. Where a name has moved, the newest spelling stands first.
 """
@@ -10,9 +10,11 @@ log = logging.getLogger(__name__)
 
 
 class Need(NamedTuple):
-    owner: Literal["module", "gateway", "store", "adapter"]
+    """Something that we reach by a private name."""
+
+    owner: Literal["module", "gateway", "store", "adapter", "agent", "terminal", "other"]
     names: tuple[str, ...]
-    without: str
+    without: str = ""  # empty where only some hosts or adapters have it, and nothing is lost on the others
 
 
 NEEDS = {
@@ -36,37 +38,62 @@ NEEDS = {
     "tasks": Need("adapter", ("_session_tasks",), "a notice may come before Hermes' own follow-up"),
     "queued": Need("adapter", ("_drain_pending_after_session_command",), "handoffs are off"),
     "busy": Need("adapter", ("_busy_session_handler",), "chat commands are not heard while the agent works"),
+    "loop": Need("gateway", ("_gateway_loop",), "crash recovery waits for the first message"),
+    "todos": Need("agent", ("_todo_store",), "a continuation reads its to-do list, but the tool starts empty"),
+    "turn_id": Need("agent", ("_current_turn_id",), "a background task's usage may be taken for the chat's"),
+    "terminal": Need("other", ("_cli_ref",), "/carry is off in a terminal"),
+    "terminal_busy": Need("terminal", ("_agent_running",), "/carry does not notice a running turn"),
+    "terminal_database": Need("terminal", ("_session_db",), "/carry cannot hand off in a terminal"),
+    "terminal_screen": Need("terminal", ("_app",)),
+    "terminal_print": Need("other", ("_cprint",)),
+    "started": Need("gateway", ("_running",)),
+    "session_running": Need("gateway", ("_is_session_running",)),
+    "generation": Need("gateway", ("_current_session_run_generation",)),
+    "guard_generation": Need("other", ("_hermes_run_generation",)),
+    "adapter_key": Need("adapter", ("_source_session_key",)),
+    "telegram_bot": Need("adapter", ("_bot",)),
+    "client": Need("adapter", ("_client",)),
+    "bot_id": Need("adapter", ("_bot_user_id",)),
+    "bot_name": Need("adapter", ("_bot_username",)),
+    "bot_ids": Need("adapter", ("_team_bot_user_ids",)),
+    "plugins_by_profile": Need("other", ("_plugin_managers_by_home",)),
+    "model_threshold": Need("other", ("_compression_threshold_for_model",)),
+    "approved": Need("other", ("_session_approved",)),
 }
 
 _ABSENT = object()
-_reported: set[str] = set()
+_absent: set[str] = set()
 
 
 def _attribute(owner: object, name: str) -> Any:
     return getattr(owner, name, _ABSENT)
 
 
-def spelling(owner: object, need: str) -> str | None:
-    """The name under which this Hermes has `need`. Its absence is logged once."""
+def find(owner: object, need: str, default: Any = None) -> Any:
+    """What `owner` has for `need`, or `default`. An absence that costs something is logged once."""
     for name in NEEDS[need].names:
-        if _attribute(owner, name) is not _ABSENT:
-            return name
-    if need not in _reported:
-        _reported.add(need)
+        if (found := _attribute(owner, name)) is not _ABSENT:
+            return found
+    if NEEDS[need].without and need not in _absent:
+        _absent.add(need)
         log.warning("%s", describe(need))
-    return None
-
-
-def find(owner: object, need: str) -> Any:
-    """What `owner` has for `need`, or None."""
-    name = spelling(owner, need)
-    return getattr(owner, name) if name else None
+    return default
 
 
 def describe(need: str) -> str:
+    """One sentence on what the absence of `need` costs."""
     return f"This Hermes has no {' or '.join(NEEDS[need].names)}: {NEEDS[need].without}."
 
 
 def missing(**owners: object) -> list[str]:
-    """The needs that the given owners do not meet."""
-    return [need for need, (owner, *_) in NEEDS.items() if owner in owners and not spelling(owners[owner], need)]
+    """The needs that these owners do not meet, and those that this process has missed elsewhere."""
+    return [
+        need
+        for need, (owner, *_) in NEEDS.items()
+        if (find(owners[owner], need, _ABSENT) is _ABSENT if owner in owners else need in _absent)
+    ]
+
+
+def missed_so_far() -> frozenset[str]:
+    """The needs whose absence has cost this process something."""
+    return frozenset(_absent)

@@ -14,10 +14,13 @@ from .database import Session
 
 
 def new_id() -> str:
+    """A session id in Hermes' own form."""
     return f"{time.strftime('%Y%m%d_%H%M%S')}_{uuid.uuid4().hex[:8]}"
 
 
-class Sessions:
+class SessionWriter:
+    """Makes, seeds and removes continuations in Hermes' database."""
+
     def __init__(self, session_db: Any) -> None:
         self._db = session_db
         self.path = Path(session_db.db_path)
@@ -50,6 +53,14 @@ class Sessions:
         self._db.reopen_session(session_id)
         self._db.update_system_prompt(session_id, None)
 
+    def keep_results_coming(self, session_id: str) -> None:
+        """Let a process that the session started report to the chat's next session.
+
+        Newer hosts drop the result if the session ended as `/resume` ends one, taking that for the user's wish.
+        """
+        with contextlib.suppress(sqlite3.Error):  # the chat has moved, and this must not move it back
+            self._set(session_id, end_reason="plugin_handoff")
+
     def discard(self, session_id: str) -> None:
         self.require_writable()
         self._db.delete_session(session_id)
@@ -66,8 +77,8 @@ class Sessions:
 
 
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[Sessions]:
-    """For a process that has not opened the database yet."""
+def writing(path: Path) -> Iterator[SessionWriter]:
+    """Open Hermes' database for writing, in a process that has not opened it yet."""
     import hermes_state
 
     with database.reading(path) as reader:
@@ -76,6 +87,6 @@ def writing(path: Path) -> Iterator[Sessions]:
         raise Refusal(f"{path} was written by a newer Hermes (schema {version}; this one knows {known})")
     session_db = hermes_state.SessionDB(db_path=path)
     try:
-        yield Sessions(session_db)
+        yield SessionWriter(session_db)
     finally:
         session_db.close()

@@ -4,10 +4,14 @@ import sys
 from typing import Any
 
 from ..core.errors import Refusal
-from .sessions import Sessions
+from . import private, work_state
+from .agent import Agent
+from .sessions import SessionWriter
 
 
 class Terminal:
+    """The `hermes chat` that this process is, and its session."""
+
     def __init__(self, cli: Any) -> None:
         self._cli = cli
 
@@ -16,25 +20,30 @@ class Terminal:
         """None in a one-shot run, a gateway or the TUI."""
         from hermes_cli.plugins import get_plugin_manager
 
-        cli = getattr(get_plugin_manager(), "_cli_ref", None)
-        return cls(cli) if getattr(cli, "_app", None) is not None else None
+        cli = private.find(get_plugin_manager(), "terminal")
+        return cls(cli) if private.find(cli, "terminal_screen") is not None else None
 
     @property
-    def agent(self) -> Any:
-        return getattr(self._cli, "agent", None)
+    def agent(self) -> Agent | None:
+        agent = getattr(self._cli, "agent", None)
+        return Agent(agent) if agent else None
 
     @property
     def busy(self) -> bool:
-        return bool(getattr(self._cli, "_agent_running", False))
+        return bool(private.find(self._cli, "terminal_busy"))
 
-    def sessions(self) -> Sessions:
-        session_db = getattr(self._cli, "_session_db", None)
+    def writer(self) -> SessionWriter:
+        session_db = private.find(self._cli, "terminal_database")
         if session_db is None:
-            raise Refusal("Hermes has no session database open")
-        return Sessions(session_db)
+            raise Refusal.of("cannot_move")
+        return SessionWriter(session_db)
 
     def current(self) -> str | None:
         return getattr(self._cli, "session_id", None)
+
+    def live_work(self) -> work_state.LiveWork:
+        session_id = self.current() or ""
+        return work_state.read(session_id, session_id, self.agent)
 
     def switch(self, session_id: str) -> None:
         self._cli.process_command(f"/resume {session_id}")
@@ -42,7 +51,7 @@ class Terminal:
 
 def show(text: str, *, interactive: bool) -> None:
     """Tell the person, not the model. A one-shot run keeps its standard output for the reply."""
-    printer = getattr(sys.modules.get("cli"), "_cprint", None) if interactive else None
+    printer = private.find(sys.modules.get("cli"), "terminal_print") if interactive else None
     if printer:
         printer(text)
     else:

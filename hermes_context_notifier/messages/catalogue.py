@@ -2,9 +2,19 @@
 
 import functools
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from ..text.printable import printable
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """Someone's own words as a value, which the front end must show as plain text."""
+
+    text: str
 
 
 class Phrase:
@@ -17,24 +27,32 @@ class Phrase:
         return Catalogue().render(self)
 
 
+@dataclass(frozen=True)
 class Catalogue:
-    """The sentences of one language. Calling it with a key and values gives the sentence."""
+    """The sentences for one reader. Calling it with a key and values gives the sentence."""
 
-    def __init__(self, language: str = "en") -> None:
-        self._entries = _load(language)
+    language: str = "en"
+    quote: Callable[[str], str] = printable
+    word: str = "handoff"  # what a command starts with there
 
     def __call__(self, key: str, /, **values: object) -> str:
-        """An entry with plural forms is chosen by the value `count`. A value may be a Phrase."""
+        """An entry with plural forms is chosen by the value `count`."""
         group, name = key.split(".")
-        entry = self._entries[group][name]
+        entry = entries(self.language)[group][name]
         template: str = entry if isinstance(entry, str) else entry["one" if values["count"] == 1 else "other"]
-        return template.format_map({k: self.render(v) if isinstance(v, Phrase) else v for k, v in values.items()})
+        filled = {k: v if isinstance(v, int) else self.render(v) for k, v in values.items()}
+        return template.format_map({"word": self.word, **filled})
 
-    def render(self, phrase: Phrase | str) -> str:
-        """The words of `phrase`."""
-        return self(phrase.key, **phrase.values) if isinstance(phrase, Phrase) else phrase
+    def render(self, value: object) -> str:
+        """The words of a Phrase, of a Quoted, or of a list of such."""
+        if isinstance(value, Phrase):
+            return self(value.key, **value.values)
+        if isinstance(value, list | tuple):
+            return self("common.comma").join(map(self.render, value))
+        return self.quote(value.text) if isinstance(value, Quoted) else str(value)
 
 
 @functools.cache
-def _load(language: str) -> Mapping[str, Any]:
+def entries(language: str) -> Mapping[str, Any]:
+    """A language's file, by group and name."""
     return tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text(encoding="utf-8"))

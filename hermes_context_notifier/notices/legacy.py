@@ -22,6 +22,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")  # JSON can hold half a pair, and SQ
 
 
 def import_cache(home: Home) -> None:
+    """Take over the buckets in cache.json, if there is one that has not been imported."""
     folders = (home.path / "plugins" / NAME, Path(__file__).parents[2], home.data)
     path = next((folder / "cache.json" for folder in folders if (folder / "cache.json").is_file()), None)
     if path is None or home.store.note(_IMPORTED):

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..messages import Phrase
 from ..settings.configuration import Settings
 from ..usage.gain import GATE, URGENT, WORTH_FREEING, HandoffGain
 from ..usage.readings import Reading
@@ -51,10 +52,13 @@ class Cycle:
 
 @dataclass(frozen=True)
 class Notice:
+    """A gauge that is due, and the cycle to store once it is sent."""
+
+    reading: Reading
     bucket: int
     explains: bool  # has the second line
     offer: bool
-    reasons: tuple[str, ...]
+    reasons: tuple[Phrase, ...]
     turns_left: int | None
     once_sent: Cycle
 
@@ -66,6 +70,7 @@ def bucket_of(used: int, limit: int, settings: Settings) -> int:
 
 
 def emoji_of(bucket: float) -> str:
+    """The sign for a percentage."""
     return "🚨" if bucket >= 90 else "⚠️" if bucket >= 70 else "📏"
 
 
@@ -93,14 +98,17 @@ def _in_basis(cycle: Cycle, reading: Reading, settings: Settings) -> Cycle:
 
 
 def notice_due(
-    cycle: Cycle, reading: Reading, settings: Settings, prospect: Callable[[], HandoffGain], now: float
+    cycle: Cycle, reading: Reading, settings: Settings, find_gain: Callable[[], HandoffGain], now: float
 ) -> Notice | None:
-    """`cycle` has observed `reading`. An offer only ever rides on a bucket's notice, so it cannot nag."""
+    """The notice that `reading` calls for, if any, given a cycle that has observed it.
+
+    An offer only ever comes with a bucket's notice, so it cannot nag.
+    """
     bucket = bucket_of(reading.used, reading.limit(settings.basis), settings)
     if bucket < settings.start or (cycle.bucket is not None and bucket <= cycle.bucket):
         return None
     sent = dataclasses.replace(cycle, bucket=bucket, explained=True)
-    gain = prospect() if reading.share >= GATE else None
+    gain = find_gain() if reading.share >= GATE else None
     offer = bool(gain and gain.is_worthwhile(reading) and _offer_due(cycle, reading, gain, now))
     reasons = tuple(gain.reasons) if gain and offer else ()
     if gain and offer:
@@ -112,7 +120,7 @@ def notice_due(
             offered_reasons=len(reasons),
         )
     turns_left = cycle.turns_left(reading.used, reading.limits.wall)
-    return Notice(bucket, offer or not cycle.explained, offer, reasons, turns_left, sent)
+    return Notice(reading, bucket, offer or not cycle.explained, offer, reasons, turns_left, sent)
 
 
 def _offer_due(cycle: Cycle, reading: Reading, gain: HandoffGain, now: float) -> bool:
@@ -128,7 +136,7 @@ def _offer_due(cycle: Cycle, reading: Reading, gain: HandoffGain, now: float) ->
 
 
 def is_wanted(notice: Notice, cycle: Cycle, mode: str, settings: Settings) -> bool:
-    """By the conversation's own choice: none when muted, one per emoji when quiet."""
+    """Whether the conversation wants `notice`: none when muted, one per emoji when quiet."""
     if mode == "quiet":
         return (
             cycle.bucket is None or cycle.bucket < settings.start or emoji_of(notice.bucket) != emoji_of(cycle.bucket)
@@ -144,6 +152,7 @@ def auto_threshold(choice: int | None, settings: Settings) -> int | None:
 
 
 def auto_due(threshold: int, reading: Reading, gain: HandoffGain) -> bool:
+    """Whether a conversation that hands off unasked at `threshold` should do so now."""
     # A continuation that would start near the threshold would only hand off again.
     gains_room = 100 * gain.after <= (threshold - WORTH_FREEING) * reading.limits.wall
     reached = reading.share >= threshold or (gain.topic_changed and reading.share >= GATE)

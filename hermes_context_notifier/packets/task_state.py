@@ -32,16 +32,16 @@ _NOTHING = {"", "none", "none yet", "nothing", "nothing yet", "n/a", "tbd"}
 
 
 @dataclass(slots=True)
-class Found:
+class NotedTasks:
     """What a repository's notes say, by field of a packet's `task_state`."""
 
     items: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _FIELDS})
     skipped: list[str] = field(default_factory=list)  # why a file was not read
 
 
-def find_task_state(repo: Path, masker: PacketMasker) -> Found:
+def find_task_state(repo: Path, masker: PacketMasker) -> NotedTasks:
     """Masked bullets for each field of a packet's `task_state`."""
-    found = Found()
+    found = NotedTasks()
     seen: set[tuple[str, str]] = set()
     for path in _documents(repo, found.skipped)[:MAX_FILES]:
         try:

@@ -9,14 +9,17 @@ from pathlib import Path
 
 from ..core.errors import Refusal
 from ..core.files import private_folder, sqlite_uri
+from ..messages import Phrase
 from .migrations import MIGRATIONS
 
 _IDLE_CONNECTIONS = 4
 
 
 class StoreUnusable(Refusal):
-    def __init__(self, problem: str, remedy: str) -> None:
-        super().__init__(f"the plugin's database {problem}")
+    """The database is damaged, read-only or too new. `remedy` tells the operator what to do."""
+
+    def __init__(self, problem: Phrase, remedy: str) -> None:
+        super().__init__(problem)
         self.remedy = remedy
 
 
@@ -142,17 +145,21 @@ class Store:
 
 
 def _damaged() -> StoreUnusable:
-    return StoreUnusable("is damaged", "Stop Hermes, move the file aside, and start again; chats themselves are safe.")
+    return StoreUnusable(
+        Phrase("refusal.store_damaged"), "Stop Hermes, move the file aside, and start again; chats themselves are safe."
+    )
 
 
 def _unwritable() -> StoreUnusable:
-    return StoreUnusable("is read-only", "Make the file and its folder writable for the user that runs Hermes.")
+    return StoreUnusable(
+        Phrase("refusal.store_read_only"), "Make the file and its folder writable for the user that runs Hermes."
+    )
 
 
 def _version(connection: sqlite3.Connection) -> int:
     version = int(connection.execute("PRAGMA user_version").fetchone()[0])
     if version > len(MIGRATIONS):
-        problem = f"is from a newer release (format {version}; this one reads {len(MIGRATIONS)})"
+        problem = Phrase("refusal.store_too_new", found=version, known=len(MIGRATIONS))
         raise StoreUnusable(problem, "Update the plugin.")
     return version
 
@@ -172,9 +179,11 @@ def _copy_in_memory(connection: sqlite3.Connection) -> _Copy:
 def _migrate(connection: sqlite3.Connection) -> None:
     with contextlib.suppress(sqlite3.OperationalError):  # another process is doing it, or the file system cannot
         connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA secure_delete = ON")
     connection.execute("BEGIN IMMEDIATE")
     for migration in MIGRATIONS[_version(connection) :]:
         for step in migration:
             step(connection) if callable(step) else connection.execute(step)
     connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
     connection.execute("COMMIT")
+    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # what a migration removes may be a secret

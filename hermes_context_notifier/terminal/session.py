@@ -1,71 +1,82 @@
 """Terminal sessions: the offer, and `/carry`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from .. import ledger
-from ..commands import answers, grammar
+from ..commands import grammar, table
+from ..commands.command import Caller, Command
 from ..core.errors import Refusal, cause
-from ..handoff import engine, plan
-from ..handoff.receipt import receipt
+from ..handoff import engine
+from ..handoff.plan import Request
 from ..history.conversations import terminal_key
 from ..home import Home
-from ..host import agent
+from ..host.limits import derive_limits
 from ..host.terminal import Terminal, show
 from ..logs import report, reported
-from ..masking import mask
-from ..text.printable import printable
-from ..turns import bookkeeping
+from ..messages import Catalogue, Phrase
+from ..notices import tracking
+from ..presenters.notices import announcement
+from ..presenters.results import present
+from ..turns import after
 from ..turns.turn import Turn
+
+_WORDS = Catalogue(word="/carry")
 
 
 def turn_ended(turn: Turn) -> None:
-    """On the turn's own thread, since a one-shot run exits straight afterwards."""
+    """Store the turn and show any offer. It runs on the turn's thread, since a one-shot run exits straight after."""
     home, interactive = turn.home, Terminal.find() is not None
-    bookkeeping.record(turn)
     if turn.used and turn.limits is None:
         with reported("Working out the limits"), home.database() as database:
-            turn.limits = agent.derive_limits(home.path, home.config, database.require(turn.session_id)).limits
-    way = "Type /carry" if interactive else f"Run `hermes carry continue {turn.session_id}`"
-    one_shot = turn.platform == "cli" and not interactive
-    due = bookkeeping.assess(turn, f"{way} to continue in a fresh session.", stays_running=not one_shot)
-    if turn.platform == "cli":
-        for announcement in due.announcements:
-            show(announcement.text, interactive=interactive)
-            announcement.once_sent()
+            turn.limits = derive_limits(home.path, home.config, database.require(turn.session_id)).limits
+    due = after.finish(turn, stays_running=interactive or turn.platform != "cli")
+    offer = Phrase(
+        "notice.offer_in_terminal" if interactive else "notice.offer_after_one_shot", session=turn.session_id
+    )
+    for each in due.announcements if turn.platform == "cli" else ():
+        show(announcement(_WORDS, each, offer), interactive=interactive)
+        tracking.mark_sent(home.store, turn.key, each)
 
 
 def carry(home: Home, arguments: str, start_turn: Callable[[str], object]) -> str:
+    """Run `/carry <arguments>`, and return its reply."""
     terminal = Terminal.find()
     if terminal is None:
-        return (
-            "/carry is not available here. `hermes carry check` says why, and `hermes carry continue` works anywhere."
-        )
-    command = grammar.parse(f"/carry {arguments}") or grammar.Command("unknown")
-    session_id = terminal.current() or ""
+        return _WORDS("access.not_here")
+    command, session_id = grammar.parse(f"/carry {arguments}") or Command("unknown"), terminal.current() or ""
+    caller = Caller(
+        home, terminal_key(session_id), "cli", "terminal", session_id, "", _Mover(home, terminal, start_turn)
+    )
     try:
         home.refresh()
-        if command.verb in ("handoff", "undo") and terminal.busy:
-            raise Refusal("the agent is still working")
-        if command.verb == "handoff":
-            return _hand_off(home, terminal, session_id, command.text, start_turn)
-        if command.verb == "undo":
-            engine.undo(home, terminal)
-            return "↩️ Back on the earlier session. The continuation is kept, and /resume lists it."
-        if command.verb == "export":
-            return f"Exported to {engine.export_session(home, session_id).folder}"
-        if command.verb.startswith("auto"):
-            raise Refusal("automatic handoff is for gateway chats")
-        asker = answers.Asker(home, terminal_key(session_id), "cli", session_id, "", printable, word="/carry")
-        return answers.answer(asker, command)
+        result = table.run(caller, command)
     except Exception as error:
         report(f"/carry {command.verb}", error)
-        return f"⚠️ Not done: {cause(error)}."
+        result = Phrase("common.not_done", cause=cause(error))
+    return present(_WORDS, result, in_terminal=True) if result else ""
 
 
-def _hand_off(home: Home, terminal: Terminal, parent: str, task: str, start_turn: Callable[[str], object]) -> str:
-    handoff = engine.hand_off_here(home, terminal, terminal_key(parent), parent, plan.Request(task=task))
-    route = agent.route_of(terminal.agent) if terminal.agent else None
-    ledger.after_handoff(ledger.Target(home, terminal_key(handoff.child), "cli", handoff.child, route))
-    if task:
-        start_turn(mask(task).text.lstrip("/!"))
-    return receipt(handoff, printable, closing="/carry undo goes back.")
+@dataclass(frozen=True)
+class _Mover:
+    home: Home
+    terminal: Terminal
+    start_turn: Callable[[str], object]
+
+    def hand_off(self, task: str) -> engine.Handoff:
+        self._require_idle()
+        route = agent.route if (agent := self.terminal.agent) else None
+        handoff = engine.hand_off_here(self.home, self.terminal, Request(task=task))
+        child = handoff.child.id
+        ledger.after_handoff(ledger.Target(self.home, terminal_key(child), "cli", child, route))
+        if task:
+            self.start_turn(task.lstrip("/!"))
+        return handoff
+
+    def undo(self) -> engine.Undone:
+        self._require_idle()
+        return engine.undo(self.home, self.terminal)
+
+    def _require_idle(self) -> None:
+        if self.terminal.busy:
+            raise Refusal.of("still_working")

@@ -1,8 +1,10 @@
 """What a handoff would gain, and so whether one is advised."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from ..host.database import Activity
+from ..messages import Phrase
 from .readings import Reading
 
 GATE = 62  # percent of the wall below which a handoff is never offered
@@ -25,23 +27,31 @@ class HandoffGain:
         return 100 * (reading.used - self.after) >= WORTH_FREEING * reading.limits.wall
 
     @property
-    def reasons(self) -> list[str]:
+    def reasons(self) -> list[Phrase]:
         """Why it is urgent, beyond the size."""
-        activity = self.activity
+        rows, calls, seconds = self.activity.live_rows, self.activity.tool_calls, self.activity.active_seconds
         signals = (
-            (self.topic_changed, "the topic has changed"),
-            (activity.live_rows > 400, f"{activity.live_rows} messages"),
-            (activity.tool_calls > 250, f"{activity.tool_calls} tool calls"),
-            (activity.active_seconds > 4 * 3600, f"{int(activity.active_seconds // 3600)} active hours"),
+            (self.topic_changed, Phrase("verdict.topic_changed")),
+            (rows > 400, Phrase("verdict.messages", count=rows)),
+            (calls > 250, Phrase("verdict.tool_calls", count=calls)),
+            (seconds > 4 * 3600, Phrase("verdict.hours", count=int(seconds // 3600))),
         )
         return [reason for present, reason in signals if present]
 
 
-def verdict(reading: Reading, gain: HandoffGain) -> tuple[str, str]:
+class Verdict(StrEnum):
+    """What to do with a session. The values are released, in the command line's JSON."""
+
+    STAY = "STAY HERE"
+    SOON = "HAND OFF SOON"
+    NOW = "HAND OFF NOW"
+
+
+def verdict(reading: Reading, gain: HandoffGain) -> tuple[Verdict, list[Phrase]]:
     """What to do, and why."""
     if reading.share < GATE:
-        return "STAY HERE", f"below {GATE}% of the wall"
+        return Verdict.STAY, [Phrase("verdict.below_gate", percent=GATE)]
     if not gain.frees_enough(reading):
-        return "STAY HERE", "a handoff would free little"
-    reasons = [f"{int(reading.share)}% of the wall", *gain.reasons]
-    return "HAND OFF NOW" if reading.share >= URGENT or gain.reasons else "HAND OFF SOON", ", ".join(reasons)
+        return Verdict.STAY, [Phrase("verdict.frees_little")]
+    reasons = [Phrase("verdict.share", percent=int(reading.share)), *gain.reasons]
+    return Verdict.NOW if reading.share >= URGENT or gain.reasons else Verdict.SOON, reasons

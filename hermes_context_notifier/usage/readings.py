@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..history import sessions
-from ..host.agent import Limits
+from ..host.limits import Limits
 from ..store import Store, Table
 
 

@@ -7,6 +7,7 @@ from ..history import sessions
 from ..home import Home
 from ..host import agent
 from ..host.database import Database, Session
+from ..host.limits import Limits, derive_limits
 from ..settings.configuration import Settings
 from . import readings
 from .gain import HandoffGain
@@ -18,6 +19,8 @@ _COUNTED = "the provider's count"
 
 @dataclass(frozen=True)
 class Weight:
+    """How full a session is, and where the figures come from."""
+
     session: Session
     reading: Reading
     gain: HandoffGain
@@ -31,6 +34,7 @@ class Weight:
 
 
 def carry_budget(reading: Reading, settings: Settings) -> int:
+    """The most tokens that a continuation may be seeded with."""
     return reading.limits.wall * settings.carry_budget // 100
 
 
@@ -47,9 +51,9 @@ def weigh(home: Home, database: Database, session_id: str) -> Weight:
     """A session's weight, from what the live agent last reported, or else from its transcript and the settings."""
     session, seen = database.require(session_id), readings.get(home.store, session_id)
     if seen.wall and seen.window:
-        limits, limits_source = agent.Limits(seen.window, seen.wall, bool(seen.compacts)), LIVE
+        limits, limits_source = Limits(seen.window, seen.wall, bool(seen.compacts)), LIVE
     else:
-        derived = agent.derive_limits(home.path, home.config, session)
+        derived = derive_limits(home.path, home.config, session)
         limits, limits_source = derived.limits, derived.window_source
     overhead = _overhead(home, seen, session)
     if seen.used and seen.used_at == database.compaction_mark(session_id):

@@ -9,6 +9,9 @@ from hermes_context_notifier.host.private import NEEDS
 from rig import dm
 from support import PluginRig
 
+IN_A_GATEWAY = [name for name, need in NEEDS.items() if need.without and need.owner not in ("terminal", "other")]
+AT_START = [name for name in IN_A_GATEWAY if NEEDS[name].owner != "agent"]
+
 # What stops working without each. With the others, everything tried here still works.
 WITHOUT_NOTICES = {"adapter", "source", "agent"}
 WITHOUT_COMMANDS = {"adapter", "key", "authorise", "slash_access"}
@@ -21,13 +24,13 @@ def r():
         yield rig
 
 
-@pytest.mark.parametrize("need", NEEDS)
+@pytest.mark.parametrize("need", IN_A_GATEWAY)
 def test_a_missing_private_name_turns_off_only_its_feature(r, need):
     chat = r.new_dm()
     r.probe(hide=[need])
     r.say(chat, "The codeword is heliotrope.", prompt_tokens=10_000, quiet=0.1)
     told = need not in WITHOUT_NOTICES
-    assert len(r.notices(chat, 80_000, expected=told, quiet=0.1 if told else 0.5)) == told
+    assert len(r.notices(chat, 80_000, expected=told, quiet=0.1)) == told
     parent = r.session_of(chat)
     outcome = (
         "for the model" if need in WITHOUT_COMMANDS else "No handoff" if need in WITHOUT_HANDOFFS else "Handed off"
@@ -48,14 +51,20 @@ def test_an_automatic_handoff_that_cannot_start_says_so_once(r):
     assert [text[:15] for text in r.notices(chat, 145_000)] == ["🚨 Context: 95% "]
 
 
+def test_a_name_that_only_a_turn_can_miss_is_in_check(r):
+    r.probe(hide=["turn_id"])
+    r.say(r.new_dm(), "hello")
+    assert "This Hermes has no _current_turn_id" in r.carry("check").stdout
+
+
 def test_each_missing_name_is_one_line_in_the_log_and_in_check(r):
-    r.probe(hide=list(NEEDS))
+    r.probe(hide=AT_START)
     (r.home / "logs" / "agent.log").write_text("")
     r.restart()
     assert r.tell(r.new_dm(), "hello") == ["ok"]
     check = r.carry("check")
     assert check.returncode == 1
-    for need in NEEDS.values():
+    for need in map(NEEDS.get, AT_START):
         line = f"This Hermes has no {' or '.join(need.names)}: {need.without}."
         assert check.stdout.count(line) == r.our_warnings().count(line) == 1
 

@@ -244,6 +244,8 @@ def test_export_is_an_attachment_and_in_groups_only_by_setting(r):
     chat, _ = started(r)
     name, content = r.say(chat, "handoff export")[-1].document
     assert name.startswith("transcript-") and b"heliotrope" in content
+    r.hand_off(chat)
+    assert b"user, 20" in r.say(chat, "handoff export")[-1].document[1]  # the chain's, although nothing is said yet
     shared, _ = started(r, r.new_group())
     assert "export_in_groups" in r.tell(shared, "handoff export")[0]
     r.configure(export_in_groups=True)
@@ -277,7 +279,7 @@ def test_no_secret_is_in_anything_that_we_write_send_or_log(r):
     parent, mark = r.session_of(chat), len(r.texts(chat))
     r.say(chat, f"handoff remember: the key is {KEY}note")
     texts = r.tell(chat, f"handoff: deploy with {KEY}task", "on it", until="on it")
-    assert f"Masked: {5 if on_newer_host() else 4} secrets" in texts[0]  # newer hosts take the URL's user too
+    assert "Masked: 4 secrets" in texts[0]
     written = [path.read_bytes().decode(errors="replace") for path in r.data.rglob("*") if path.is_file()]
     extracted = [request.text for request in r.model_requests if is_extraction(request)]
     logged = [line for line in r.logs().splitlines() if "hermes_context_notifier" in line]
@@ -287,8 +289,9 @@ def test_no_secret_is_in_anything_that_we_write_send_or_log(r):
         *extracted,
         *logged,
         *r.texts(chat)[mark:],
-        r.last_turn().text,
+        r.last_turn().text.replace(f"deploy with {KEY}task", "", 1),
     ]
+    assert f"deploy with {KEY}task" in r.last_turn().last_user  # the task runs as typed, like any message
     assert [text[:80] for text in everything if KEY[3:15].lower() in text.lower()] == []
 
 

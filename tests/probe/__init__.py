@@ -1,11 +1,13 @@
 """A second plugin, for tests. It acts on our plugin and on its own process, never on Hermes."""
 
+import asyncio
 import errno
 import importlib
 import json
 import logging
 import os
 import sys
+import threading
 import time
 from datetime import timedelta
 from pathlib import Path
@@ -65,7 +67,29 @@ def obey(event, gateway, **_):
     return None
 
 
+def report_when_finished():
+    """Remove the file `unfinished` once no chat has a turn and the plugin has no task, but for its standing one."""
+    question = HOME / "unfinished"
+    while True:
+        time.sleep(0.02)
+        reference = getattr(sys.modules.get("gateway.run"), "_gateway_runner_ref", None)
+        runner = reference() if reference and question.exists() else None
+        if runner and runner._gateway_loop:
+            runner._gateway_loop.call_soon_threadsafe(answer_if_finished, runner, question)
+
+
+def answer_if_finished(runner, question):
+    ours = {task.get_name() for task in asyncio.all_tasks() if task.get_name().startswith("context-notifier: ")}
+    turns = [
+        task for adapter in runner.adapters.values() for task in adapter._session_tasks.values() if not task.done()
+    ]
+    if not turns and ours <= {"context-notifier: Starting"}:
+        question.unlink(missing_ok=True)
+
+
 def register(ctx):
+    if "gateway" in sys.argv:
+        threading.Thread(target=report_when_finished, daemon=True).start()
     logging.getLogger(f"{PLUGIN}.handoff.journal").addHandler(AtStep())
     sys.addaudithook(fill_disk)
     if "hide" in orders():

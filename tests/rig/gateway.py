@@ -276,7 +276,7 @@ class Rig:
         """Write in the chat and return at once."""
         return self.services[chat.platform].inject(chat, text, reply_to)
 
-    def say(self, chat, text, reply="ok", *, until=None, reply_to=None, quiet=0.4, timeout=30, **fields):
+    def say(self, chat, text, reply="ok", *, until=None, reply_to=None, quiet=None, timeout=30, **fields):
         """Write in the chat, wait for an answer and then for quiet, and return the new messages.
 
         reply: the model's text (with Reply's fields as keywords), a Reply, or a list of Replies.
@@ -297,14 +297,14 @@ class Rig:
                     timeout,
                     f"{until or 'an answer'!r} after {text[:60]!r}",
                 )
-            self.settle(max(quiet, 1.0) if until is False else quiet, timeout)
+            self.settle(max(quiet or 0, 1.0) if until is False else quiet, timeout)
         finally:
             self.model.unscript(*replies)
         return new()
 
-    def settle(self, quiet=0.4, timeout=30):
+    def settle(self, quiet=None, timeout=30):
         """Wait until no agent is running and all servers have been left alone for `quiet` seconds."""
-        busy_at = 0.0
+        busy_at, quiet = 0.0, quiet or 0.4
 
         def settled():
             nonlocal busy_at

@@ -79,7 +79,8 @@ def _message_json(message):
 class TelegramServer(ChatService, LoopbackServer):
     def __init__(self, platform="telegram"):
         self.platform = platform  # a second bot needs a name of its own in the rig
-        self._updates = []
+        self._updates, self._injected = [], {}
+        self._update_ids = itertools.count(1)
         self._ids = itertools.count(100)
         super().__init__()
 
@@ -124,10 +125,19 @@ class TelegramServer(ChatService, LoopbackServer):
                 message.update(message_thread_id=chat.thread, is_topic_message=True)
             if reply_to:
                 message["reply_to_message"] = _message_json(reply_to)
-            self._updates.append({"update_id": number, "message": message})
-            self.last_activity = time.time()
-            self._lock.notify_all()
+            self._injected[number] = message
+            self._queue(message=message)
         return number
+
+    def deliver_again(self, number):
+        """As after a reconnect: the same message, in a new update."""
+        with self._lock:
+            self._queue(message=self._injected[number])
+
+    def _queue(self, **update):
+        self._updates.append({"update_id": next(self._update_ids), **update})
+        self.last_activity = time.time()
+        self._lock.notify_all()
 
     def serve(self, http, body):
         method = http.path.rsplit("/", 1)[-1]

@@ -9,11 +9,14 @@ import yaml
 
 from hermes_context_notifier import plugin
 from hermes_context_notifier.cli import VERBS, build_parser, continuing
-from hermes_context_notifier.commands import answers, grammar
+from hermes_context_notifier.commands import grammar, table
+from hermes_context_notifier.commands.command import Command
 from hermes_context_notifier.continuity import importing, injecting, layout
 from hermes_context_notifier.core import files
+from hermes_context_notifier.messages import Catalogue
 from hermes_context_notifier.notices import legacy
 from hermes_context_notifier.packets import task_state
+from hermes_context_notifier.presenters.results import present
 from hermes_context_notifier.settings.configuration import Settings
 from support import CHECKOUT
 
@@ -34,8 +37,9 @@ def test_the_chat_commands_in_the_manual_and_in_help_are_those_of_the_grammar():
     documented = verbs(
         re.findall(r"(?:^\| |, )`(handoff[^`]*)`(?=,| \|)", (DOCS / "chat-commands.md").read_text(), re.M)
     )
-    assert documented == {*grammar._PLAIN, "handoff", "forget", "remember"}
-    assert [verb for verb in documented if verb not in answers.HELP.format(word="handoff")] == []
+    help_text = present(Catalogue(), table.run(None, Command("help")))
+    assert documented == set(table.COMMANDS)
+    assert [verb for verb in documented if verb not in help_text] == []
 
 
 @pytest.mark.parametrize("verb", VERBS)
@@ -93,3 +97,14 @@ def test_hermes_is_imported_and_its_private_names_are_used_in_host_alone():
     for path in SOURCE.rglob("*.py"):
         if path.parent.name != "host":
             assert not re.search(f"{hermes}|{private}", path.read_text(), re.M), path
+
+
+def test_every_private_name_of_hermes_is_in_the_table_that_check_reports_from():
+    private = r"(?<!self)(?<!cls)\._(?!_|replace|asdict)[a-z]|attr\(.*, f?\"_[a-z]|import _[a-z]"
+    for path in (SOURCE / "host").glob("*.py"):
+        assert not re.search(private, path.read_text()), path
+
+
+def test_a_class_name_has_one_meaning():
+    names = [name for path in SOURCE.rglob("*.py") for name in re.findall(r"^class ([A-Z]\w+)", path.read_text(), re.M)]
+    assert sorted({name for name in names if names.count(name) > 1}) == []

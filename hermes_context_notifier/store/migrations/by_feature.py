@@ -19,9 +19,16 @@ STEPS = (
     "INSERT INTO notice_state SELECT key, mode, auto, cycle, compaction FROM conversations",
     "CREATE TABLE auto_handoff (session_id TEXT PRIMARY KEY, ruled_out INTEGER)",
     "INSERT INTO auto_handoff SELECT id, no_auto FROM sessions WHERE no_auto",
-    "CREATE TABLE handoff_state (key TEXT PRIMARY KEY, effort TEXT, last_request TEXT)",
-    "INSERT INTO handoff_state SELECT key, effort, last_move FROM conversations"
-    " WHERE effort IS NOT NULL OR last_move != ''",
+    "CREATE TABLE kept_efforts (key TEXT PRIMARY KEY, effort TEXT)",
+    "INSERT INTO kept_efforts SELECT key, effort FROM conversations WHERE effort IS NOT NULL",
+    "CREATE TABLE seen_commands (conversation TEXT, message_id TEXT, verb TEXT)",
+    "INSERT INTO seen_commands SELECT conversations.key, last_move, value FROM conversations,"
+    """ json_each('["handoff", "undo"]') WHERE last_move != '' """,
+    "CREATE TABLE moved_todos (session_id TEXT PRIMARY KEY, todos TEXT, after_row INTEGER)",
+    """CREATE TABLE held_messages (
+        id TEXT PRIMARY KEY, conversation TEXT, run TEXT, address TEXT, text TEXT, quoted_text TEXT,
+        can_redeliver INTEGER, held_at REAL
+    )""",
     "ALTER TABLE sessions RENAME TO old_sessions",
     "DROP INDEX sessions_by_conversation",
     "CREATE TABLE sessions (id TEXT PRIMARY KEY, conversation TEXT, previous TEXT, began TEXT, updated_at REAL)",

@@ -12,7 +12,7 @@ from agent.context_compressor import ContextCompressor
 from hermes_context_notifier import NAME, continuity, history, ledger
 from hermes_context_notifier.cli import main
 from hermes_context_notifier.handoff import export, journal
-from hermes_context_notifier.host.agent import Limits
+from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.recall import tool
 from hermes_context_notifier.usage import readings
 from support import CHECKOUT, fingerprint

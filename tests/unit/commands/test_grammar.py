@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_context_notifier.commands.grammar import Command, parse
+from hermes_context_notifier.commands.command import Command
+from hermes_context_notifier.commands.grammar import parse
 
 VERBS = ["undo", "status", "decisions", "export", "mute", "quiet", "unmute", "help", "auto on", "auto off"]
 

@@ -1,12 +1,18 @@
+import dataclasses
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes_context_notifier.history import without_gauges
-from hermes_context_notifier.host.agent import Limits
 from hermes_context_notifier.host.database import Activity
-from hermes_context_notifier.notices import policy, wording
+from hermes_context_notifier.host.limits import Limits
+from hermes_context_notifier.messages import Catalogue, Phrase
+from hermes_context_notifier.messages.numbers import size
+from hermes_context_notifier.notices import policy
 from hermes_context_notifier.notices.policy import Cycle
+from hermes_context_notifier.notices.tracking import Compaction
+from hermes_context_notifier.presenters.notices import announcement, gauge
 from hermes_context_notifier.settings.configuration import Settings
 from hermes_context_notifier.usage.gain import HandoffGain
 from hermes_context_notifier.usage.readings import Reading
@@ -70,7 +76,7 @@ def test_more_rows_or_a_new_reason_bring_the_offer_forward():
     for activity in ({"live_rows": 300}, {"live_rows": 100, "tool_calls": 251}):
         chat = Chat()
         assert chat.offers(65, live_rows=100) + chat.offers(70, minutes=20, **activity) == [65, 70]
-    assert Chat().turn(65, active_seconds=5 * 3600).reasons == ("5 active hours",)
+    assert tuple(map(str, Chat().turn(65, active_seconds=5 * 3600).reasons)) == ("5 active hours",)
 
 
 def test_the_second_line_and_the_forecast():
@@ -89,16 +95,36 @@ def test_the_earlier_notifiers_bucket_is_a_share_of_the_window():
     [(950, "950"), (127_500, "128K"), (999_499, "999K"), (999_500, "1M"), (1_048_576, "1M"), (1_500_000, "1.5M")],
 )
 def test_sizes(tokens, shown):
-    assert wording.size(tokens) == shown
+    assert size(tokens) == shown
 
 
 def test_the_window_basis_reads_as_documented():
     reading = Reading("s", 230_000, Limits(270_000, 240_000, True), "openai/gpt-5.5", "medium")
-    assert wording.gauge(85, reading, "window") == "⚠️ Context: 85% (230K/270K), gpt-5.5 medium"
+    assert gauge(Catalogue(), 85, reading, "window") == "⚠️ Context: 85% (230K/270K), gpt-5.5 medium"
 
 
 @given(st.integers(50, 100), st.booleans())
 def test_every_notice_is_recognised_when_it_is_quoted(percent, compacts):
     reading = Reading("s", percent * 1000, Limits(200_000, 100_000, compacts), "m", "high")
-    text = wording.notice(Chat().turn(percent), reading, "wall", wording.OFFER_IN_CHAT)
-    assert without_gauges(f"{text}\n{wording.compacted(150_000, 900, 9, 2)}").strip() == ""
+    due = (dataclasses.replace(Chat().turn(percent), reading=reading), Compaction("mark", 150_000, 900, 9, 2))
+    text = "\n".join(announcement(Catalogue(), each, Phrase("notice.offer")) for each in due)
+    assert without_gauges(text).strip() == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The model's limit is 128K, so never send more than 90K",
+        "The model's limit is 128K.",
+        "Hermes compacts at 150K, I think. Context: none.",
+        "Size: 40K → about 12K after minifying",
+        "Growth: about 5K a turn. Verdict: STAY HERE (for now).",
+    ],
+)
+def test_a_users_sentence_that_resembles_a_notice_stays(text):
+    assert without_gauges(text) == text
+
+
+def test_words_beside_a_quoted_notice_stay():
+    quoted = ":warning: Context: 85% (1.2M/1.5M), gpt-5.5 medium Hermes compacts at 1.5M (window 2M), in about 4 turns."
+    assert without_gauges(f"You said {quoted} Never exceed 90K.") == "You said  Never exceed 90K."

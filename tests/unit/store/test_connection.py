@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hermes_context_notifier.host.agent import Limits
+from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.notices import state
 from hermes_context_notifier.store import Store, connection
 from hermes_context_notifier.usage import readings

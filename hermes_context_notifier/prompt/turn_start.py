@@ -1,20 +1,19 @@
 """What is added to a user's message before the model sees it. The system prompt is never touched."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from .. import NAME, continuity, history
 from ..core.bounded_dict import BoundedDict
 from ..core.changes import Key
-from ..handoff import state
+from ..handoff import todos
 from ..history import conversations, sessions
 from ..home import Home
-from ..host import agent
 from ..host.database import Database
+from ..host.requests import AgentMessages
 from ..ledger import reminder
 from ..logs import reported
-from ..settings.configuration import Settings
 from ..turns.turn import Turn
 
 ROOM = 9_900  # characters; past 10,000 Hermes shows the model only a preview
@@ -23,7 +22,7 @@ _ASKS_FOR_HANDOFF = re.compile(r"\bhand(?:[ -]?| (?:this|it) )off\b", re.IGNOREC
 _SKILL_HINT = f"If the user is asking to move to a fresh session, the skill {NAME}:handoff says how (see skill_view)."
 
 
-class _Look(NamedTuple):
+class _CompletePrompt(NamedTuple):
     """The last time that a session's prompt was found to lack nothing."""
 
     agent: tuple[int, int | None]  # which, and how often it had compacted
@@ -42,33 +41,33 @@ class _Look(NamedTuple):
 
 
 class Prompter:
+    """Gives a starting turn what its prompt lacks: decisions, the last exchanges, and a moved to-do list."""
+
     def __init__(self) -> None:
         self.begun_with_new: BoundedDict[str, bool] = BoundedDict(1000)
         self._served: BoundedDict[str, str] = BoundedDict(
             10_000
         )  # each conversation's last session, since this process began
-        self._complete: BoundedDict[str, _Look] = BoundedDict(10_000)
+        self._complete: BoundedDict[str, _CompletePrompt] = BoundedDict(10_000)
 
-    def context(self, turn: Turn, prompt: Sequence[Mapping[str, Any]], is_first: bool) -> str:
-        """Most turns get nothing, and find that out without touching a file."""
-        home, running = turn.home, (id(turn.agent), agent.compactions_of(turn.agent))
+    def context(self, turn: Turn, prompt: AgentMessages, added: Sequence[str], is_first: bool) -> str:
+        """The text to add, given the prompt and what is `added` to each request. Most turns touch no file."""
+        home, running = turn.home, (turn.agent.identity if turn.agent else 0, turn.compactions_before)
         last, now = self._complete.pop(turn.session_id), home.changes.now()
         parts: list[str]
         chain: history.Chain | None
         if last and not is_first and last.still_holds(home, running, len(prompt)):
             parts, chain = [], last.chain
         else:
-            parts, chain = self._lacking(turn, prompt, is_first)
+            parts, chain = self._lacking(turn, [*prompt.user_texts(), *added], is_first)
         self._served[turn.key] = turn.session_id
         if chain and not parts:  # otherwise look again next turn: this one may fail, or some may not have fitted
-            self._complete[turn.session_id] = _Look(running, len(prompt), chain, now)
-        if not turn.in_gateway and isinstance(turn.user, str) and _ASKS_FOR_HANDOFF.search(turn.user[:500]):
+            self._complete[turn.session_id] = _CompletePrompt(running, len(prompt), chain, now)
+        if not turn.in_gateway and _ASKS_FOR_HANDOFF.search(turn.user[:500]):
             parts.append(_SKILL_HINT)
         return "\n\n".join(parts)
 
-    def _lacking(
-        self, turn: Turn, prompt: Sequence[Mapping[str, Any]], is_first: bool
-    ) -> tuple[list[str], history.Chain | None]:
+    def _lacking(self, turn: Turn, prompt: Sequence[str], is_first: bool) -> tuple[list[str], history.Chain | None]:
         home, place = turn.home, turn.place
         settings = home.settings(place.platform)
         began, decisions = "new" if self.begun_with_new.get(turn.session_id) else "", ""
@@ -79,36 +78,28 @@ class Prompter:
                 began = _beginning(turn, database, self._served.get(turn.key))
             chain = history.chain_of(home.store, database, turn.session_id)
             since_new = chain.sessions if "new" in (began, chain.parts[0].began) else None
-            lacking = reminder(home, database, chain, prompt, room * 3 // 4 if is_first else room)
+            lacking = reminder(
+                home,
+                database,
+                chain,
+                [{"role": "user", "content": text} for text in prompt],
+                room * 3 // 4 if is_first else room,
+            )
             decisions = lacking.text
+            if turn.agent and (listed := todos.to_restore(home.store, database, chain.parts[-1])) is not None:
+                turn.agent.set_todos(listed)
             turn.carried_over = lacking.decisions if began == "reset" else 0
         recent = ""
         if is_first and settings.continuity:
             recent = continuity.injection(
                 continuity.locations_of(home),
                 place,
-                continuity_limits(settings),
+                turn.retention,
                 exchanges=began != "new" or settings.continuity_after_new,
                 room=room - len(decisions),
                 only_from=None if settings.continuity_after_new else since_new,
             )
         return [part for part in (recent, decisions) if part], chain
-
-
-def continuity_limits(settings: Settings) -> continuity.Retention:
-    return continuity.Retention(
-        settings.continuity_min_characters, settings.continuity_exchanges, settings.continuity_message_characters
-    )
-
-
-def note_new(home: Home, session_id: str, replaced: str | None) -> None:
-    """`/new` starts a chain of its own."""
-    with home.store.writing():
-        key = sessions.get(home.store, replaced or "").conversation
-        sessions.begin(home.store, session_id, key, "new")
-        if key:
-            conversations.touch(home.store, key, session_id=session_id)
-            state.set_effort(home.store, key, None)
 
 
 def _beginning(turn: Turn, database: Database, last_served: str | None) -> str:

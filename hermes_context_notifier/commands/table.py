@@ -1,0 +1,122 @@
+"""Every chat command. To add one, write its function here and give it a row in COMMANDS.
+
+The grammar and the help follow the table. A function returns data, most simply a Phrase, which the front end presents.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from .. import history, ledger
+from ..core.errors import Refusal
+from ..handoff.engine import Handoff, Undone, export_session
+from ..handoff.export import Export
+from ..messages import Phrase, Quoted
+from ..notices import policy, state
+from ..settings.platforms import traits_for
+from ..text.transcript import clip
+from ..usage.gain import GATE
+from . import decisions
+from .command import Caller, Command
+from .status import Status, status_of
+
+
+@dataclass(frozen=True)
+class Help:
+    """The list of commands."""
+
+    lines: list[Phrase]
+
+
+Result = Phrase | Help | Status | decisions.DecisionList | Export | Handoff | Undone
+
+
+@dataclass(frozen=True)
+class CommandSpec:
+    """How a command is written and run."""
+
+    run: Callable[[Caller, str], Result | None]
+    help: str = ""  # the key of its line in the help
+    takes: Literal["nothing", "text", "number"] = "nothing"
+    is_about: Literal["session", "conversation", "nothing"] = "session"
+    duration: Literal["instant", "short", "long"] = "short"  # an instant one must not block
+
+
+def run(caller: Caller, command: Command) -> Result | None:
+    """Run a command, and return what to tell the caller. An expected failure is a Refusal."""
+    return spec_of(command).run(caller, command.text)
+
+
+def spec_of(command: Command) -> CommandSpec:
+    """The command's row. One that is not in the table is answered with the help."""
+    return COMMANDS.get(command.verb, _UNKNOWN)
+
+
+def _help(*first: Phrase) -> Help:
+    return Help([*first, *(Phrase(spec.help) for spec in COMMANDS.values() if spec.help)])
+
+
+def _status(caller: Caller, _: str) -> Status:
+    return status_of(caller.home, caller.require_session(), caller.key, caller.platform)
+
+
+def _forget(caller: Caller, number: str) -> Phrase:
+    decision = decisions.forget(caller.home, caller.require_session(), int(number))
+    return Phrase("decisions.forgot", number=number, text=Quoted(clip(decision.wording, ledger.SENTENCE_LIMIT)))
+
+
+def _remember(caller: Caller, text: str) -> Phrase:
+    decision = decisions.remember(caller.home, caller.require_session(), caller.key, text, caller.name)
+    wording = Quoted(clip(decision.wording, ledger.SENTENCE_LIMIT))
+    return Phrase("decisions.remembered", number=decision.number, text=wording)
+
+
+def _export(caller: Caller, _: str) -> Export:
+    if caller.place == "group" and not caller.home.settings(caller.platform).export_in_groups:
+        raise Refusal.of("export_in_group")
+    if caller.place != "terminal" and not traits_for(caller.platform).attachments:
+        raise Refusal.of("no_attachments")
+    return export_session(caller.home, caller.require_session(), whole_chain=True)
+
+
+def _set_mode(caller: Caller, mode: str) -> Phrase:
+    history.conversations.touch(caller.home.store, caller.key, platform=caller.platform)
+    state.set_mode(caller.home.store, caller.key, mode)
+    choice = Phrase(f"choice.{mode}")
+    is_overruled = mode != "mute" and caller.place != "terminal" and not caller.home.settings(caller.platform).notices
+    return Phrase("choice.overruled", choice=choice) if is_overruled else choice
+
+
+def _set_auto(caller: Caller, on: bool) -> Phrase:
+    if caller.place == "terminal":
+        raise Refusal.of("auto_needs_gateway")
+    store = caller.home.store
+    history.conversations.touch(store, caller.key, platform=caller.platform)
+    state.set_auto(store, caller.key, on)
+    if on and caller.session_id:
+        history.sessions.touch(store, caller.session_id, caller.key)
+        state.allow_auto(store, caller.session_id, True)
+    percent = policy.auto_threshold(1, caller.home.settings(caller.platform))
+    return Phrase("choice.auto_on", percent=percent, gate=GATE) if on else Phrase("choice.auto_off")
+
+
+COMMANDS: dict[str, CommandSpec] = {
+    "handoff": CommandSpec(
+        lambda caller, task: caller.mover.hand_off(task), "help.handoff", "text", duration="instant"
+    ),
+    "undo": CommandSpec(lambda caller, _: caller.mover.undo(), "help.undo", duration="instant"),
+    "status": CommandSpec(_status, "help.status"),
+    "decisions": CommandSpec(
+        lambda caller, _: decisions.list_of(caller.home, caller.require_session()), "help.decisions"
+    ),
+    "forget": CommandSpec(_forget, "help.forget", "number"),
+    "remember": CommandSpec(_remember, "help.remember", "text"),
+    "export": CommandSpec(_export, "help.export", duration="long"),
+    "mute": CommandSpec(lambda caller, _: _set_mode(caller, "mute"), "help.mute", is_about="conversation"),
+    "quiet": CommandSpec(lambda caller, _: _set_mode(caller, "quiet"), is_about="conversation"),
+    "unmute": CommandSpec(lambda caller, _: _set_mode(caller, "on"), is_about="conversation"),
+    "auto on": CommandSpec(lambda caller, _: _set_auto(caller, True), "help.auto_on", is_about="conversation"),
+    "auto off": CommandSpec(lambda caller, _: _set_auto(caller, False), is_about="conversation"),
+    "help": CommandSpec(lambda *_: _help(), "help.help", is_about="nothing"),
+}
+_UNKNOWN = CommandSpec(lambda *_: _help(Phrase("help.unknown")), is_about="nothing")

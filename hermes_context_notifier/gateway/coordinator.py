@@ -1,0 +1,261 @@
+"""Runs the engine for a chat: waits for the turn to end, holds messages meanwhile, and tells the user."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Literal, TypeVar
+
+from .. import history, ledger, recall
+from ..core.bounded_dict import BoundedDict
+from ..core.errors import cause
+from ..handoff import engine, journal
+from ..handoff.plan import Request
+from ..home import Home
+from ..host.chat import Chat
+from ..host.inbound import Incoming
+from ..logs import report, reported
+from ..messages import Phrase
+from ..notices.state import allow_auto
+from ..presenters import receipt
+from .sender import Sender
+from .tasks import TaskRunner
+from .waiting_line import WaitingLines
+
+Value = TypeVar("Value")
+
+_BRIEF_WAIT = 1.0  # seconds; a wait this short needs no acknowledgement
+_RESULT_WAIT = 30  # seconds for Hermes to bring a finished delegation's result to the session
+
+
+class Phase(Enum):
+    """How far a move has come, which decides what becomes of a message."""
+
+    WAITING_FOR_TURN = auto()  # ordinary messages are held; `/stop`, answers and background results reach the turn
+    WAITING_FOR_BACKGROUND = auto()  # that can take long, so the chat goes on
+    SWITCHING = auto()  # everything is held, and it can no longer be called off
+    CALLED_OFF = auto()
+
+
+@dataclass
+class Move:
+    """A conversation's change of session, from the request until the user is told."""
+
+    home: Home
+    chat: Chat
+    kind: Literal["handoff", "undo"]
+    task: str = ""
+    automatic: bool = False
+    phase: Phase = Phase.WAITING_FOR_TURN
+
+
+class HandoffCoordinator:
+    """Moves gateway conversations, one move each at a time. Every method is called on the event loop."""
+
+    def __init__(self, tasks: TaskRunner, run_id: str) -> None:
+        self._tasks, self._run_id = tasks, run_id
+        self._moves: dict[str, Move] = {}
+        self._due: BoundedDict[str, str] = BoundedDict(1000)  # the session that a conversation should leave unasked
+        self.lines = WaitingLines(tasks, run_id, self._holds)
+        self.routes: BoundedDict[str, dict[str, Any] | None] = BoundedDict(1000)  # each one's model, as last seen
+
+    def is_moving(self, key: str) -> bool:
+        return key in self._moves
+
+    def may_hold(self, incoming: Incoming) -> bool:
+        """False when `hold` certainly would not, which spares most messages the search for their conversation."""
+        return bool(self._moves or self.lines or incoming.is_goal_step)
+
+    def hold(self, home: Home, chat: Chat, incoming: Incoming) -> bool:
+        """Keep a message back if it must wait for a move or for earlier messages, and return whether it was."""
+        move = self._moves.get(chat.key)
+        is_switching = move is not None and move.phase is Phase.SWITCHING
+        if (again := self.lines.take_back(chat.key, incoming, is_switching=is_switching)) is not None:
+            return again
+        if incoming.is_goal_step and move is None:  # a chat with a goal is never idle, except here
+            self._start_if_due(home, chat)
+        if not self._holds(chat.key) and not self.lines.has_line(chat.key):
+            return False
+        if not is_switching and (incoming.is_internal or incoming.is_slash_command or chat.turns.awaits_answer()):
+            return False
+        if not incoming.is_internal and chat.access() == "stranger":
+            return False
+        self.lines.add(home, chat, incoming)
+        return True
+
+    def hand_off(self, home: Home, chat: Chat, task: str) -> None:
+        """Start a handoff, or fold the request into the one that is under way."""
+        move = self._moves.get(chat.key)
+        if move is None:
+            self.start(Move(home, chat, "handoff", task), self._hand_off)
+        elif move.kind == "undo":
+            self._say_soon(home, chat, "handoff.going_back")
+        elif task and not move.task and move.phase is not Phase.SWITCHING:
+            move.task = task
+        elif task and task != move.task:
+            self._say_soon(home, chat, "handoff.under_way")
+
+    def undo(self, home: Home, chat: Chat) -> None:
+        """Go back to the earlier session, or call off the move that is waiting."""
+        move = self._moves.get(chat.key)
+        if move is None:
+            self.start(Move(home, chat, "undo"), self._undo)
+        elif move.phase is Phase.SWITCHING:
+            self._say_soon(home, chat, "handoff.being_moved")
+        else:
+            move.phase = Phase.CALLED_OFF
+            self._end(move)
+            self._say_soon(home, chat, "handoff.called_off")
+
+    def note_due(self, key: str, session_id: str | None) -> None:
+        """Record that the conversation should leave this session at its next quiet moment, or with None not."""
+        self._due[key] = session_id or ""
+
+    def start_automatically(self, home: Home, chat: Chat) -> bool:
+        """Start a handoff that is due if the chat is idle, and return whether it started."""
+        return chat.turns.is_known_idle and self._start_if_due(home, chat)
+
+    def start(self, move: Move, work: Callable[[Move], Awaitable[None]]) -> None:
+        """Run `work` as the conversation's move, and deliver the held messages afterwards."""
+
+        async def run() -> None:
+            try:
+                await work(move)
+            except Exception as error:  # not a cancellation: the gateway is stopping, and the next start delivers
+                report("Moving the chat", error)
+            self._end(move)
+
+        self._moves[move.chat.key] = move
+        self._tasks.spawn("Moving the chat", move.home, run())
+
+    def _end(self, move: Move) -> None:
+        if self._moves.get(move.chat.key) is move:
+            del self._moves[move.chat.key]
+            self.lines.release(move.chat.key)
+
+    def _holds(self, key: str) -> bool:
+        return key in self._moves and self._moves[key].phase is not Phase.WAITING_FOR_BACKGROUND
+
+    def _start_if_due(self, home: Home, chat: Chat) -> bool:
+        if self._due.get(chat.key) != (chat.session.current() or 0) or chat.turns.has_delegations():
+            return False
+        self._due.pop(chat.key)
+        self.start(Move(home, chat, "handoff", automatic=True), self._hand_off)
+        return True
+
+    def _say_soon(self, home: Home, chat: Chat, key: str) -> None:
+        self._tasks.spawn("Answering", home, Sender(home, chat).answer(Phrase(key)))
+
+    async def _hand_off(self, move: Move) -> None:
+        home, chat, tasks, entry = move.home, move.chat, self._tasks, None
+        try:
+            entry = await tasks.run_short(self._begin, move)
+            handoff = await self._when_idle(move, lambda: _run_engine(move, entry))
+        except Exception as error:
+            report("The handoff", error)
+            if await Sender(home, chat).answer(Phrase("handoff.failed", cause=cause(error))) and entry:
+                await tasks.run_short(entry.close)
+            return
+        if handoff is None:
+            return await tasks.run_short(entry.close)
+        if move.task:
+            self.lines.add_task(home, chat, move.task)
+        sender = Sender(home, chat)
+        if await sender.answer(
+            receipt.receipt(sender.words, handoff, *_closing(move, handoff), automatic=move.automatic)
+        ):
+            await tasks.run_short(entry.close)
+        else:  # the next start tells them, and must not ask for a task that has run
+            await tasks.run_short(entry.reached, entry.step, receipt_failed=True)
+        recall.index_soon(home, chat.key, entry.child)
+        target = ledger.Target(home, chat.key, chat.platform, entry.child, self.routes.get(chat.key))
+        await tasks.run_short(ledger.after_handoff, target)
+
+    def _begin(self, move: Move) -> journal.JournalEntry:
+        home, chat, parent = move.home, move.chat, move.chat.session.current() or ""
+        if move.automatic:  # one try a session, whatever comes of it
+            allow_auto(home.store, parent, False)
+        chat.session.writer()  # refuses now what could not be done after the wait
+        home.refresh()
+        history.conversations.touch(home.store, chat.key, platform=chat.platform)
+        return journal.begin(home.store, chat.key, parent, address=chat.address(), run=self._run_id)
+
+    async def _undo(self, move: Move) -> None:
+        sender = Sender(move.home, move.chat)
+        try:
+            undone = await self._when_idle(move, lambda: _run_undo(move))
+        except Exception as error:
+            report("Undoing the handoff", error)
+            await sender.answer(Phrase("undo.failed", cause=cause(error)))
+            return
+        if undone:
+            await sender.answer(receipt.undone(sender.words, undone))
+
+    async def _when_idle(self, move: Move, switch: Callable[[], Value]) -> Value | None:
+        """Run `switch` with the chat to ourselves. None if the move is called off first."""
+        await self._wait(move)
+        if move.phase is Phase.CALLED_OFF:
+            return None
+        move.phase = Phase.SWITCHING
+        async with move.chat.turns.exclusive():
+            return await self._tasks.run_long(switch)
+
+    async def _wait(self, move: Move) -> None:
+        """Wait for the running turn, and for delegations, whose results an ended session would lose."""
+        turns, sender, untold = move.chat.turns, Sender(move.home, move.chat), {"after_turn", "after_background"}
+        patience = _RESULT_WAIT
+
+        async def tell_once(name: str) -> None:
+            if name in untold and not move.automatic and move.phase is not Phase.CALLED_OFF:
+                untold.clear() if name == "after_background" else untold.remove(name)
+                await sender.answer(Phrase(f"{move.kind}.{name}"))
+
+        while True:
+            awaits_result = patience > 0 and await self._tasks.run_short(_awaits_result, move)
+            if move.phase is Phase.CALLED_OFF:
+                return
+            if move.phase is Phase.WAITING_FOR_TURN and turns.busy:
+                try:
+                    await asyncio.wait_for(turns.until_idle(), _BRIEF_WAIT)
+                except TimeoutError:
+                    await tell_once("after_turn")
+            elif turns.has_delegations() or awaits_result:
+                patience -= not (turns.has_delegations() or turns.busy)
+                move.phase = Phase.WAITING_FOR_BACKGROUND
+                await tell_once("after_background")
+                self.lines.release(move.chat.key)
+                await asyncio.sleep(1)
+            elif move.phase is Phase.WAITING_FOR_BACKGROUND:
+                move.phase = Phase.WAITING_FOR_TURN
+            else:
+                return
+
+
+def _awaits_result(move: Move) -> bool:
+    with move.home.database() as database:
+        return bool(database.undelivered_results(move.chat.session.current() or ""))
+
+
+def _run_engine(move: Move, entry: journal.JournalEntry) -> engine.Handoff:
+    session = move.chat.session
+    entry.parent = session.current() or ""  # a compaction may have changed it while we waited
+    entry.details |= {
+        "model": session.model_override(),
+        "effort": session.effort_override(),
+        "had_task": bool(move.task),
+    }
+    return engine.hand_off(move.home, session, entry, Request(task=move.task, platform=move.chat.platform))
+
+
+def _run_undo(move: Move) -> engine.Undone:
+    undone = engine.undo(move.home, move.chat.session)
+    with reported("Recording the undo"):
+        history.conversations.touch(move.home.store, move.chat.key, session_id=move.chat.session.current() or "")
+    return undone
+
+
+def _closing(move: Move, handoff: engine.Handoff) -> list[Phrase]:
+    next_step = "receipt.starting_task" if move.task else "receipt.carry_on"
+    if not move.task and "goal" in handoff.moved and not handoff.live.goal_is_paused:
+        next_step = "receipt.goal_goes_on"
+    return [Phrase(next_step), *[Phrase("receipt.processes")] * bool(handoff.live.processes)]

@@ -1,0 +1,104 @@
+"""Finishes what the gateway's last run left: interrupted handoffs, and the messages that they held."""
+
+import asyncio
+import dataclasses
+import functools
+import json
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from ..handoff import engine, held, journal
+from ..handoff.journal import JournalEntry
+from ..home import Home
+from ..host.chat import Chat
+from ..host.gateway import Gateway
+from ..host.sessions import writing
+from ..messages import Phrase, Quoted
+from ..text.transcript import clip
+from .coordinator import HandoffCoordinator, Move, Phase
+from .sender import Sender
+from .tasks import TaskRunner
+
+_ADAPTER_WAIT = 600  # seconds for a platform to connect
+_STALE = 3600  # seconds after which a held message is quoted back, and not acted on
+
+
+class Recovery:
+    """The unfinished business of one home. Make it before any turn, and `start` it once the gateway runs."""
+
+    def __init__(self, gateway: Gateway, tasks: TaskRunner, coordinator: HandoffCoordinator, home: Home) -> None:
+        self._gateway, self._tasks, self._coordinator, self._home = gateway, tasks, coordinator, home
+        # After a reload of the plugin, some are this run's and still going on.
+        self._entries = [each for each in journal.unfinished(home.store) if each.details.get("run") != gateway.run_id]
+        self._held = held.left_by_other_runs(home.store, gateway.run_id)
+
+    def start(self) -> None:
+        if not all(entry.has_listener for entry in self._entries):
+            self._tasks.spawn("Recovering a handoff", self._home, self._tasks.run_short(self._sweep))
+        addresses = {message.conversation: json.loads(message.address) for message in self._held}
+        addresses |= {entry.conversation: entry.details["address"] for entry in self._entries if entry.has_listener}
+        for key, address in addresses.items():
+            self._tasks.spawn("Recovering a handoff", self._home, self._recover(key, address))
+
+    def _sweep(self) -> None:
+        with writing(self._home.database_path) as writer:
+            engine.sweep(self._home, writer)
+
+    async def _recover(self, key: str, address: Mapping[str, Any]) -> None:
+        for _ in range(_ADAPTER_WAIT):
+            chat = self._gateway.chat_at(address)
+            if chat and chat.is_connected and not self._coordinator.is_moving(chat.key):
+                settle = functools.partial(self._settle_chat, key=key, unanswered=self._hold_again(key))
+                return self._coordinator.start(Move(self._home, chat, "handoff"), settle)
+            await asyncio.sleep(1)
+
+    def _hold_again(self, key: str) -> list[held.HeldMessage]:
+        """Put the messages that can still be answered back in line, and return the others."""
+        others = []
+        for message in (each for each in self._held if each.conversation == key):
+            chat = self._gateway.chat_at(json.loads(message.address))
+            if chat and message.can_redeliver and time.time() - message.held_at < _STALE:
+                stored = dataclasses.replace(message, run=self._gateway.run_id)
+                self._coordinator.lines.add(
+                    self._home, chat, chat.turns.rebuild(message.text, message.quoted_text), stored
+                )
+            else:
+                others.append(message)
+        return others
+
+    async def _settle_chat(self, move: Move, key: str, unanswered: list[held.HeldMessage]) -> None:
+        sender = Sender(self._home, move.chat)
+        for entry in (each for each in self._entries if each.conversation == key and each.has_listener):
+            async with move.chat.turns.exclusive():
+                move.phase = Phase.SWITCHING
+                told = await self._tasks.run_short(self._settle, move.chat, entry)
+            if not told or await sender.answer(" ".join(map(sender.words.render, told))):
+                await self._tasks.run_short(entry.close)
+        quoted = [
+            Quoted(clip(each.text, 300)) if each.text else Phrase("recovery.an_attachment") for each in unanswered
+        ]
+        lines = [sender.words("recovery.unanswered"), *(sender.words("common.bullet", text=text) for text in quoted)]
+        if unanswered and await sender.answer("\n".join(lines)):
+            await self._tasks.run_short(held.remove, self._home.store, [each.id for each in unanswered])
+
+    def _settle(self, chat: Chat, entry: JournalEntry) -> list[Phrase]:
+        """Returns what to tell the chat."""
+        session, details = chat.session, entry.details
+        session.recovered_model = details.get("model")
+        was_switching = entry.has_reached("verified") and not entry.has_reached("switched")
+        moved, current = engine.settle(self._home, session, entry), session.current()
+        if current and current in (entry.parent, entry.child):
+            if was_switching:  # the switch is several writes; do them all
+                session.switch(current)
+            if details.get("effort"):
+                self._gateway.restore_effort(chat.key, details["effort"])
+        title = Quoted(details.get("title", ""))
+        if not moved:
+            return [] if entry.has_reached("switched") else [Phrase("recovery.not_moved")]  # or it has moved on since
+        if details.get("receipt_failed"):
+            return [Phrase("recovery.moved_earlier", title=title)]
+        return [
+            Phrase("recovery.moved", title=title),
+            *[Phrase("recovery.task_not_started")] * details.get("had_task", 0),
+        ]

@@ -1,0 +1,99 @@
+"""A session's limits, and how Hermes would derive them for a session that was never seen live."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import Refusal
+from ..core.files import read_yaml
+from . import private
+from .config import section
+from .database import Session
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """The model's window, and the wall: the size at which Hermes compacts or, if it never does, the model refuses."""
+
+    window: int
+    wall: int
+    compacts: bool
+
+
+def uncompacted(window: int, reserved: object) -> Limits:
+    return Limits(window, window - reserved if isinstance(reserved, int) and 0 < reserved < window else window, False)
+
+
+@dataclass(frozen=True)
+class DerivedLimits:
+    """Limits, and where the window's size was found."""
+
+    limits: Limits
+    window_source: str
+
+
+def derive_limits(home: Path, config: Mapping[str, Any], session: Session) -> DerivedLimits:
+    """The limits that Hermes' own compressor would have. Asks no provider."""
+    from agent.context_compressor import ContextCompressor
+
+    window, window_source = _window(home, config, session)
+    compression = section(config, "compression")
+    threshold = configured_threshold(config, session)[0]
+    reserved = _number(session.model_config.get("max_tokens")) or _number(section(config, "model").get("max_tokens"))
+    if str(compression.get("enabled", True)).lower() in ("true", "1", "yes"):
+        newer = {
+            "model_thresholds": compression.get("model_thresholds"),
+            "threshold_tokens_cap": compression.get("threshold_tokens"),
+        }
+        accepted = inspect.signature(ContextCompressor).parameters
+        compressor = ContextCompressor(
+            model=session.model,
+            threshold_percent=threshold,
+            quiet_mode=True,
+            config_context_length=window,
+            max_tokens=reserved or None,
+            provider=session.provider,
+            **{name: value for name, value in newer.items() if value and name in accepted},
+        )
+        limits = Limits(window, compressor.threshold_tokens, True)
+    else:
+        limits = uncompacted(window, reserved)
+    return DerivedLimits(limits, window_source)
+
+
+def configured_threshold(config: Mapping[str, Any], session: Session) -> tuple[float, str]:
+    """The share of the window at which Hermes is set to compact, and where that is set."""
+    value = section(config, "compression").get("threshold")
+    try:
+        threshold = (0.5, "Hermes' default") if value is None else (float(value), "compression.threshold")
+    except (TypeError, ValueError):
+        raise Refusal.of("threshold_not_a_number", value=repr(value)) from None
+    from agent import auxiliary_client
+
+    for_model = private.find(auxiliary_client, "model_threshold")
+    own = for_model(session.model, session.provider) if for_model else None
+    return (own, "Hermes' threshold for this model") if own and own > threshold[0] else threshold
+
+
+def _window(home: Path, config: Mapping[str, Any], session: Session) -> tuple[int, str]:
+    model = section(config, "model")
+    if (pinned := _number(model.get("context_length"))) and session.model in ("", model.get("default", session.model)):
+        return pinned, "model.context_length"
+    cache = home / "context_length_cache.yaml"
+    lengths = section(read_yaml(cache), "context_lengths") if cache.exists() else {}
+    endpoint = str(session.base_url or model.get("base_url") or "").rstrip("/")
+    for key in (f"{session.model}@{endpoint}", f"{session.model}@{endpoint}/"):
+        if cached := _number(lengths.get(key)):
+            return cached, cache.name
+    from agent import model_metadata
+
+    table = getattr(model_metadata, "DEFAULT_CONTEXT_LENGTHS", {})
+    if names := [name for name in table if name.lower() in session.model.lower()]:
+        return table[max(names, key=len)], "Hermes' table of models"
+    return getattr(model_metadata, "DEFAULT_FALLBACK_CONTEXT", 128_000), "Hermes' guess for an unknown model"
+
+
+def _number(value: object) -> int:
+    return int(str(value)) if str(value).isdecimal() else 0

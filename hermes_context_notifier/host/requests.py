@@ -1,0 +1,93 @@
+"""What the model is about to be shown: the agent's messages, and a request in a provider's format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..text.transcript import ToolCall
+from .content import last_turns_calls, text_of
+
+
+class AgentMessages:
+    """The agent's messages as a hook gets them. Making one reads nothing."""
+
+    def __init__(self, messages: Sequence[Mapping[str, Any]] = ()) -> None:
+        self._messages = messages
+
+    def __len__(self) -> int:
+        return len(self._messages)
+
+    def user_texts(self) -> list[str]:
+        """The text of each message in the user's role, with what was added to it."""
+        return [text_of(m.get("api_content") or m.get("content")) for m in self._messages if m.get("role") == "user"]
+
+    def last_turns_calls(self) -> list[ToolCall]:
+        return last_turns_calls(self._messages)
+
+
+@dataclass(frozen=True)
+class Addition:
+    """Text that stands in every request straight after one message."""
+
+    text: str
+    after: str  # that message's fingerprint
+    position: int  # where that message stood, which tells apart two with the same words
+
+
+class ModelRequest:
+    """The arguments of a provider call: Chat Completions, Anthropic Messages, Responses or Bedrock Converse."""
+
+    def __init__(self, arguments: Mapping[str, Any], api_mode: str) -> None:
+        self._arguments, self._api_mode = arguments, api_mode
+        self._field = "input" if "input" in arguments else "messages"
+        self._messages: Sequence[Any] = arguments.get(self._field) or ()
+
+    def user_texts(self) -> list[str]:
+        """The text of each message in the user's role."""
+        return [text_of(message.get("content")) for message in self._messages if message.get("role") == "user"]
+
+    def addition(self, text: str) -> Addition:
+        """`text`, placed at what is now the end, so that all before it is as the provider has cached it."""
+        return Addition(text, _fingerprint(self._messages[-1]), len(self._messages) - 1)
+
+    def has_place_for(self, addition: Addition) -> bool:
+        """Whether the message that `addition` follows is still here."""
+        return self._place(addition) is not None
+
+    def with_additions(self, additions: Sequence[Addition]) -> dict[str, Any]:
+        """New arguments. Hermes' own are not changed, and neither is any tool's result."""
+        messages = list(self._messages)
+        placed = [(at, n, each.text) for n, each in enumerate(additions) if (at := self._place(each)) is not None]
+        for at, _, text in sorted(placed, reverse=True):
+            # Roles must alternate for some providers, so the text joins a neighbour in the user's role.
+            if messages[at].get("role") == "user":
+                messages[at] = self._joined(messages[at], text)
+            elif messages[at + 1 : at + 2] and messages[at + 1].get("role") == "user":
+                messages[at + 1] = self._joined(messages[at + 1], text)
+            else:
+                messages.insert(at + 1, {"role": "user", "content": text})
+        return {**self._arguments, self._field: messages}
+
+    def _place(self, addition: Addition) -> int | None:
+        nearest_first = sorted(range(len(self._messages)), key=lambda at: abs(at - addition.position))
+        return next((at for at in nearest_first if _fingerprint(self._messages[at]) == addition.after), None)
+
+    def _joined(self, message: Mapping[str, Any], text: str) -> dict[str, Any]:
+        content = message.get("content") or ""
+        if isinstance(content, str):
+            return {**message, "content": f"{content}\n\n{text}"}
+        kind = {"codex_responses": {"type": "input_text"}, "bedrock_converse": {}}.get(self._api_mode, {"type": "text"})
+        return {**message, "content": [*content, {**kind, "text": text}]}
+
+
+def _fingerprint(message: Mapping[str, Any]) -> str:
+    """The id of the call that a tool's result answers, or else the message's words, without cache marks."""
+    content = message.get("content")
+    for part in (message, *(content if isinstance(content, list) else ())):
+        if isinstance(part, Mapping):
+            answered = (
+                part.get("tool_call_id") or part.get("tool_use_id") or part.get("toolResult", {}).get("toolUseId")
+            )
+            if answered or part.get("type") == "function_call_output":
+                return str(answered or part.get("call_id"))
+    return f"{message.get('role')} {hash(text_of(content))}"

@@ -1,0 +1,48 @@
+"""The text of what nobody asked for: notices, and the lines after a compaction or a reset."""
+
+from ..host.limits import Limits
+from ..messages import Catalogue, Phrase
+from ..messages.numbers import size
+from ..notices.policy import Notice, emoji_of
+from ..notices.tracking import Announcement, CarriedOver, Compaction
+from ..usage.readings import Reading
+
+
+def announcement(words: Catalogue, due: Announcement, offer: Phrase) -> str:
+    """The text of `due`. `offer` says how to hand off here."""
+    if isinstance(due, CarriedOver):
+        return words("notice.carried_over", decisions=Phrase("count.decisions", count=due.decisions))
+    return _compaction(words, due) if isinstance(due, Compaction) else _notice(words, due, offer)
+
+
+def gauge(words: Catalogue, percent: int, reading: Reading, basis: str) -> str:
+    model = " ".join(filter(None, (reading.model.rstrip("/").rpartition("/")[2], reading.effort)))
+    figures = {"percent": percent, "used": size(reading.used), "limit": size(reading.limit(basis))}
+    return words("usage.gauge_with_model" if model else "usage.gauge", emoji=emoji_of(percent), model=model, **figures)
+
+
+def outlook(words: Catalogue, limits: Limits, turns_left: int | None) -> str:
+    return words(
+        "usage.wall" if limits.compacts else "usage.limit",
+        wall=size(limits.wall),
+        window=Phrase("notice.window", window=size(limits.window)) if limits.window != limits.wall else "",
+        forecast=Phrase("notice.forecast", turns=Phrase("count.turns", count=turns_left)) if turns_left else "",
+    )
+
+
+def _notice(words: Catalogue, due: Notice, offer: Phrase) -> str:
+    first = gauge(words, due.bucket, due.reading, due.once_sent.basis)
+    sentences = (
+        outlook(words, due.reading.limits, due.turns_left),
+        words("notice.good_time", reasons=due.reasons) if due.reasons else "",
+        words.render(offer) if due.offer else "",
+    )
+    return f"{first}\n{' '.join(filter(None, sentences))}" if due.explains else first
+
+
+def _compaction(words: Catalogue, due: Compaction) -> str:
+    things = [Phrase("notice.a_summary"), Phrase("count.messages", count=due.messages)]
+    things += [Phrase("count.decisions", count=due.decisions)] if due.decisions else []
+    kept = Phrase("common.and", first=things[:-1], last=things[-1])
+    key = "usage.compacted" if due.before > due.after else "usage.compacted_to"
+    return words(key, before=size(due.before), after=size(due.after), kept=kept)

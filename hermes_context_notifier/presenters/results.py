@@ -1,0 +1,70 @@
+"""The text of a command's result."""
+
+from .. import ledger
+from ..commands.decisions import DecisionList
+from ..commands.status import Status
+from ..commands.table import Help, Result
+from ..handoff.engine import Handoff, Undone
+from ..handoff.export import Export
+from ..messages import Catalogue, Phrase
+from ..messages.numbers import bar, size
+from . import receipt
+from .notices import gauge, outlook
+
+_MOST_LISTED = 60
+
+
+def present(words: Catalogue, result: Result, *, in_terminal: bool = False) -> str:
+    """The reply that tells `result`."""
+    match result:
+        case Phrase():
+            return words.render(result)
+        case Help():
+            return "\n".join(map(words.render, result.lines))
+        case Status():
+            return _status(words, result, in_terminal)
+        case DecisionList():
+            return _decisions(words, result.current)
+        case Export():
+            return words("export.written", folder=result.folder)
+        case Handoff():
+            return receipt.receipt(words, result, Phrase("receipt.in_terminal"))
+        case Undone():
+            return receipt.undone(words, result)
+
+
+def _decisions(words: Catalogue, decisions: list[ledger.Decision]) -> str:
+    if not decisions:
+        return words("decisions.none")
+    heading = "decisions.heading_latest" if len(decisions) > _MOST_LISTED else "decisions.heading"
+    lines = [
+        words(heading, decisions=Phrase("count.decisions", count=len(decisions)), shown=_MOST_LISTED),
+        *(
+            words("decisions.line", number=each.number, text=receipt.decision_text(each, ledger.SENTENCE_LIMIT))
+            for each in decisions[-_MOST_LISTED:]
+        ),
+        words("decisions.footer"),
+    ]
+    return "\n".join(lines)
+
+
+def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
+    reading, costs = status.weight.reading, status.costs
+    extraction = [
+        words("status.extraction", calls=Phrase("count.calls", count=costs.calls), tokens=size(costs.tokens)),
+        words("status.extraction_failing") if costs.failing else "",
+    ]
+    auto = Phrase("status.auto_at", percent=status.auto_at) if status.auto_at else Phrase("status.off")
+    lines = (
+        gauge(words, int(reading.share), reading, "wall"),
+        bar(reading.share) if status.weight.is_counted else words("status.estimate", bar=bar(reading.share)),
+        outlook(words, reading.limits, status.turns_left),
+        words("usage.growth", tokens=size(status.growth)) if status.growth else "",
+        words("usage.verdict", verdict=Phrase(f"verdict.{status.verdict.name.lower()}"), reasons=status.reasons),
+        words(
+            "status.chain", number=status.place_in_chain, decisions=Phrase("count.decisions", count=status.decisions)
+        ),
+        " ".join(filter(None, extraction)),
+        "" if in_terminal else words("status.choices", notices=Phrase(f"status.{status.notices}"), auto=auto),
+    )
+    return "\n".join(filter(None, lines))

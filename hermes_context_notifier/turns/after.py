@@ -1,0 +1,65 @@
+"""What is stored after a turn. It blocks, so in a gateway it runs off the turn's thread."""
+
+import json
+from collections.abc import Mapping
+from datetime import datetime
+
+from .. import continuity, history, ledger, recall
+from ..handoff import effort
+from ..home import Home
+from ..host import content, private
+from ..logs import reported
+from ..notices import state, tracking
+from ..notices.tracking import CarriedOver, Due
+from ..text.touched_files import paths_touched
+from .turn import Turn
+
+
+def finish(turn: Turn, chosen_effort: Mapping[str, object] | None = None, *, stays_running: bool = True) -> Due:
+    """Store what `turn` has shown, start the background work, and return what the user is to be told.
+
+    `chosen_effort` is the conversation's /reasoning choice. A process that is about to exit starts no work.
+    """
+    home, store, reading, due = turn.home, turn.home.store, turn.reading, Due()
+    with reported("Reading the settings"):
+        home.refresh()
+    with reported("Writing the continuity file"):
+        _write_continuity(turn)
+    with store.writing():
+        effort.follow(store, turn.key, turn.session_id, chosen_effort)
+        history.conversations.touch(store, turn.key, platform=turn.platform, session_id=turn.session_id)
+        history.sessions.touch(store, turn.session_id, turn.key)
+        if (missed := private.missed_so_far()) or not turn.in_gateway:  # for `check`
+            store.set_note("missed in chats" if turn.in_gateway else "missed in terminals", json.dumps(sorted(missed)))
+    if reading:
+        due = tracking.track(home, turn.key, turn.platform, reading, offers_only=not turn.in_gateway, peak=turn.peak)
+    if turn.carried_over and turn.in_gateway and state.get(store, turn.key).mode != "mute":
+        due.announcements.insert(0, CarriedOver(turn.carried_over))
+    if stays_running:
+        pressed = bool(reading and tracking.under_pressure(reading, home.settings(turn.platform)))
+        if pressed or due.compacted or recall.is_indexed(store, turn.session_id):
+            recall.index_soon(home, turn.key, turn.session_id)
+        pressure = ledger.Pressure(reading.share if reading else 0, pressed, due.new_bucket, due.compacted)
+        ledger.after_turn(turn.ledger_target, pressure)
+    return due
+
+
+def note_new(home: Home, session_id: str, replaced: str | None) -> None:
+    """Record that `/new` has begun a chain of its own."""
+    with home.store.writing():
+        key = history.sessions.get(home.store, replaced or "").conversation
+        history.sessions.begin(home.store, session_id, key, "new")
+        if key:
+            history.conversations.touch(home.store, key, session_id=session_id)
+            effort.keep(home.store, key, None)
+
+
+def _write_continuity(turn: Turn) -> None:
+    place, words = turn.place, content.words_of(turn.user, shared=True)
+    is_off = not turn.home.settings(place.platform).continuity
+    if is_off or turn.reply is None or not words.text or words.text.startswith(history.SEED_OPENINGS):
+        return
+    user = history.without_gauges(f"[{words.speaker}] {words.text}" if words.speaker else words.text)
+    paths = paths_touched(turn.messages.last_turns_calls())
+    completed = continuity.CompletedTurn(turn.session_id, turn.model, user, turn.reply, paths, datetime.now())
+    continuity.record(continuity.locations_of(turn.home), place, turn.retention, completed)
