@@ -1,0 +1,130 @@
+"""A chat and a task runner in memory, on a clock that `looptime` controls."""
+
+import asyncio
+import contextlib
+from types import SimpleNamespace
+
+import pytest
+
+from hermes_context_notifier.gateway import coordinator as coordinating
+from hermes_context_notifier.host.chat import Sent
+from hermes_context_notifier.logs import reported
+
+
+class InlineTasks:
+    def __init__(self):
+        self.spawned = []
+
+    def spawn(self, doing, home, work):
+        async def run():
+            with reported(doing):
+                await work
+
+        self.spawned.append(asyncio.create_task(run()))
+        return self.spawned[-1]
+
+    async def run_short(self, work, *args, **kwargs):
+        await asyncio.sleep(0)
+        return work(*args, **kwargs)
+
+    async def run_long(self, work, *args, **kwargs):
+        await asyncio.sleep(2)
+        return work(*args, **kwargs)
+
+
+def message(text, **flags):
+    fields = {"is_internal": False, "is_slash_command": text.startswith("/"), "is_goal_step": False}
+    made = SimpleNamespace(text=text, quoted_text="", has_attachment=False, **fields | flags)
+    made.is_same = lambda other: other is made
+    return made
+
+
+class FakeChat:
+    """Its own `turns` and `session`. `log` has what happened, each with its time."""
+
+    key, platform, is_direct, in_thread, anchor = "chat", "telegram", True, False, None
+
+    def __init__(self):
+        self.turns = self
+        self.session = SimpleNamespace(
+            current=lambda: self.session_id, writer=lambda: None, effort_override=lambda: None
+        )
+        self.session_id, self.log, self.failures = "parent", [], []
+        self.current, self.callback, self.delegating, self.dispatch = None, None, False, lambda incoming: False
+
+    def note(self, what):
+        self.log.append((round(asyncio.get_running_loop().time(), 1), what))
+
+    def run_turn(self, seconds):
+        self.current = asyncio.create_task(asyncio.sleep(seconds))
+
+    @property
+    def busy(self):
+        return bool(self.current and not self.current.done())
+
+    @property
+    def is_known_idle(self):
+        return not self.busy
+
+    async def until_idle(self):
+        while self.busy:
+            await asyncio.wait([self.current])
+
+    @contextlib.asynccontextmanager
+    async def exclusive(self):
+        await self.until_idle()
+        yield
+
+    async def deliver(self, incoming):
+        if not self.dispatch(incoming):
+            self.note(f"turn: {incoming.text}")
+            self.run_turn(10)
+
+    async def send(self, text, extra, *, as_reply):
+        if self.failures:
+            return self.failures.pop(0)
+        self.note(text)
+        return Sent(True)
+
+    def after_delivery(self, callback):
+        self.callback = callback
+
+    def task_message(self, text):
+        return message(text, is_internal=True)
+
+    def has_delegations(self):
+        return self.delegating
+
+    def awaits_answer(self):
+        return False
+
+    def access(self):
+        return "allowed"
+
+    def address(self):
+        return {}
+
+
+@pytest.fixture
+def world(home, monkeypatch):
+    """A coordinator whose engine takes two seconds, and only changes the chat's session."""
+    chat, tasks = FakeChat(), InlineTasks()
+    coordinator = coordinating.HandoffCoordinator(tasks, "run")
+    chat.dispatch = lambda incoming: coordinator.hold(home, chat, incoming)
+
+    def run_engine(move, entry):
+        chat.session_id = "child"
+        return SimpleNamespace(moved=[], live=SimpleNamespace(processes=()))
+
+    async def finished():
+        while pending := [task for task in tasks.spawned if not task.done()]:
+            await asyncio.wait(pending)
+        return chat.log
+
+    monkeypatch.setattr(coordinating, "_run_engine", run_engine)
+    monkeypatch.setattr(coordinating.receipt, "receipt", lambda *_, **__: "receipt")
+    monkeypatch.setattr(coordinating.recall, "index_soon", lambda *_: None)
+    monkeypatch.setattr(coordinating.ledger, "after_handoff", lambda *_: None)
+    return SimpleNamespace(
+        home=home, chat=chat, tasks=tasks, coordinator=coordinator, message=message, finished=finished
+    )

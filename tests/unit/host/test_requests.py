@@ -1,0 +1,49 @@
+import copy
+
+import pytest
+
+from hermes_context_notifier.host.requests import ModelRequest
+
+ASK = {"role": "user", "content": "go"}
+CACHED = {"cache_control": {"type": "ephemeral"}}
+# By API: a tool's call and result, and how they look once the text is added.
+FORMATS = {
+    "chat_completions": lambda n: [
+        {"role": "assistant", "tool_calls": [{"id": f"c{n}"}]},
+        {"role": "tool", "tool_call_id": f"c{n}", "content": "{}"},
+    ],
+    "anthropic_messages": lambda n: [
+        {"role": "assistant", "content": [{"type": "tool_use", "id": f"c{n}"}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": f"c{n}", "content": "{}"}]},
+    ],
+    "codex_responses": lambda n: [
+        {"type": "function_call", "call_id": f"c{n}"},
+        {"type": "function_call_output", "call_id": f"c{n}", "output": "{}"},
+    ],
+    "bedrock_converse": lambda n: [
+        {"role": "assistant", "content": [{"toolUse": {"toolUseId": f"c{n}"}}]},
+        {"role": "user", "content": [{"toolResult": {"toolUseId": f"c{n}", "content": [{"text": "{}"}]}}]},
+    ],
+}
+
+
+@pytest.mark.parametrize("mode", FORMATS)
+def test_an_addition_keeps_its_place_and_changes_no_result(mode):
+    field, step = "input" if mode == "codex_responses" else "messages", FORMATS[mode]
+    first, later = {field: [ASK, *step(1)]}, {field: [ASK, *step(1), *step(2)]}
+    untouched = copy.deepcopy(later)
+    addition = ModelRequest(first, mode).addition("RULE")
+    once, again = (ModelRequest(each, mode).with_additions([addition])[field] for each in (first, later))
+    assert again == [*once, *step(2)] and later == untouched and str(once).count("RULE") == 1
+    assert once[:3] == first[field] or once[2]["content"][:-1] == step(1)[1]["content"]
+    roles = [message.get("role") for message in once]
+    assert roles[-1] == "user" != roles[-2]
+    assert not ModelRequest({field: [ASK, *step(2)]}, mode).has_place_for(addition)
+
+
+def test_it_follows_a_users_message_through_a_cache_mark_and_past_its_twin():
+    marked = {"role": "user", "content": [{"type": "text", "text": "go", **CACHED}]}
+    addition = ModelRequest({"messages": [marked]}, "chat_completions").addition("RULE")
+    later = {"messages": [ASK, {"role": "assistant", "content": "done"}, marked]}
+    amended = ModelRequest(later, "chat_completions").with_additions([addition])["messages"]
+    assert [message["content"] for message in amended] == ["go\n\nRULE", "done", marked["content"]]

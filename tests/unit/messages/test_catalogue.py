@@ -1,0 +1,24 @@
+import re
+
+from hermes_context_notifier.messages import Catalogue, Phrase, Quoted
+from hermes_context_notifier.messages.catalogue import entries
+from support import CHECKOUT
+
+SOURCE = "".join(path.read_text() for path in (CHECKOUT / "hermes_context_notifier").rglob("*.py"))
+KEYS = {f"{group}.{name}" for group, names in entries("en").items() for name in names}
+
+
+def test_every_key_in_the_source_is_in_the_catalogue_and_every_entry_is_used():
+    used = set(re.findall(rf"""["']((?:{"|".join(entries("en"))})\.(?!json|py\b|md\b|get\b)[a-z_]+)["']""", SOURCE))
+    used |= {f"refusal.{name}" for name in re.findall(r'\.of\(\s*"(\w+)"', SOURCE)}
+    assert used <= KEYS
+    # The others are looked up by a value, such as a mode or a verdict.
+    for name in (key.split(".")[1] for key in KEYS - used):
+        assert f'"{name}"' in SOURCE or f"{name.upper()} =" in SOURCE, name
+
+
+def test_values_stay_values():
+    words = Catalogue(quote=lambda text: f"<{text}>")
+    assert words("decisions.forgot", number=1, text=Quoted("{word} {0}")) == "Forgot decision 1: <{word} {0}>"
+    counted = [Phrase("count.messages", count=count) for count in (1, 1200)]
+    assert words("receipt.carried", things=counted) == "Carried: 1 message, 1,200 messages."
