@@ -82,13 +82,12 @@ def visible(text):
 
 def decide(r, chat, sentences, mention="", tokens=106_000):
     """One turn at a notice, from which the extractor takes `sentences`."""
-    said = " ".join(dict.fromkeys(" ".join(sentences).split()))  # the ledger wants their words said
-    quote = " ".join(dict.fromkeys(sentence.split()[0] for sentence in sentences))
-    found = Reply(findings(*(item(sentence, quote) for sentence in sentences)))
+    said = "".join(f"\n- {sentence}" for sentence in sentences)  # the ledger keeps a user's own sentences
+    found = Reply(findings(*(item(sentence, sentence) for sentence in sentences)))
     before = r.state("select count(*) from decisions")[0][0]
     r.model.responder = lambda request: found if is_extraction(request) else None
     try:
-        r.say(chat, f"{mention}{quote}: {said}", prompt_tokens=tokens, until="Context:", **BRIEFLY)
+        r.say(chat, f"{mention}Our rules{said}", prompt_tokens=tokens, until="Context:", **BRIEFLY)
         r.wait_for(lambda: r.state("select count(*) from decisions")[0][0] > before, what="extraction")
     finally:
         r.model.responder = take_minutes

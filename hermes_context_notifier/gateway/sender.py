@@ -9,9 +9,10 @@ from pathlib import Path
 from ..home import Home
 from ..host.chat import Chat, Sent
 from ..masking import mask
-from ..messages import Catalogue, Phrase
+from ..messages import Phrase
 from ..notices.tracking import Announcement
 from ..presenters.notices import announcement
+from ..presenters.words import for_chat
 from ..settings.configuration import Settings
 from ..settings.platforms import traits_for
 
@@ -37,7 +38,7 @@ class Sender:
     def __init__(self, home: Home, chat: Chat) -> None:
         self._chat, self._traits, self._settings = chat, traits_for(chat.platform), home.settings(chat.platform)
         self._as_reply = self._traits.reply == "always" or (self._traits.reply == "in_threads" and chat.in_thread)
-        self.words = Catalogue(quote=self._traits.quote)
+        self.words = for_chat(home, chat.platform, "" if chat.is_direct else chat.sender)
 
     async def announce(self, due: Announcement) -> bool:
         """Send what nobody asked for. Only a rate limit is waited out, since the next turn tries again."""

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Protocol
 
-from .. import history
+from .. import activity, history
 from ..core.errors import Refusal, cause
 from ..core.files import Busy, locked
 from ..home import Home
@@ -174,6 +174,7 @@ def undo(home: Home, switcher: SessionSwitcher) -> Undone:
     with reported("Recording the undo"), home.database() as database:
         if listed is not None:
             todos.hand_to(home.store, database, parent.id, listed)
+        activity.record(home.store, history.sessions.get(home.store, child).conversation, parent.id, "undo")
         chains.record_link(home.chains_file, chains.Link(handed_off, child, undone=True))
     return Undone(parent.title, moved, todos.count_open(listed))
 
@@ -263,6 +264,8 @@ def _record(home: Home, entry: JournalEntry) -> Phrase | None:
     except Refusal as refusal:
         log.warning("The handoff is not in chains.json: %s", refusal)
         warning = Phrase("receipt.not_listed")
+    if not entry.has_reached("recorded"):
+        activity.record(home.store, entry.conversation, entry.child, "handoff", details.get("weight") or 0)
     entry.reached("recorded")
     entry.settled = True
     return warning

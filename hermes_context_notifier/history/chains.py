@@ -1,6 +1,7 @@
 """Which sessions make up a chain."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..core.bounded_dict import BoundedDict
 from ..host import messages as stored
@@ -8,7 +9,7 @@ from ..host.database import Database
 from ..store import Store
 from . import sessions
 
-_undone_rows: BoundedDict[tuple[str, int], frozenset[int]] = BoundedDict(1000)  # by session and its count of rewinds
+_undone_rows: BoundedDict[tuple[Path, str, int], frozenset[int]] = BoundedDict(1000)  # by session and its rewinds
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def _before_branching(database: Database, session_id: str) -> str:
 
 
 def _undone(database: Database, part: Part) -> frozenset[int]:
-    key = (part.sessions[0], database.rewinds(part.sessions))
-    if key[1] and _undone_rows.get(key) is None:
+    key = (database.path, part.sessions[0], database.rewinds(part.sessions))
+    if key[2] and _undone_rows.get(key) is None:
         _undone_rows[key] = stored.undone(database, part.sessions)
     return _undone_rows.get(key) or frozenset()

@@ -19,7 +19,7 @@ _ANY_VALUE = r"[^\n]{0,200}?"
 # The sentences that can follow a gauge, in a notice or a status. Alone, any of them may be a user's own.
 _AFTER_GAUGE = (
     *("status.estimate", "usage.wall", "usage.limit", "notice.good_time", "notice.offer_with_mention"),
-    *("notice.offer", "usage.growth", "usage.verdict"),
+    *("notice.offer", "notice.how_to_mute", "usage.growth", "usage.verdict"),
 )
 
 

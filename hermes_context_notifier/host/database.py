@@ -98,14 +98,14 @@ def reading(path: Path, *, traceless: bool = False) -> Iterator["Database"]:
             if "locked" in str(error):
                 raise
             raise Refusal.of("database_unreadable", path=path, detail=error) from error
-        yield Database(connection, found)
+        yield Database(path, connection, found)
 
 
 class Database:
     """Queries on Hermes' sessions and messages."""
 
-    def __init__(self, connection: sqlite3.Connection, message_columns: set[str]) -> None:
-        self.connection, self._message_columns = connection, message_columns
+    def __init__(self, path: Path, connection: sqlite3.Connection, message_columns: set[str]) -> None:
+        self.path, self.connection, self._message_columns = path, connection, message_columns
 
     def _value(self, sql: str, *arguments: object) -> Any:
         row = self.connection.execute(sql, arguments).fetchone()

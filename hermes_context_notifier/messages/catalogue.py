@@ -34,6 +34,7 @@ class Catalogue:
     language: str = "en"
     quote: Callable[[str], str] = printable
     word: str = "handoff"  # what a command starts with there
+    actor: str = ""  # in a shared chat, who gave the command
 
     def __call__(self, key: str, /, **values: object) -> str:
         """An entry with plural forms is chosen by the value `count`."""

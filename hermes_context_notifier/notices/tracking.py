@@ -5,7 +5,7 @@ import functools
 import time
 from dataclasses import dataclass, field
 
-from .. import ledger
+from .. import activity, ledger
 from ..history import chain_of
 from ..home import Home
 from ..host.database import Database
@@ -92,6 +92,7 @@ def mark_sent(store: Store, key: str, announcement: Announcement) -> None:
     """Record that the user has been told. Until then the announcement is due again after each turn."""
     if isinstance(announcement, Notice):
         state.set_cycle(store, key, announcement.once_sent)
+        activity.record(store, key, announcement.reading.session_id, "notice", announcement.reading.used)
     elif isinstance(announcement, Compaction):
         state.set_compaction(store, key, announcement.mark)
 

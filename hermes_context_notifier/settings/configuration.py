@@ -49,6 +49,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     notices: bool = False
+    tidy: bool = True
     basis: Annotated[Literal["wall", "window"], Choice] = "wall"
     start: Number = Field(50, ge=1, le=100)
     step: Number = Field(5, ge=1, le=50)

@@ -3,8 +3,15 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 
-from . import by_feature, format_1, ledger, recall
+from . import activity, by_feature, format_1, gauges, ledger, recall
 
 Step = str | Callable[[sqlite3.Connection], object]
 
-MIGRATIONS: tuple[Sequence[Step], ...] = (format_1.STEPS, by_feature.STEPS, ledger.STEPS, recall.STEPS)
+MIGRATIONS: tuple[Sequence[Step], ...] = (
+    format_1.STEPS,
+    by_feature.STEPS,
+    ledger.STEPS,
+    recall.STEPS,
+    gauges.STEPS,
+    activity.STEPS,
+)

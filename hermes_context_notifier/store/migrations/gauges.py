@@ -1,0 +1,3 @@
+"""Format 5: the gauge that a chat holds, and its buttons."""
+
+STEPS = ()
