@@ -16,7 +16,7 @@ from .passages import PASSAGE_BITS, DocumentHeader, IndexedSession
 
 _SHORTLIST = 40  # of passages, and of messages; only these and their neighbours are read
 _NEAR = ((1, 1.0), (-1, 0.7), (2, 0.5), (-2, 0.35))  # documents after a match, and what they keep of it; falling
-_LONG_DOCUMENT, _LONG_PASSAGE = 0.3, 0.175  # how fast a score falls with length
+_LONG_DOCUMENT, _LONG_PASSAGE = 0.3, 0.19  # how fast a score falls with length
 _LONGEST = 30  # passages: beyond this a message is not more vague, only bigger
 _BY_LENGTH = tuple(math.pow(length, -_LONG_DOCUMENT) for length in range(1, _LONGEST + 1))
 _HEADING = 32  # characters that a passage costs beside its own
