@@ -22,6 +22,7 @@ _ANY_COMMON_WORD = frozenset().union(*_COMMON_WORDS.values())
 _LATIN = tuple(code for code in _COMMON_WORDS if code != ENGLISH)
 _LATIN_PREFIXES = tuple(prefix for code in _LATIN for prefix in LANGUAGES[code].prefixes)
 _SAMPLE = 600  # characters, by which to tell a text's language
+_WORDS_A_SIGN = 25  # prose shows its language more often than this
 _HASH = re.compile(r"(?=.*\d)(?=.*[a-z])(?:[0-9a-f]{7,}|[0-9a-z]{16,})")
 _START_OF_HASH = re.compile(r"[0-9a-f]{6,}|(?=.*\d)(?=.*[a-z])[0-9a-z]{4,}")
 _LONGEST_INFLECTED = 40
@@ -61,13 +62,16 @@ def words_to_store(chunks: Iterable[str], languages: str) -> set[tuple[str, str,
 def guess_languages(text: str) -> list[str]:
     """The likeliest languages of the Latin script in `text`. Empty if it gives no sign."""
     sample = text[:_SAMPLE].lower()
-    found = _ANY_COMMON_WORD.intersection(fold(sample).split())
+    words = fold(sample).split()
+    found = _ANY_COMMON_WORD.intersection(words)
     letters = set() if sample.isascii() else set(sample)
     scores = {
         code: len(found & common) + min(2, len(letters.intersection(LANGUAGES[code].letters)))
         for code, common in _COMMON_WORDS.items()
     }
     best = max(scores.values())
+    if len(words) >= _WORDS_A_SIGN and best <= len(words) // _WORDS_A_SIGN:
+        return [ENGLISH]  # code, a log or some other language, for which English has the most cautious rules
     return [ENGLISH] if scores[ENGLISH] == best > 0 else [code for code, score in scores.items() if score == best > 0]
 
 

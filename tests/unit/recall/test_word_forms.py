@@ -60,6 +60,11 @@ def test_a_short_message_is_read_in_the_language_of_its_chat():
     assert 2 in search(index, ["s"], "Kind").message_ids
 
 
+def test_a_stray_word_does_not_give_a_long_text_its_language():
+    assert word_forms.guess_languages("el " + "job finished " * 30) == [word_forms.ENGLISH]
+    assert word_forms.guess_languages("Bu fatura için çok bekledik ve ödeme yapılmadı ama sorun değil. " * 12) == ["tr"]
+
+
 def test_the_index_is_the_same_with_and_without_snowballstemmer(snowball):
     texts = ["Ayer lo estaban pagándoselo con la tarjeta.", "Wir haben die Rechnungen."]
     indexes = []
