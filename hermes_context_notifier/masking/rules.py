@@ -71,7 +71,7 @@ RULES = {
         MIXED, MIXED, rf"{CLOSE}(?:{EQUALS}|>)\**{S}(?:\(|[|>]-?|<<[-~]?\w+)?{NEXT_LINE}", ending=rf"\S?{LINE_END}"
     ),
     "--name value, ENV NAME value": Rule(
-        PHRASE, MIXED, f" {S}", name=r"(?:(?<!\w)--?|(?-i:ENV|ARG) |setx? |setenv )[\w.-]+", literal=True
+        PHRASE, MIXED, f" {S}", name=r"(?:(?<!\w)--?|(?-i:ARG|ENV) |setx? |setenv )[\w.-]+", literal=True
     ),
     # Expressions and calls.
     "name == 'value', name || 'value'": Rule(MIXED, MIXED, rf"{CLOSE}\)?{S}(?:[!=]==?|\|\||\?\?|\?:|or\b){S}", QUOTED),
