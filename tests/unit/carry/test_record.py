@@ -2,6 +2,7 @@ import json
 import re
 import tracemalloc
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -200,3 +201,44 @@ def test_any_carry_fits_adds_up_and_cannot_be_forged(turns, budget, decisions, s
     for message in messages:
         if message.id in carry.whole:
             assert all(word in carry.text for word in re.findall(r"\w+", message.text))
+
+
+def test_a_short_answer_comes_with_the_list_that_it_answers():
+    options = "We could:\n" + "\n".join(f"{n}. Option {filler(name, 25)}" for n, name in enumerate("xyz", 1))
+    turns = [("user", "What now"), ("assistant", options), ("user", "yes do option 2")]
+    for n in range(24):
+        turns += [("user", "next"), ("assistant", "", writes("a.py")), ("assistant", f"Done: {filler(f'r{n}', 40)}")]
+    carry = build_carry(chat(*turns), budget=1500)
+    assert 2 in carry.whole and carry.assistant_carried < 12
+
+
+def test_each_short_answer_in_a_thread_has_its_own_question():
+    thread = {"context": "Drop the table?", "quoted": "Drop the table?", "in_thread": True}
+    turns = [("assistant", filler("a", 2000) + ". Add an index?"), ("user", "yes", thread)]
+    turns += [("assistant", filler("b", 2000) + ". I suggest a vacuum."), ("user", "yes", thread)]
+    text = build_carry(chat(*turns, *long_chat()), budget=2000).text
+    assert "(in the thread of) > Drop the table?\n(in reply to) > Add an index?\n> yes" in text
+    assert "(in reply to) > I suggest a vacuum.\n> yes" in text and text.count("Drop the table") == 1
+
+
+@pytest.mark.parametrize(("budget", "is_whole"), [(4000, True), (300, False)])
+def test_a_message_that_was_replied_to_is_whole_where_there_is_room(budget, is_whole):
+    quoted = "\n".join(f"{n}. {filler('item', 20)} end{n}" for n in range(1, 9))
+    turns = [*long_chat(), ("user", "Remind me about number 3", {"context": quoted, "quoted": quoted})]
+    text = build_carry(chat(*turns), budget=budget).text
+    assert "(in reply to) > 1. item" in text and ("end3" in text and "end8" in text) == is_whole
+
+
+def test_what_was_overheard_is_marked():
+    text = build_carry(chat(("user", "Drop it", {"speaker": "Bo", "overheard": True})), budget=1000).text
+    assert "[#1 user Bo, overheard: not said to you]" in text
+
+
+def test_no_summary_outranks_later_words():
+    turns = [("summary", "An older summary."), ("summary", "The deposit is unpaid.", {"timestamp": NOON})]
+    messages = chat(*turns, ("user", "I paid it"))
+    text = build_carry(
+        messages, budget=1000, summary="Open: the deposit.", summary_time=NOON, task="do what is open"
+    ).text
+    assert text.index("is unpaid") < text.index("Open: the deposit") < text.index("I paid it")
+    assert len(re.findall(r"A model's opinion as of (?:#2, )?2024-03-\d\d", text)) == 2 and "older" not in text

@@ -83,3 +83,32 @@ def test_any_excerpt_fits_and_every_quoted_line_is_marked(text, limit):
 @given(TEXT | made_of(" ", "src/a_b.py", "東京", "می\u200cروم", "Running", "2026-05-09", "9 May"))
 def test_any_text_has_every_term_that_it_is_searched_by(text):
     assert {term for term in terms.query_terms(text) if not term.startswith("@")} <= terms.passage_terms(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[STILL IN PROGRESS — this is the active request, restated after the compaction boundary.]\nFix it",
+        "[IMPORTANT: 2 background processes completed. Treat these results as one batch.]\n\nx",
+        "[/loop wakeup #3, every 5m]\nCheck CI",
+        "[Heartbeat — recurring instruction, fires every 1h]\nLook",
+    ],
+)
+@pytest.mark.parametrize("shared", [False, True])
+def test_what_hermes_writes_in_the_users_role_is_nobodys_words(text, shared):
+    assert content.words_of(text, shared=shared)[:2] == ("", "")
+
+
+@pytest.mark.parametrize("form", ["{thread}[Ann] yes", "[Ann] {thread}yes"])
+def test_a_threads_history_and_a_restated_to_do_list_are_not_the_users_words(form):
+    thread = "[Thread context — prior messages (not yet in conversation history):]\nBo: hi\n[End of thread context]\n\n"
+    todos = "\n\n[Your active task list was preserved across context compression]\n- [ ] 1. Mend (pending)"
+    words = content.words_of(form.format(thread=thread) + todos, shared=True)
+    assert (words.text, words.speaker) == ("yes", "Ann") and "Bo: hi" in words.context
+
+
+def test_a_long_quote_and_the_skills_of_a_message_are_kept():
+    assert content.words_of(f'[Replying to: "{"x" * 9000}"]\n\nthis', shared=False).quoted == "x" * 9000
+    single = '[IMPORTANT: The user has invoked the "tidy-minutes" skill, indicating they want you to follow it.]'
+    bundle = '[IMPORTANT: The user has invoked the "both" skill bundle, loading 2 skills.]\n\nSkills loaded: a, b\n'
+    assert [content.words_of(text, shared=False).skills for text in (single, bundle)] == [("tidy-minutes",), ("a", "b")]

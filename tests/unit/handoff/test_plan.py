@@ -1,0 +1,94 @@
+import dataclasses
+import json
+import random
+import uuid
+
+import pytest
+
+from hermes_context_notifier import history, ledger
+from hermes_context_notifier.handoff import plan
+from hermes_context_notifier.host.work_state import LiveWork
+from hermes_context_notifier.packets.packet import Packet
+from hermes_context_notifier.packets.session import session_packet
+from hermes_context_notifier.text.transcript import tokens
+
+
+def planned(home, *, wall=150_000, counted=None, **request):
+    with home.database() as database:
+        weight, chain = plan.measure(home, database, "s")
+        reading = dataclasses.replace(weight.reading, limits=dataclasses.replace(weight.reading.limits, wall=wall))
+        weight = dataclasses.replace(weight, reading=reading)
+        if counted:
+            reading = dataclasses.replace(reading, used=counted)
+            weight = dataclasses.replace(weight, reading=reading, tokens_source="the provider's count")
+        return plan.make_plan(
+            home, database, weight, chain, plan.Request(**request), history.read(database, chain.parts)
+        )
+
+
+def call(home, tool, arguments, result):
+    function = {"name": tool, "arguments": json.dumps(arguments)}
+    home.db.append_message("s", "assistant", "", tool_calls=[{"id": tool, "function": function}])
+    home.db.append_message("s", "tool", json.dumps(result), tool_call_id=tool)
+
+
+def rows(seed, count=20):
+    draw = random.Random(seed)
+    return "\n".join(
+        f"{uuid.UUID(int=draw.getrandbits(128))},{draw.randint(1, 99999)},{draw.random() * 1000:.2f},paid"
+        for _ in range(count)
+    )
+
+
+def test_three_hundred_decisions_on_a_small_window_leave_room_for_the_conversation(home, monkeypatch):
+    home.chat("s", "Plan the fair.", "Gladly.")
+    lines = [f"D{n} [decisions] " + "Stall number so-and-so stands by the north gate. " * 3 for n in range(1, 301)]
+    monkeypatch.setattr(ledger, "lines", lambda *arguments: lines)
+    made = planned(home, wall=54_400)
+    assert "> Plan the fair." in made.seed and "\nD300 " in made.seed and 100 < made.carry.decisions < 300
+    assert f"({300 - made.carry.decisions} earlier decisions are in force too." in made.seed
+
+
+def test_figures_and_ids_are_estimated_within_a_quarter_of_a_real_tokenizer():
+    assert tokens(rows(0, 200)) == pytest.approx(6533, rel=0.25)  # counted with SmolLM3-3B's tokenizer
+    assert tokens("The pump runs quietly, and nobody minds.") == 10
+
+
+def test_a_provider_that_counts_each_digit_gets_a_carry_within_a_quarter_of_its_budget(home):
+    def count(text):
+        return sum(map(str.isdigit, text)) + sum(not character.isdigit() for character in text) * 2 // 3
+
+    texts = [text for n in range(100) for text in (rows(n), "Noted.")]
+    home.chat("s", *texts)
+    assert count(planned(home).seed) > 1.25 * 22_500
+    assert count(planned(home, counted=sum(map(count, texts))).seed) == pytest.approx(22_500, rel=0.25)
+
+
+def test_a_count_that_no_tokenizer_explains_does_not_shrink_the_carry(home):
+    home.chat("s", "Look at these pictures.", "They are lovely.")
+    assert planned(home, counted=120_000).density == 1
+
+
+def test_the_child_gets_the_hosts_to_dos_unaltered_or_else_the_transcripts(home):
+    home.chat("s", "Mend it")
+    todo = {"id": "1", "content": "Mend the pump", "status": "pending"}
+    call(home, "todo", {"todos": [todo]}, {"todos": [todo]})
+    assert planned(home).todos == (todo,)
+    live = ({**todo, "content": "Set API_KEY=" + "Zq8xV3nT7bK1mW5rY9cL2dF6"},)
+    made = planned(home, live=LiveWork(todos=live))
+    assert made.todos == live and "Zq8x" not in made.seed + repr(made.packet_work)
+
+
+def test_the_packet_has_the_branch_the_changes_and_the_open_items(home):
+    home.chat("s", "Mend it")
+    call(home, "todo", {}, {"todos": [{"id": "1", "content": "Mend the pump", "status": "pending"}]})
+    call(home, "terminal", {"command": "git switch -c pump"}, {"output": "", "exit_code": 0})
+    call(home, "write_file", {"path": "pump.py", "content": "x"}, {"bytes_written": 1})
+    call(home, "terminal", {"command": "pytest"}, {"output": "E   assert 1 == 2", "exit_code": 1})
+    work = planned(home, live=LiveWork(goal="A pump that works")).packet_work
+    fields = {"goal": "Title", "next_task": "", "resume_prompt": "x", "workdir": "", "redactions": 0, "extra": {}}
+    packet = Packet.model_validate(session_packet(**fields, work=work))
+    assert (packet.current_goal, packet.repo.git_available, packet.repo.branch) == ("A pump that works", True, "pump")
+    assert [file.path for file in packet.repo.changed_files] == ["pump.py"]
+    assert packet.task_state.next_recommended_task == "Mend the pump"
+    assert "assert 1 == 2" in packet.task_state.known_blockers[0] and packet.verification.failing_gates == ["pytest"]
