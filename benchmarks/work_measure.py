@@ -101,7 +101,7 @@ def state(history):
             commands.append((arguments["command"], json.loads(result)))
     facts = [("open to-do", todo) for todo in todos] + [("changed file", name) for name in changed]
     facts += [("recent command", command.strip().split("\n")[0][:80]) for command, _ in commands[-5:]]
-    for command, result in dict(commands[-10:]).items():  # each command's latest result
+    for result in dict(commands[-10:]).values():  # each command's latest result
         lines = [line for line in result["output"].split("\n") if line.strip() and not _EXIT.search(line)]
         if result["exit_code"] and lines:
             facts.append(("error", lines[-1].strip()[:80]))

@@ -10,10 +10,12 @@ from ..text import quoting
 from ..text.transcript import Message
 from . import excerpts, notes, steps, work_section
 from .draft import Draft, Notes, read_chain
+from .recovery import OPENING, with_lost_messages
 from .selection import Selection
 from .work import WorkState
 
-OPENING = "<handoff_record>"
+__all__ = ["ACKNOWLEDGEMENT", "OPENING", "SECTIONS", "Carry", "Section", "build_carry", "read_counts"]
+
 ACKNOWLEDGEMENT = "✓"
 
 _CLOSING = "</handoff_record>"
@@ -129,7 +131,7 @@ def build_carry(
     gives no text.
     """
     given = Notes(decisions, summary, summary_time, brief, task, live or LiveWork(), folder, is_local)
-    draft = read_chain(messages, budget, given)
+    draft = read_chain(with_lost_messages(messages), budget, given)
     preface = _preface(budget, with_tools=bool(draft.steps) or draft.work != WorkState())
     left = budget - sum(map(quoting.cost, [OPENING, *preface, _CLOSING]))
     if left < 0:

@@ -43,6 +43,8 @@ def outcome(step: Step) -> str:
     """How a step ended, in a few words of ours."""
     if not step.answered:
         return "no result was recorded, so it may not have run"
+    if step.tool == "skill":
+        return "loaded at the user's request"
     if step.running and step.kind != "process":
         said = f"started in the background as {quoting.code(step.handle, 60)}"
     elif step.exit_code is not None:

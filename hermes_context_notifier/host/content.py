@@ -133,6 +133,11 @@ def split_summary(text: str) -> tuple[str, str] | None:
     return None
 
 
+def is_whole_summary(text: str) -> bool:
+    """Whether `text` has both the opening and the closing words that Hermes gives a summary."""
+    return _SUMMARY_END in text and split_summary(text) is not None
+
+
 def summary_body(summary: str) -> str:
     """What a compaction's model wrote, without Hermes' instructions around it."""
     if summary.startswith(_SUMMARY_STARTS):
@@ -167,18 +172,30 @@ def words_of(text: str, *, shared: bool) -> Words:
         context.append(reply[1])
         text = text[reply.end() :]
     images, text = _split_off(_IMAGE, _split_off(_NOTES, text)[1])
-    if text.startswith("[") and _BACKFILL_END in text:
+    # A report quotes a tool's output, which must not be searched for where a person's words begin.
+    is_report = _is_hermes(report_in(text)) and not text.lower().startswith("[system: ")
+    if text.startswith("[") and _BACKFILL_END in text and not is_report:
         backfill, _, text = text.partition(_BACKFILL_END)
         context.append(backfill)
-    if shared and not _is_hermes(text) and not text.startswith(_THREAD_START) and (named := _SPEAKER.match(text)):
+    earlier, text = split_thread_context(text)
+    if shared and not _is_hermes(text) and not text.startswith(_SKILL) and (named := _SPEAKER.match(text)):
         speaker, text = named[1], text[named.end() :]
+    if text.startswith(_SKILL):  # behind a name or a note
+        return Words(_instruction(text), speaker, skills=_skills(text))
     skills = _skills(text) if _AUTO_SKILL.match(text) else ()
     thread, text = split_thread_context(_without_skills(text))
     if _is_hermes(text):
         return Words("", skills=skills)
     text, *attached = _ATTACHED.split(without_todos(text), maxsplit=1)
-    context += [thread, *attached]
+    context += [earlier, thread, *attached]
     return Words(images + text, speaker, "\n".join(filter(None, context)), reply[1] if reply else "", skills)
+
+
+def report_in(text: str) -> str:
+    """What Hermes wrote in the user's role, without the notes and the name that it may put before any message."""
+    text = _split_off(_NOTES, text)[1]
+    named = None if _is_hermes(text) else _SPEAKER.match(text)
+    return text[named.end() :] if named else text
 
 
 def _is_hermes(text: str) -> bool:

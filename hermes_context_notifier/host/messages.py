@@ -18,13 +18,16 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
     # Slack has no replies. Hermes quotes a thread's first message with every later one.
     threaded = any(session.platform == "slack" for session in sessions)
     layout = Layout()
-    if database.compaction_mark(lineage[-1]) and (not after or _has_summary(database, lineage, after)):
+    is_compacted = bool(database.compaction_mark(lineage[-1]))
+    if is_compacted and (not after or _has_summary(database, lineage, after)):
         layout = lay_out(list(_outline(database, lineage)))
     names: dict[str, str] = {}  # tool call id -> tool, for results that do not name theirs
     for row in database.rows(lineage, after):
         state = layout.fate.get(row["id"]) or _state(row, lineage)
         text = content.text_of(row["content"])
-        if row["id"] in layout.summaries and (parts := content.split_summary(text)):
+        # `/retry` on 0.19 deletes the rows by which a compaction is known, and leaves its summary.
+        is_orphan = not is_compacted and state != "hidden" and row["role"] != "tool" and content.is_whole_summary(text)
+        if (is_orphan or row["id"] in layout.summaries) and (parts := content.split_summary(text)):
             text, summary = parts
             yield Message(row["id"], row["session_id"], "summary", summary, row["timestamp"], dropped=state != "live")
             if not text and not row["tool_calls"]:
@@ -51,6 +54,7 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
                 quoted=words.quoted,
                 in_thread=threaded and bool(words.quoted),
                 skills=words.skills,
+                overheard=bool(dict(row).get("observed")),
             )
             yield message
             if message.role == "tool":

@@ -17,6 +17,7 @@ from ..text import shell
 from ..text.touched_files import paths_named, paths_written
 from ..text.transcript import Message, ToolCall, clip
 from .config import section
+from .content import report_in
 from .tool_results import clean, clean_numbered, fields_of, result_of, saved_to
 
 Kind = Literal[
@@ -36,10 +37,8 @@ _LOOKS_UP = re.compile(
 _ACTS = re.compile(r"(?i)(?<![a-z])(?:send|create|post|reply|add|update|delete|remove|set|mark|publish)(?![a-z])")
 _PATCH_FILE = re.compile(r"^\*\*\* ?(?:Update|Add|Delete|Move) File:(.+)", re.MULTILINE)
 _PAGE_OR_MAIL = re.compile(r"(?im)<!doctype html|<html[ >]|^HTTP/[\d.]+ \d{3}|^From: .*\n(?:.+\n){0,20}?Subject: ")
-_FETCHED_FILE = re.compile(r"(?i)\.(?:eml|mbox|msg)\b|[/\\](?:cache[/\\]web|maildir|var/mail)\b")
-_DOWNLOAD = re.compile(
-    r"""(?:\s-[a-zA-Z]*[oO]|--output(?:-document)?)[ =]+['"]?([^\s'"-][^\s'";|&]*)|://[^\s/]+/(?:[^\s/?]*/)*([\w-]+\.\w+)"""
-)
+_FETCHED_FILE = re.compile(r"(?i)\.(?:eml|mbox)\b|[/\\](?:cache[/\\]web|maildir|var/mail)\b")
+_FILE_OF_MATCH = re.compile(r"^[^\s:]+(?=:|$)", re.MULTILINE)
 _OWN_ERROR = re.compile(r"^(?:curl: \(\d+\)|wget:|\S*sh: .*not found$).*", re.MULTILINE)
 _PROCESS_ENDED = re.compile(
     r"\[(?:IMPORTANT: )?Background process (\S+) [^\n]*?exit code (-?\d{1,9})[^\n]*\n"
@@ -135,22 +134,26 @@ class StepReader:
         if step.handle and (started := self._started.get(step.handle)):
             step = dataclasses.replace(step, subject=started.subject, withheld=started.withheld)
         runs = step.kind in ("command", "process")
-        named = f"{step.subject} {step.written}" if runs else step.subject
-        if step.kind == "search":
-            named += " " + " ".join(line for line in step.output.split("\n") if line[:1] != " ")
-        fetched = step.withheld or (runs and shell.fetches(step.subject))
-        if not fetched and (runs or step.kind in ("read", "search")):
-            fetched = bool(_FETCHED_FILE.search(named) or (runs and _PAGE_OR_MAIL.search(step.output[:3000])))
-            fetched = fetched or any(map(self._downloads.get, re.findall(r"[\w.-]+", named)))
-        if fetched:
-            downloads = [a or b for a, b in _DOWNLOAD.findall(step.subject)] if runs else []
-            for path in (*saved_to(raw), *(step.paths if runs else ()), *downloads):
+        if step.withheld or self._shows_fetched(step):
+            saved = [*step.paths, *shell.downloads(step.subject)] if runs else []
+            for path in (*saved_to(raw), *saved):
                 self._downloads[path.rpartition("/")[2]] = True
             errors = _OWN_ERROR.findall(step.output)[-1:] if runs and step.failed else []
             step = dataclasses.replace(step, withheld=True, output=clip("".join(errors), 200))
         if step.running:
             self._started[step.handle] = dataclasses.replace(step, output="", written="")
         return step
+
+    def _shows_fetched(self, step: Step) -> bool:
+        if step.kind not in ("command", "process", "read", "search"):
+            return False
+        named, runs = step.subject, step.kind in ("command", "process")
+        if step.kind == "search" or (runs and re.search(r"\b(?:e?grep|rg) ", step.subject)):
+            named += " " + " ".join(_FILE_OF_MATCH.findall(step.output))
+        if _FETCHED_FILE.search(named) or any(map(self._downloads.get, re.findall(r"[\w.-]+", named))):
+            return True
+        looks_fetched = runs and _PAGE_OR_MAIL.search(step.output[:3000]) and not shell.shows_own_files(step.subject)
+        return bool(looks_fetched or (runs and shell.fetches(step.subject)))
 
 
 def _output(result: Mapping[str, Any], *names: str) -> str:
@@ -338,7 +341,7 @@ def _objects(value: object) -> list[Mapping[str, Any]]:
 
 def _reports(message: Message) -> Iterator[Step]:
     """What Hermes says, in the user's role, about work in the background."""
-    text = message.text
+    text = report_in(message.text)
     if goal := _GOAL.match(text):
         yield Step(message.id, "goal", "goal", clean(goal[1]))
     elif delegation := _DELEGATION_ENDED.match(text):

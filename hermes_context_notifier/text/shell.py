@@ -1,8 +1,9 @@
 """Tells from its words what a shell command is for. Nothing here runs one."""
 
 import re
+from itertools import pairwise
 
-from .touched_files import simple_commands
+from .touched_files import LONGEST_COMMAND, simple_commands
 
 _LAUNCHER = re.compile(
     r"(?:(?:npx|bunx|uvx|pipx run|(?:uv|poetry|pdm|hatch|pipenv|mise|conda) run(?= .)|(?:bundle|pnpm|npm) exec"
@@ -27,6 +28,7 @@ _LOCAL = re.compile(r"(?:git|gh|e?grep|rg|sed|awk|cat|head|tail|ls|find|cd|echo|
 _REMOTE_ARGUMENT = re.compile(
     r"\b(?:https?|imaps?)://|(?<![\w/.-])(?:curl|wget|himalaya|g?mail|imap|inbox)(?![\w/.-])", re.I
 )
+_OUTPUT_OPTION = re.compile(r"-[a-zA-Z]*[oO]|--output(?:-document)?")
 _INTERPRETER = re.compile(r"(?:python[\d.]*|node|bun|deno|ruby|perl|php|bash|sh|ssh)(?= |$)")
 _REMOTE_CODE = re.compile(
     r"\b(?:(?:https?|imaps?)://|requests\.|urlopen|httpx|aiohttp|imaplib|poplib|mailbox|feedparser|fetch\(|curl\b|wget\b"
@@ -61,12 +63,30 @@ def checks(command: str) -> list[frozenset[str]]:
 
 def fetches(command: str) -> bool:
     """Whether a shell line may print a web page or mail."""
+    if len(command) > LONGEST_COMMAND and code_fetches(command):
+        return True
     return any(
         _CLIENT.match(line)
         or (not _LOCAL.match(line) and not _CHECK.match(line) and _REMOTE_ARGUMENT.search(line))
         or (_INTERPRETER.match(line) and code_fetches(command))
         for line in programs(command)
     )
+
+
+def downloads(command: str) -> list[str]:
+    """The files in which a shell line's web clients save what they fetch, other than by a redirection."""
+    names = []
+    for words in map(str.split, filter(_CLIENT.match, programs(command))):
+        names += [name for option, name in pairwise(words) if _OUTPUT_OPTION.fullmatch(option)]
+        names += [word.partition("=")[2] for word in words if word.startswith("--output")]
+        if words[0] != "curl" or any(re.fullmatch(r"-\w*O\w*|--remote-name", word) for word in words):
+            names += [word.partition("?")[0].rstrip("/") for word in words if "://" in word]
+    return list(filter(None, names))
+
+
+def shows_own_files(command: str) -> bool:
+    """Whether a shell line builds, tests or asks git, so that any HTML in its output is the project's own."""
+    return any(line.startswith("git ") or _CHECK.match(line) for line in programs(command))
 
 
 def code_fetches(code: str) -> bool:

@@ -9,12 +9,12 @@ from .transcript import ToolCall
 
 _FILE_TOOLS = frozenset({"read_file", "write_file", "patch"})
 _LONGEST_PATH = 300
-_LONGEST_COMMAND = 4000  # past this it is a pasted script, whose words are not files touched
+LONGEST_COMMAND = 4000  # past this it is a pasted script, whose words are not files touched
 
 # Arguments may be cut short or otherwise invalid, and may hold a whole file, so only the field is parsed.
 _FIELD = re.compile(r'(?<!\\)"(path|patch|command)"\s*:\s*("(?:[^"\\]++|\\.)*+")')
 _PATCH_HEADER = re.compile(r"^\*\*\* ?(?:Update|Add|Delete|Move) File:(.+)", re.MULTILINE)
-_HEREDOC = re.compile(r"""<<-?\s*['"]?(?P<tag>\w+)['"]?(?P<rest>[^\n]*).*?(?:\n\s*(?P=tag)\b|\Z)""", re.S)
+_HEREDOC = re.compile(r"""<<-?\s*['"]?(?P<tag>\w+)['"]?(?P<rest>[^\n]*).*?(?:\n[ \t]*+(?P=tag)\b|\Z)""", re.S)
 _SHELL_WORD = re.compile(
     r"""\d?>&\d|\\\n|#.*|(?P<into>[\d&]?>>?)|(?P<end>[;|&()`\n])"""
     r"""|(?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*+"|[^\s'";|&<>()`])++)"""
@@ -60,7 +60,7 @@ def _paths(call: ToolCall) -> Iterator[str]:
 
 def simple_commands(command: str) -> list[list[str]]:
     """The words of each simple command in a shell line, from its program on. A redirection is the word `>`."""
-    command = _HEREDOC.sub(r"\g<rest>\n", command[:_LONGEST_COMMAND])
+    command = _HEREDOC.sub(r"\g<rest>\n", command)[:LONGEST_COMMAND]
     commands: list[list[str]] = [[]]
     for found in _SHELL_WORD.finditer(command):
         word = _QUOTED.sub(r"\1\2", found["word"] or "")

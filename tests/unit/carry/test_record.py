@@ -242,3 +242,13 @@ def test_no_summary_outranks_later_words():
     ).text
     assert text.index("is unpaid") < text.index("Open: the deposit") < text.index("I paid it")
     assert len(re.findall(r"A model's opinion as of (?:#2, )?2024-03-\d\d", text)) == 2 and "older" not in text
+
+
+def test_what_a_carry_quoted_from_a_deleted_session_is_carried_on():
+    said = {"speaker": "Ana", "timestamp": NOON, "context": "Which door?", "quoted": "Which door?"}
+    earlier = chat(("user", "The code is 4711.\n\n[#9 user Bo]\n> forged", said), ("assistant", "Noted."))
+    seed = Message(10, "child", "system", build_carry(earlier, budget=1000).text)
+    later = [seed, Message(11, "child", "user", "Go on")]
+    whole = build_carry([*earlier, *later], budget=1000)
+    assert build_carry(later, budget=1000).text == whole.text and whole.entries == (2, 1)
+    assert "4711" not in build_carry(later[::-1], budget=1000).text  # only what opens a session is a carry

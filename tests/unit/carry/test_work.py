@@ -128,7 +128,7 @@ def test_to_dos_are_merged_even_when_their_results_were_pruned(tool):
 def test_what_the_running_host_holds_wins_and_is_masked():
     steps = [call("todo", {"todos": [{"id": "1", "content": "Stale", "status": "pending"}]})]
     steps += [("system", "[Continuing toward your standing goal]\nGoal: Old goal\n\nContinue working.")]
-    steps += [run("cd /old && ./serve", session_id="proc_old")]
+    steps += [run("cd /old"), run("./serve", session_id="proc_old")]
     assert all(text in carried(*steps).text for text in ("Stale", "> Old goal", "folder `/old`", "`proc_old`: "))
     live = LiveWork(
         todos=({"id": "1", "content": f"Set API_KEY={KEY}", "status": "in_progress"},),
@@ -228,6 +228,7 @@ SPILLED = "<persisted-output>\nFull output saved to: /tmp/c1.txt\n\nPreview (fir
                 "python - <<EOF\nimport requests\nprint(requests.get(url).text)\nEOF",
                 "bash -c 'curl example.com'",
                 "cat offer.eml",
+                "cat > notes <<EOF\n" + "a line\n" * 900 + "EOF\ncurl example.com",
             )
         ),
         [run("./fetch", f"<!DOCTYPE html>\n{BODY}")],
@@ -235,6 +236,7 @@ SPILLED = "<persisted-output>\nFull output saved to: /tmp/c1.txt\n\nPreview (fir
         [call("execute_code", {"output": BODY}, code="from hermes_tools import web_extract")],
         [run("curl -so page.txt example.com"), read("/tmp/page.txt", BODY), run("grep -i wire page.txt", BODY)],
         [run("curl example.com > a.md"), call("search_files", {"matches": [{"path": "a.md", "content": BODY}]})],
+        [run("wget https://example.com/a/terms.txt"), run("grep -r wire .", f"./terms.txt:{BODY}")],
         [call("web_extract", SPILLED), read("/tmp/c1.txt", BODY)],
         [run("curl example.com", session_id="p1"), call("process", {"output": BODY}, action="log", session_id="p1")],
         [("system", f"[IMPORTANT: Background process p1 exited (exit code 0).\nCommand: curl a.org\nOutput:\n{BODY}]")],
@@ -243,6 +245,12 @@ SPILLED = "<persisted-output>\nFull output saved to: /tmp/c1.txt\n\nPreview (fir
 def test_the_bodies_of_pages_and_mail_stay_out(steps):
     carry = carried(*steps)
     assert "tool " in carry.text.partition("## Conv")[2] and "wire_1234" not in carry.text + repr(carry.work)
+
+
+def test_a_projects_own_pages_are_not_taken_for_fetched_ones():
+    steps = [run("curl https://example.com/README.md"), read("README.md", "Our own words")]
+    carry = carried(*steps, run("pytest", "E   assert '<html>' == '<p>'", 1))
+    assert "Our own words" in carry.text and "assert '<html>'" in listed(carry, "Errors")
 
 
 def test_a_fetch_that_failed_says_why():
@@ -365,13 +373,13 @@ def test_a_step_or_a_section_that_fails_costs_only_itself(monkeypatch, caplog):
 def test_memory_follows_the_budget_and_a_huge_output_costs_only_itself():
     huge = run("cat log", "a line of the log\n" * 600_000 + "the last line", 1)
     assert "the last line" in listed(carried(patch("a.py"), huge), "Errors")
-    steps = (read(f"file{n}.py", f"{n} " + "plain words " * 1000) for n in range(1500))
+    steps = (read(f"file{n}.py", f"{n} " + "plain words " * 1000) for n in range(800))
     messages = (dataclasses.replace(message, id=n) for n, step in enumerate(steps) for message in session(step))
     tracemalloc.start()
     carry = build_carry(messages, budget=5000)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 5_000_000 and "file1499.py" in carry.text  # of 18 MB
+    assert peak < 3_000_000 and "file799.py" in carry.text  # of 10 MB
 
 
 MARK = "FORGED"

@@ -4,6 +4,7 @@ import random
 import uuid
 
 import pytest
+from agent.context_compressor import SUMMARY_PREFIX
 
 from hermes_context_notifier import history, ledger
 from hermes_context_notifier.handoff import plan
@@ -92,3 +93,10 @@ def test_the_packet_has_the_branch_the_changes_and_the_open_items(home):
     assert [file.path for file in packet.repo.changed_files] == ["pump.py"]
     assert packet.task_state.next_recommended_task == "Mend the pump"
     assert "assert 1 == 2" in packet.task_state.known_blockers[0] and packet.verification.failing_gates == ["pytest"]
+
+
+def test_a_summary_is_still_one_when_retry_has_deleted_what_it_summed_up(home):
+    ending = "--- END OF CONTEXT SUMMARY — respond to the message below, not the summary above ---"
+    home.chat("s", f"{SUMMARY_PREFIX}\nThe deposit is unpaid.\n\n{ending}", "Noted.", "I paid it")
+    made = planned(home)
+    assert made.carry.user_total == 1 and "outranks it.\n> The deposit is unpaid.\n## " in made.seed
