@@ -19,7 +19,9 @@ BUDGET = 22_500
 NAMES = ["Ana", "Bo", "Okonkwo", "Smith", "Garcia", "Chen", "Müller", "Ivanov"]
 LINES = {
     "UUIDs": lambda r: str(uuid.UUID(int=r.getrandbits(128))),
-    "CSV of figures": lambda r: f"{r.randint(1, 99999)},2024-05-{r.randint(10, 28)},{r.choice(NAMES)},{r.random() * 999:.2f}",
+    "CSV of figures": lambda r: (
+        f"{r.randint(1, 99999)},2024-05-{r.randint(10, 28)},{r.choice(NAMES)},{r.random() * 999:.2f}"
+    ),
     "CSV with UUIDs": lambda r: f"{uuid.UUID(int=r.getrandbits(128))},{r.choice(NAMES)},{r.random() * 999:.2f},paid",
     "CSV of words": lambda r: ",".join(r.choices([*NAMES, "yes", "no", "NY", "open"], k=8)),
     "JSON": lambda r: json.dumps({"id": r.randint(1, 9999), "name": r.choice(NAMES), "sizes": [r.randint(0, 50), 2]}),

@@ -191,7 +191,8 @@ class WorkTracker:
         for outdated in list(filter(self._is_outdated, state.checks)):
             del state.checks[outdated]
         if not brief.failed and is_shell and shell.acts(step.subject):
-            _put(state.actions, brief.subject, brief, 200)
+            ending = clip(step.output.strip().rpartition("\n")[2], 200)  # such as a pull request's address
+            _put(state.actions, brief.subject, dataclasses.replace(brief, output=ending), 200)
         elif not brief.failed and step.withheld:
             _put(state.lookups, brief.subject, brief, 200)
         if step.tool == "terminal":

@@ -103,7 +103,11 @@ def _lists(work: WorkState) -> list[_List]:
             "Skills in use (load one again with skill_view before following it):", _subjects(work.skills.values()), 3
         ),
         _List("Delegated:", [_delegation(step, work) for step in reversed(work.delegations.values())]),
-        _List("Already done, and not to be repeated:", _described(work.actions.values(), work), 3),
+        _List(
+            "Already done (do not send, schedule or publish any of it again):",
+            _described(work.actions.values(), work),
+            3,
+        ),
         _List("Already fetched or looked up:", _described(work.lookups.values(), work)[:40], 2),
     ]
 
@@ -169,7 +173,8 @@ def _subjects(steps: Iterable[Step]) -> list[list[str]]:
 
 
 def _described(steps: Iterable[Step], work: WorkState) -> list[list[str]]:
-    return [
-        [f"- {describe(step, work, limit).removesuffix(', result not carried')}" for limit in (140, 300)]
-        for step in steps
-    ][::-1]
+    def form(step: Step, limit: int) -> str:
+        line = f"- {describe(step, work, limit).removesuffix(', result not carried')}"
+        return f"{line}\n{quoting.quote_tool(step.output)}" if step.output else line
+
+    return [[form(step, 140), form(step, 300)] for step in steps][::-1]

@@ -4,6 +4,7 @@ Only the tools in `_READERS` have their results shown. Any other may have fetche
 """
 
 import dataclasses
+import difflib
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -27,6 +28,7 @@ Todo = Mapping[str, str]  # id, content and status, as Hermes has them
 _Fields = dict[str, Any]
 
 OPEN = ("in_progress", "pending")
+_LONGEST_DIFF = 400  # lines: comparing more is slow
 _STATUSES = (*OPEN, "completed", "cancelled")
 _FAILED = ("error", "failed", "blocked", "timeout", "not_found", "interrupted", "pending_approval", "approval_required")
 _ENDED = ("exited", "already_exited", "killed", "not_found")
@@ -223,9 +225,7 @@ def _edit(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
     else:
         old = clean(arguments.get("old_string")).splitlines()
         new = clean(arguments.get("new_string", arguments.get("content"))).splitlines()
-        before, after = set(old), set(new)
-        removed = [f"-{line}" for line in old if line not in after]
-        written = "\n".join([*removed, *(f"{' ' if line in before else '+'}{line}" for line in new)])
+        written = _change(old, new)
         paths = [clean(result.get("resolved_path") or arguments.get("path"))]
     lint = result.get("lint")
     faults = clean(lint.get("output")) if isinstance(lint, dict) and lint.get("status") == "error" else ""
@@ -237,6 +237,14 @@ def _edit(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
         "paths": tuple(filter(None, paths)),
         "replaces_file": step.tool == "write_file",
     }
+
+
+def _change(old: list[str], new: list[str]) -> str:
+    """The lines of a replacement, marked as in a diff."""
+    lines = [*(f"-{line}" for line in old), *(f"+{line}" for line in new)]
+    if old and len(lines) <= _LONGEST_DIFF:
+        lines = list(difflib.unified_diff(old, new, n=_LONGEST_DIFF))[3:]
+    return "\n".join(lines)
 
 
 def _skill_view(step: Step, arguments: _Fields, result: _Fields) -> _Fields:

@@ -192,11 +192,13 @@ def test_what_was_sent_scheduled_and_fetched_is_listed_as_done():
         call("mcp_gmail_send_email", {"result": "sent"}, to="hall@example.com"),
         call("web_extract", {"results": []}, urls=["https://example.com/halls"]),
         call("skill_view", {"content": "SKILL TEXT"}, name="tidy-minutes"),
-        run("git push origin main"),
+        run("git push origin main && gh pr create --fill", "https://example.com/pull/7"),
         *looking_around(),
     )
     done = listed(carry, "Already done")
-    assert all(text in done for text in ("Ana", "The hall is booked", "j42", "0 9 * * 1", "hall@example", "git push"))
+    assert all(
+        text in done for text in ("Ana", "The hall is booked", "j42", "0 9 * * 1", "hall@example", "git push", "pull/7")
+    )
     assert "telegram:Bo" not in done and "https://example.com/halls" in listed(carry, "Already fetched")
     assert "`tidy-minutes`" in listed(carry, "Skills") and "SKILL TEXT" not in carry.text
 
