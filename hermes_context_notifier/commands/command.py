@@ -1,11 +1,13 @@
 """A command, and who gives it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from ..core.errors import Refusal
 from ..handoff.engine import Handoff, Undone
 from ..home import Home
+from ..host.work_state import LiveWork
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Caller:
     session_id: str | None
     name: str
     mover: Mover
+    live_work: Callable[[], LiveWork] | None = None
 
     def require_session(self) -> str:
         if not self.session_id:

@@ -1,12 +1,15 @@
 """A session's status, for every front end."""
 
+import shlex
 from dataclasses import dataclass
 
 from .. import history, ledger
 from ..home import Home
+from ..host import config
 from ..messages import Phrase
 from ..notices import policy, state
 from ..notices.policy import Cycle
+from ..usage.contents import Contents, contents_of
 from ..usage.gain import Verdict, verdict
 from ..usage.weight import Weight, weigh
 
@@ -25,6 +28,8 @@ class Status:
     costs: ledger.Costs
     notices: str  # "on", "quiet", "mute", or "off" by the settings
     auto_at: int | None
+    contents: Contents
+    terminal_command: str = ""  # opens the session in a terminal; only for a direct message
 
 
 def status_of(home: Home, session_id: str, key: str = "", platform: str = "") -> Status:
@@ -32,6 +37,7 @@ def status_of(home: Home, session_id: str, key: str = "", platform: str = "") ->
     store = home.store
     with home.database() as database:
         weight, chain = weigh(home, database, session_id), history.chain_of(store, database, session_id)
+        contents = contents_of(home, database, weight)
     chosen = state.get(store, key or history.sessions.get(store, session_id).conversation)
     settings, reading = home.settings(platform or weight.session.platform), weight.reading
     cycle = Cycle.load(chosen.cycle)
@@ -46,4 +52,12 @@ def status_of(home: Home, session_id: str, key: str = "", platform: str = "") ->
         costs=ledger.costs(store, chain),
         notices=chosen.mode if settings.notices else "off",
         auto_at=policy.auto_threshold(chosen.auto, settings),
+        contents=contents,
     )
+
+
+def terminal_command(home: Home, session_id: str) -> str:
+    """The command that opens the session in a terminal on the gateway's machine, whichever profile is active there."""
+    root = config.root_of(home.path)
+    profile = home.path.name if root != home.path else "default" if (root / "profiles").is_dir() else ""
+    return shlex.join(["hermes", *(("-p", profile) if profile else ()), "--resume", session_id])

@@ -4,13 +4,14 @@ The grammar and the help follow the table. A function returns data, most simply 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from .. import history, ledger
 from ..core.errors import Refusal
 from ..handoff.engine import Handoff, Undone, export_session
 from ..handoff.export import Export
+from ..host import work_state
 from ..messages import Phrase, Quoted
 from ..notices import policy, state
 from ..settings.platforms import traits_for
@@ -18,7 +19,8 @@ from ..text.transcript import clip
 from ..usage.gain import GATE
 from . import decisions
 from .command import Caller, Command
-from .status import Status, status_of
+from .preview import Preview, preview_of
+from .status import Status, status_of, terminal_command
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Help:
     lines: list[Phrase]
 
 
-Result = Phrase | Help | Status | decisions.DecisionList | Export | Handoff | Undone
+Result = Phrase | Help | Status | Preview | decisions.DecisionList | Export | Handoff | Undone
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,16 @@ def _help(*first: Phrase) -> Help:
 
 
 def _status(caller: Caller, _: str) -> Status:
-    return status_of(caller.home, caller.require_session(), caller.key, caller.platform)
+    session_id = caller.require_session()
+    status = status_of(caller.home, session_id, caller.key, caller.platform)
+    is_private = caller.place == "direct"
+    return replace(status, terminal_command=terminal_command(caller.home, session_id)) if is_private else status
+
+
+def _preview(caller: Caller, _: str) -> Preview:
+    session_id = caller.require_session()
+    live = caller.live_work() if caller.live_work else work_state.read(session_id, caller.key, None)
+    return preview_of(caller.home, session_id, live, caller.platform)
 
 
 def _forget(caller: Caller, number: str) -> Phrase:
@@ -106,6 +117,7 @@ COMMANDS: dict[str, CommandSpec] = {
     ),
     "undo": CommandSpec(lambda caller, _: caller.mover.undo(), "help.undo", duration="instant"),
     "status": CommandSpec(_status, "help.status"),
+    "preview": CommandSpec(_preview, "help.preview", duration="long"),
     "decisions": CommandSpec(
         lambda caller, _: decisions.list_of(caller.home, caller.require_session()), "help.decisions"
     ),

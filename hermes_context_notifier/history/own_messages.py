@@ -7,10 +7,11 @@ import string
 from ..messages.catalogue import entries
 
 _SIZE = r"[\d.]+[KM]?"
-_EMOJI = r"(?:(?:[📏⚠🚨🗜🔁]\ufe0f?|:[a-z_]{3,30}:) ?)?"  # Slack gives an emoji back by its name
+_EMOJI = r"(?:(?:[📏⚠🚨🗜🔁🔍]\ufe0f?|:[a-z_]{3,30}:) ?)?"  # Slack gives an emoji back by its name
 _LEADING_EMOJI = re.compile(r"^(?:\{emoji\}|[^\w{]+?) ")
 _VALUES = {
     **dict.fromkeys(("used", "limit", "wall", "before", "after", "tokens"), _SIZE),
+    **dict.fromkeys(("system_prompt", "tools", "conversation", "tool_output"), _SIZE),
     "percent": r"\d{1,3}",
     "bar": "[▰▱]{10}",
     "model": r"\S+(?: (?:none|minimal|low|medium|x?high|max|ultra)\b)?",
@@ -19,7 +20,7 @@ _ANY_VALUE = r"[^\n]{0,200}?"
 # The sentences that can follow a gauge, in a notice or a status. Alone, any of them may be a user's own.
 _AFTER_GAUGE = (
     *("status.estimate", "usage.wall", "usage.limit", "notice.good_time", "notice.offer_with_mention"),
-    *("notice.offer", "notice.how_to_mute", "usage.growth", "usage.verdict"),
+    *("notice.offer", "notice.how_to_mute", "usage.growth", "usage.contents", "usage.verdict"),
 )
 
 
@@ -36,7 +37,8 @@ def _recogniser() -> tuple[tuple[str, ...], re.Pattern[str]]:
 
     gauge = any_of("usage.gauge_with_model", "usage.gauge")
     notice = rf"{gauge}(?:\s+(?:{any_of(*_AFTER_GAUGE)}|{_VALUES['bar']}))*"
-    receipt = rf"(?P<title>{any_of('receipt.title', 'receipt.title_automatic')})\s+{any_of('usage.size')}"
+    titles = any_of("receipt.title", "receipt.title_automatic", "preview.title")
+    receipt = rf"(?P<title>{titles})\s+{any_of('usage.size')}"
     openings = ("usage.gauge", "usage.compacted", "usage.compacted_to", "usage.size")
     hints = tuple(max((literal for literal, *_ in _parts(_template(key))), key=len) for key in openings)
     return hints, re.compile(f"{notice}|{receipt}|{any_of('usage.compacted', 'usage.compacted_to')}")

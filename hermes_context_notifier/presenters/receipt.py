@@ -1,5 +1,7 @@
 """What the user is told after a handoff, or after undoing one."""
 
+from ..carry.record import Carry
+from ..commands.preview import Preview
 from ..handoff.engine import Handoff, Undone
 from ..ledger import Decision
 from ..messages import Catalogue, Phrase, Quoted
@@ -21,7 +23,7 @@ def receipt(words: Catalogue, handoff: Handoff, *closing: Phrase | str, automati
     lines = [
         words("receipt.title_automatic" if automatic else "receipt.title", title=Quoted(plan.title)),
         words("usage.size", before=size(plan.weight.reading.used), after=size(child.size)),
-        f"{words('receipt.carried', things=_carried(handoff))} {masked}".rstrip(),
+        f"{words('receipt.carried', things=_carried(plan.carry, plan.weight.session.shared))} {masked}".rstrip(),
         words("receipt.went_along", things=went) if went else "",
         words("receipt.left_behind", things=left) if left else "",
         words("receipt.read_in_full") if child.read_in_full else "",
@@ -30,6 +32,32 @@ def receipt(words: Catalogue, handoff: Handoff, *closing: Phrase | str, automati
         words("receipt.ledger_behind") if plan.ledger_is_behind else "",
         words.render(handoff.warning or ""),
         " ".join(map(words.render, closing)),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def preview(words: Catalogue, preview: Preview) -> str:
+    """What the receipt would say, and what would be left."""
+    masked = words("preview.masked", secrets=Phrase("count.secrets", count=preview.masked)) if preview.masked else ""
+    going = _work(preview.goes_along, preview.open_todos)
+    searchable = _counted(
+        {
+            "count.messages": preview.messages_left,
+            "count.replies": preview.replies_left,
+            "count.decisions": preview.decisions_left,
+        }
+    )
+    searchable += [Phrase("preview.tool_output")] * bool(preview.tool_output)
+    left = [*_work(preview.stays, 0), *searchable]
+    lines = [
+        words("preview.title", title=Quoted(preview.title)),
+        words("usage.size", before=size(preview.size_before), after=size(preview.size_after)),
+        f"{words('preview.carried', things=_carried(preview.carry, preview.is_shared))} {masked}".rstrip(),
+        words("preview.goes_along", things=going) if going else "",
+        words("preview.left", things=left) if left else "",
+        words("preview.searchable") if searchable else "",
+        words("receipt.ledger_behind") if preview.ledger_is_behind else "",
+        words("preview.unchanged"),
     ]
     return "\n".join(filter(None, lines))
 
@@ -49,12 +77,12 @@ def _work(moved: list[str], open_todos: int) -> list[Phrase]:
     return [Phrase(f"work.{kind}") for kind in moved] + [Phrase("count.todos", count=open_todos)] * bool(open_todos)
 
 
-def _carried(handoff: Handoff) -> list[Phrase]:
-    carry = handoff.child.plan.carry
+def _carried(carry: Carry, is_shared: bool) -> list[Phrase]:
     shown = carry.user_whole + carry.user_clipped
-    yours = Phrase("receipt.your_messages", messages=Phrase("count.messages", count=shown))
+    yours = Phrase("count.messages" if is_shared else "receipt.your_messages", count=shown)
     if carry.user_omitted:
-        yours = Phrase("receipt.some_of_your_messages", shown=shown, total=carry.user_total)
+        key = "receipt.some_messages" if is_shared else "receipt.some_of_your_messages"
+        yours = Phrase(key, shown=shown, total=carry.user_total)
     if carry.user_clipped:
         yours = Phrase("receipt.clipped", messages=yours, clipped=carry.user_clipped)
     replies = Phrase("receipt.replies", shown=carry.assistant_carried, total=carry.assistant_total)
@@ -64,4 +92,8 @@ def _carried(handoff: Handoff) -> list[Phrase]:
         "count.commands": carry.commands,
         "count.errors": carry.errors,
     }
-    return [yours, *[replies] * bool(carry.assistant_total), *(Phrase(key, count=n) for key, n in counted.items() if n)]
+    return [yours, *[replies] * bool(carry.assistant_total), *_counted(counted)]
+
+
+def _counted(counts: dict[str, int]) -> list[Phrase]:
+    return [Phrase(key, count=count) for key, count in counts.items() if count]

@@ -1,7 +1,10 @@
 """The text of a command's result."""
 
+from dataclasses import asdict
+
 from .. import ledger
 from ..commands.decisions import DecisionList
+from ..commands.preview import Preview
 from ..commands.status import Status
 from ..commands.table import Help, Result
 from ..handoff.engine import Handoff, Undone
@@ -23,6 +26,8 @@ def present(words: Catalogue, result: Result, *, in_terminal: bool = False) -> s
             return "\n".join(map(words.render, result.lines))
         case Status():
             return _status(words, result, in_terminal)
+        case Preview():
+            return receipt.preview(words, result)
         case DecisionList():
             return _decisions(words, result.current)
         case Export():
@@ -60,11 +65,13 @@ def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
         bar(reading.share) if status.weight.is_counted else words("status.estimate", bar=bar(reading.share)),
         outlook(words, reading.limits, status.turns_left),
         words("usage.growth", tokens=size(status.growth)) if status.growth else "",
+        words("usage.contents", **{part: size(tokens) for part, tokens in asdict(status.contents).items()}),
         words("usage.verdict", verdict=Phrase(f"verdict.{status.verdict.name.lower()}"), reasons=status.reasons),
         words(
             "status.chain", number=status.place_in_chain, decisions=Phrase("count.decisions", count=status.decisions)
         ),
         " ".join(filter(None, extraction)),
+        words("status.in_terminal", command=f"`{status.terminal_command}`") if status.terminal_command else "",
         "" if in_terminal else words("status.choices", notices=Phrase(f"status.{status.notices}"), auto=auto),
     )
     return "\n".join(filter(None, lines))

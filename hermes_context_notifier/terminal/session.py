@@ -45,9 +45,8 @@ def carry(home: Home, arguments: str, start_turn: Callable[[str], object]) -> st
     if terminal is None:
         return _WORDS("access.not_here")
     command, session_id = grammar.parse(f"/carry {arguments}") or Command("unknown"), terminal.current() or ""
-    caller = Caller(
-        home, terminal_key(session_id), "cli", "terminal", session_id, "", _Mover(home, terminal, start_turn)
-    )
+    mover = _Mover(home, terminal, start_turn)
+    caller = Caller(home, terminal_key(session_id), "cli", "terminal", session_id, "", mover, terminal.live_work)
     try:
         home.refresh()
         result = table.run(caller, command)
