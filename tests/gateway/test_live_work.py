@@ -188,9 +188,10 @@ def test_a_rule_is_back_within_the_turn_that_compacted_it_away(r):
     compacted = [at + 1 for at, size in enumerate(sizes) if size == 160_000]
     assert all("long3" not in requests[at].text and "CONTEXT COMPACTION" in requests[at].text for at in compacted)
     assert [request.text.count(rule) for request in requests[compacted[0] :]] == [1] * len(requests[compacted[0] :])
+    sent = [[(message["role"], message["content"]) for message in request.messages] for request in requests]
     for at in range(compacted[0] + 1, len(requests)):
         if at not in compacted:  # what the provider has cached is still the start of the request
-            assert requests[at].messages[1 : len(requests[at - 1].messages)] == requests[at - 1].messages[1:], at
+            assert sent[at][: len(sent[at - 1])] == sent[at - 1], at
     for request in requests:
         assert all("<decisions>" not in m["content"] for m in request.messages if m["role"] == "tool")
     stored = r.db("select content from messages where session_id = ? and role = 'tool'", r.session_of(chat))
