@@ -6,6 +6,7 @@ from .locations import Locations, locate, locations_of, resolve_platform
 from .names import Place, file_for
 from .recording import CompletedTurn, record
 from .removal import expired, forget
+from .taking_back import still_stands
 
 __all__ = [
     "Retention",
@@ -20,4 +21,5 @@ __all__ = [
     "locations_of",
     "record",
     "resolve_platform",
+    "still_stands",
 ]

@@ -3,12 +3,13 @@
 import logging
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import datetime
 
 from ..core.errors import Refusal
 from ..core.files import read_text
+from ..host import clock
 from ..text.printable import printable_lines
 from ..text.transcript import clip
 from .escapes import guard_lines
@@ -42,11 +43,12 @@ def injection(
     exchanges: bool,
     room: int,
     only_from: Collection[str] | None = None,
+    stands: Callable[[Exchange], bool] = bool,
     now: datetime | None = None,
 ) -> str:
     """The always-context and, if `exchanges`, the previous session's end, in at most `room` characters.
 
-    `only_from` names the sessions whose exchanges may be given.
+    `only_from` names the sessions whose exchanges may be given, and each must pass `stands`.
     Empty when there is nothing to give. A bad file is logged and left out.
     """
     always = _always_block(locations, room)
@@ -56,7 +58,9 @@ def injection(
         tail = replace(tail, exchanges=kept) if kept else None
     if tail is None:
         return always
-    previous = _previous_block(usable(tail, locations, limits), room - (len(always) + 2 if always else 0))
+    previous = _previous_block(
+        usable(tail.keeping(stands), locations, limits), room - (len(always) + 2 if always else 0)
+    )
     return "\n\n".join(filter(None, (always, previous)))
 
 
@@ -88,7 +92,7 @@ def _fresh_tail(locations: Locations, place: Place, now: datetime) -> Tail | Non
         return None
     if now.timestamp() - written > FRESH_SECONDS:
         return None
-    return replace(tail, time=datetime.fromtimestamp(min(written, now.timestamp())).isoformat(timespec="seconds"))
+    return replace(tail, time=_shown(min(written, now.timestamp())))
 
 
 def _previous_block(tail: Tail, room: int) -> str:
@@ -120,7 +124,8 @@ def _previous_block(tail: Tail, room: int) -> str:
 def _exchange(exchange: Exchange, room: int) -> tuple[str, bool]:
     """As much of the exchange as fits, and whether that is all of it."""
     frame = "\n\n### Exchange @ {}\nUSER: {}\nHERMES: {}"
-    time, user, assistant = (guard_lines(_inert(text)) for text in (exchange.time, exchange.user, exchange.assistant))
+    when = _shown(exchange.ended_at - 1) if exchange.ended_at else exchange.time
+    time, user, assistant = (guard_lines(_inert(text)) for text in (when, exchange.user, exchange.assistant))
     room -= len(frame.format(time, "", ""))
     if len(user) + len(assistant) <= room:
         return frame.format(time, user, assistant), True
@@ -128,6 +133,11 @@ def _exchange(exchange: Exchange, room: int) -> tuple[str, bool]:
         return "", False
     user = clip(user, max(room // 2, room - len(assistant)))
     return frame.format(time, user, clip(assistant, room - len(user))), False
+
+
+def _shown(timestamp: float) -> str:
+    """A file has the server's time, as the older plugin's do. The model is told Hermes'."""
+    return clock.shown(timestamp, "%Y-%m-%dT%H:%M:%S")
 
 
 def _inert(text: str) -> str:

@@ -2,7 +2,8 @@
 
 import re
 import zlib
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ..masking import mask
@@ -42,6 +43,12 @@ class Exchange:
     user: str
     assistant: str
 
+    @property
+    def ended_at(self) -> float | None:
+        """The latest that it can have ended, since `time` has whole seconds."""
+        seconds = _seconds(self.time)
+        return seconds and seconds + 1
+
 
 @dataclass(frozen=True, slots=True)
 class Tail:
@@ -59,6 +66,11 @@ class Tail:
     ours: bool = True  # false when the older plugin wrote it
     older_layout: bool = False  # then the one exchange is only the headlines
     template: bool = False  # the older plugin's blank form, in which no turn was ever recorded
+
+    def keeping(self, wanted: Callable[[Exchange], bool]) -> "Tail":
+        """This without the exchanges that are not `wanted`, and without the paths of the newest if that is one."""
+        kept = tuple(filter(wanted, self.exchanges))
+        return replace(self, exchanges=kept, paths=self.paths if kept[:1] == self.exchanges[:1] else ())
 
     def resume_hint(self) -> str:
         if self.hint or not self.exchanges:

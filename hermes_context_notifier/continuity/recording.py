@@ -4,7 +4,7 @@ import itertools
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -35,8 +35,17 @@ class CompletedTurn:
     time: datetime
 
 
-def record(locations: Locations, place: Place, limits: Retention, turn: CompletedTurn) -> bool:
-    """Record `turn` if it is substantive, and say whether it was. A Refusal leaves the file as it was."""
+def record(
+    locations: Locations,
+    place: Place,
+    limits: Retention,
+    turn: CompletedTurn,
+    stands: Callable[[Exchange], bool] = bool,
+) -> bool:
+    """Record `turn` if it is substantive, and say whether it was. A Refusal leaves the file as it was.
+
+    Earlier exchanges that fail `stands` leave the file.
+    """
     size = len(turn.user.strip()) + len(turn.assistant.strip())
     if size < max(1, limits.min_characters) or limits.exchanges < 1 or is_command(turn.user):
         return False
@@ -46,7 +55,9 @@ def record(locations: Locations, place: Place, limits: Retention, turn: Complete
             path = file_for(locations, place)
             if is_always_context(locations, path):
                 raise Refusal(f"{path} is also the always-context file, which is never written")
-            earlier = usable(_read_or_set_aside(path), locations, replace(limits, exchanges=limits.exchanges - 1))
+            earlier = usable(
+                _read_or_set_aside(path).keeping(stands), locations, replace(limits, exchanges=limits.exchanges - 1)
+            )
             tail = replace(
                 latest,
                 exchanges=latest.exchanges + tuple(_dated(exchange, latest.time) for exchange in earlier.exchanges),

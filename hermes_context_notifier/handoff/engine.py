@@ -11,7 +11,7 @@ session the conversation is not on. So no failure can lose one.
 import contextlib
 import dataclasses
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Protocol
@@ -169,8 +169,10 @@ def undo(home: Home, switcher: SessionSwitcher) -> Undone:
     moved = _copy_standing(current, parent.id, work_state.STANDING)
     try:
         _switch(switcher, parent.id, back_to=current)
-    finally:
-        work_state.clear_standing(current if switcher.current() == parent.id else parent.id, moved)
+    except Exception:
+        _hand_back(parent.id, current, moved)
+        raise
+    work_state.clear_standing(current, moved)
     with reported("Recording the undo"), home.database() as database:
         if listed is not None:
             todos.hand_to(home.store, database, parent.id, listed)
@@ -218,6 +220,11 @@ def _copy_standing(old: str, new: str, kinds: Iterable[str]) -> list[str]:
     return copied
 
 
+def _hand_back(copy: str, original: str, kinds: Collection[str]) -> None:
+    """After a switch that failed half-way: newer hosts end the heartbeat of a session as they leave it."""
+    work_state.clear_standing(copy, _copy_standing(copy, original, kinds))
+
+
 def _switch(switcher: SessionSwitcher, session_id: str, *, back_to: str) -> None:
     try:
         switcher.switch(session_id)
@@ -244,6 +251,8 @@ def _settle(home: Home, switcher: SessionSwitcher, entry: JournalEntry) -> bool:
         _record(home, entry)
     elif not routed:  # or a restart would find the chat on nothing
         if opened:
+            if switcher.current() == entry.parent:
+                _hand_back(entry.child, entry.parent, entry.details.get("moved", ()))
             work_state.clear_standing(entry.child, work_state.STANDING)
             discard_child(home, switcher.writer(), entry.child)
         entry.settled = True

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import secrets
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..core.files import replacing, write_json
+from ..host import clock
 from ..text.transcript import Message, tokens
 from ..usage.weight import Weight
 
@@ -89,13 +89,14 @@ class _ExportWriter:
         self.sizes[name] += tokens(text)
 
     def add(self, message: Message) -> None:
-        self.counts[message.role] += 1
+        role = "overheard" if message.overheard else message.role
+        self.counts[role] += 1
         self.counts["masked"] += message.masked
         for call in message.tool_calls:
             self.tools[call.name] += 1
         first, last = self.span or (message.timestamp, message.timestamp)
         self.span = [min(first, message.timestamp), max(last, message.timestamp)]
-        who = " ".join(filter(None, (message.role, message.speaker, message.tool_name)))
+        who = " ".join(filter(None, (role, message.speaker, message.tool_name)))
         heading, body = f"#{message.id} {who}, {_local_time(message.timestamp)}", _body(message)
         self._write(TRANSCRIPT, f"\n===== {heading} =====\n{body}\n")
         if message.dropped and message.role != "summary":
@@ -104,7 +105,7 @@ class _ExportWriter:
         if message.role == "assistant" and len(message.text) > _LONG_REPLY:
             self.counts["long_replies"] += 1
             self._write(DECISIONS, f"\n## {self.counts['long_replies']}. {heading}\n\n{message.text}\n")
-        elif message.role == "user":
+        elif role == "user":
             digest = hashlib.blake2b(
                 f"{message.speaker}\0{message.text}".encode(errors="replace"), digest_size=12
             ).digest()
@@ -139,10 +140,7 @@ def _clipped(text: str) -> str:
 
 
 def _local_time(timestamp: float) -> str:
-    try:
-        return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(timestamp))
-    except (OverflowError, OSError, ValueError):
-        return "time unknown"
+    return clock.shown(timestamp, "%Y-%m-%d %H:%M:%S") or "time unknown"
 
 
 def _index(weight: Weight, writer: _ExportWriter) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from . import conversations, sessions
 from .chains import Chain, Part, chain_of
 from .messages import SEED_OPENINGS, Rereader, read, read_later
 from .own_messages import without_gauges
+from .seeds import seed_of
 
 __all__ = [
     "SEED_OPENINGS",
@@ -14,6 +15,7 @@ __all__ = [
     "conversations",
     "read",
     "read_later",
+    "seed_of",
     "sessions",
     "without_gauges",
 ]

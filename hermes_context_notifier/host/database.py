@@ -49,6 +49,7 @@ class Session:
     workdir: str
     api_calls: int
     rewinds: int
+    started_at: float = 0.0
 
     @property
     def handed_off_from(self) -> str | None:
@@ -133,6 +134,7 @@ class Database:
             workdir=row.get("cwd", ""),
             api_calls=row.get("api_call_count", 0),
             rewinds=row.get("rewind_count", 0),
+            started_at=row["started_at"],
         )
 
     def require(self, session_id: str) -> Session:
@@ -242,6 +244,11 @@ class Database:
 
     def schema_version(self) -> int:
         return int(self._value("SELECT max(version) FROM schema_version") or 0)
+
+    def existing_rows(self, ids: Sequence[int]) -> set[int]:
+        """Those of the messages `ids` that Hermes still has, in whatever state."""
+        sql = "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?))"
+        return {row["id"] for row in self.connection.execute(sql, (json.dumps(ids),))}
 
     def rows(self, session_ids: Sequence[str], after: int = 0) -> Iterator[sqlite3.Row]:
         """The sessions' messages after row `after`, in order."""

@@ -46,6 +46,21 @@ class ModelRequest:
         """The text of each message in the user's role."""
         return [text_of(message.get("content")) for message in self._messages if message.get("role") == "user"]
 
+    def opens_with(self, text: str) -> bool:
+        """Whether the first message in the user's role starts with `text`."""
+        contents = (message.get("content") for message in self._messages if message.get("role") == "user")
+        return text_of(next(contents, None)).startswith(text)
+
+    def opening_with(self, text: str) -> "ModelRequest":
+        """The request with `text` before the first message in the user's role, and answered."""
+        at = next((at for at, message in enumerate(self._messages) if message.get("role") == "user"), 0)
+        added = [self._message("user", text), self._message("assistant", "✓")]
+        messages = [*self._messages[:at], *added, *self._messages[at:]]
+        return ModelRequest({**self._arguments, self._field: messages}, self._api_mode)
+
+    def _message(self, role: str, text: str) -> dict[str, Any]:
+        return {"role": role, "content": [{"text": text}] if self._api_mode == "bedrock_converse" else text}
+
     def addition(self, text: str) -> Addition:
         """`text`, placed at what is now the end, so that all before it is as the provider has cached it."""
         return Addition(text, _fingerprint(self._messages[-1]), len(self._messages) - 1)
@@ -65,7 +80,7 @@ class ModelRequest:
             elif messages[at + 1 : at + 2] and messages[at + 1].get("role") == "user":
                 messages[at + 1] = self._joined(messages[at + 1], text)
             else:
-                messages.insert(at + 1, {"role": "user", "content": text})
+                messages.insert(at + 1, self._message("user", text))
         return {**self._arguments, self._field: messages}
 
     def _place(self, addition: Addition) -> int | None:

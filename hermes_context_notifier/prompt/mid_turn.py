@@ -10,6 +10,7 @@ from .. import history, ledger
 from ..core.bounded_dict import BoundedDict
 from ..host.requests import Addition, ModelRequest
 from ..turns.turn import Turn
+from .seed import SeedKeeper
 from .turn_start import ROOM
 
 
@@ -23,6 +24,7 @@ class MidTurnReminder:
     """Amends each request of a session that has needed it. A restart forgets, and the next turn makes up for that."""
 
     def __init__(self) -> None:
+        self._seeds = SeedKeeper()
         self._additions: BoundedDict[str, list[Addition]] = BoundedDict(2000)
         self._checked: BoundedDict[str, _Checked] = BoundedDict(2000)
 
@@ -32,13 +34,14 @@ class MidTurnReminder:
 
     def amend(self, turn: Turn, request: ModelRequest) -> dict[str, Any] | None:
         """The arguments to send in place of `request`, or None to leave it as it is."""
-        earlier = self._additions.get(turn.session_id) or []
+        restored = self._seeds.restored(turn, request)
+        request, earlier = restored or request, self._additions.get(turn.session_id) or []
         additions = [addition for addition in earlier if request.has_place_for(addition)]
         if len(additions) < len(earlier) or self._may_lack_decisions(turn):
             if text := self._lacking(turn, [*request.user_texts(), *(addition.text for addition in additions)]):
                 additions.append(request.addition(text))
             self._additions[turn.session_id] = additions
-        return request.with_additions(additions) if additions else None
+        return request.with_additions(additions) if additions or restored else None
 
     def _may_lack_decisions(self, turn: Turn) -> bool:
         compactions, last = turn.agent.compactions if turn.agent else None, self._checked.get(turn.session_id)

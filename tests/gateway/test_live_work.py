@@ -27,7 +27,7 @@ def listed_todos(r, chat):
 
 def standing(r, kind, session):
     rows = r.db("select value from state_meta where key = ?", f"{kind}:{session}")
-    return json.loads(rows[0]["value"])["status"] if rows else None
+    return json.loads(rows[0]["value"])["status"] if rows[0]["value"] else "cleared"
 
 
 def pursue(r, goal, sizes):
@@ -187,7 +187,9 @@ def test_a_rule_is_back_within_the_turn_that_compacted_it_away(r):
     requests = r.turns()[first:]
     compacted = [at + 1 for at, size in enumerate(sizes) if size == 160_000]
     assert all("long3" not in requests[at].text and "CONTEXT COMPACTION" in requests[at].text for at in compacted)
-    assert [request.text.count(rule) for request in requests[compacted[0] :]] == [1] * len(requests[compacted[0] :])
+    assert [request.text.count(f"{rule} (by") for request in requests[compacted[0] :]] == [1] * len(
+        requests[compacted[0] :]
+    )
     sent = [[(message["role"], message["content"]) for message in request.messages] for request in requests]
     for at in range(compacted[0] + 1, len(requests)):
         if at not in compacted:  # what the provider has cached is still the start of the request
