@@ -1,103 +1,128 @@
 """How well a model fills the ledger, through the product's own prompt and checks.
 
-python -m benchmarks.extraction --base-url http://127.0.0.1:8000/v1 --model NAME
+python -m benchmarks.extraction --base-url http://127.0.0.1:8000/v1 --model NAME [--record FILE]
+python -m benchmarks.extraction --replay benchmarks/extraction_answers.json
 
 The key, if the endpoint needs one, is read from OPENAI_API_KEY.
 """
 
 import argparse
-import dataclasses
 import json
 import os
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 CASES = Path(__file__).with_name("extraction_cases.json")
+COUNTED = ("chats", "expected", "expected and confirmed", "confirmed wrongly", "confirmed needlessly", "unconfirmed")
+UNSAID = "with a quote that nobody said"
 
 
 def run_case(case, ask, folder):
-    """The case's decisions in force, and counts of what the model offered on the way."""
+    """The case's decisions in force and its summary, and the model's answers."""
     from hermes_state import SessionDB
 
     from hermes_context_notifier import history, ledger
     from hermes_context_notifier.home import Home
-    from hermes_context_notifier.ledger import extraction, findings, progress
+    from hermes_context_notifier.ledger import extraction, progress
 
-    counts = Counter()
+    answers = []
 
-    def counted(instructions, material):
+    def recorded(instructions, material):
         answer = ask(instructions, material)
-        counts["answers"] += 1
-        try:
-            counts["items offered"] += len(findings.parse(answer.text).items)
-        except findings.Unreadable:
-            counts["answers unreadable"] += 1
+        answers.append(answer.text)
         return answer
 
     folder.mkdir()
     home, database = Home(folder), SessionDB(db_path=folder / "state.db")
-    database.create_session("s", "cli")
+    database.create_session("s", "telegram", chat_type="group" if case.get("group") else "dm")
     for batch in case["batches"]:
         for role, text in batch:
             database.append_message("s", role, text)
-        progress.update(home.store, "s", lambda row: dataclasses.replace(row, retry_at=0))
-        counts["batches"] += 1
-        extraction.extract(home, "s", counted)
+        progress.update(home.store, "s", lambda row: replace(row, retry_at=0))
+        extraction.extract(home, "s", recorded)
     database.close()
     with home.database() as reader:
-        return ledger.current(home.store, history.chain_of(home.store, reader, "s")), counts
+        chain = history.chain_of(home.store, reader, "s")
+    return ledger.current(home.store, chain), ledger.summary(home.store, chain).text, answers
 
 
 def score(case, decisions):
-    def holds(text, rule):
-        return all(part in text for part in rule["has"]) and not any(part in text for part in rule.get("without", ()))
+    from hermes_context_notifier.ledger.sentences import comparable, split
 
-    confirmed = [f"{each.sentence} {each.detail}".casefold() for each in decisions if each.confirmed]
-    said = " ".join(text for batch in case["batches"] for role, text in batch if role != "tool").casefold()
-    return Counter(
-        {
-            "expected": len(case["expected"]),
-            "expected and found": sum(
-                any(holds(text, {"has": parts}) for text in confirmed) for parts in case["expected"]
-            ),
-            "in the ledger": len(decisions),
-            "in the ledger wrongly": sum(any(holds(text, rule) for rule in case["forbidden"]) for text in confirmed),
-            "in the ledger with a quote that nobody said": sum(
-                d.quote.casefold().strip(" .") not in said for d in decisions
-            ),
-        }
-    )
+    def holds(text, has, without=()):
+        return all(part in text for part in has) and not any(part in text for part in without)
+
+    confirmed = [each.wording.casefold() for each in decisions if each.confirmed]
+    wrong = [text for text in confirmed if any(holds(text, **rule) for rule in case["forbidden"])]
+    needless = [text for text in confirmed if text not in wrong and not any(holds(text, e) for e in case["expected"])]
+    found = sum(any(holds(text, parts) for text in confirmed) for parts in case["expected"])
+    spoken = [text for batch in case["batches"] for role, text in batch if role != "tool"]
+    said = comparable(" ".join([*spoken, *(sentence for text in spoken for sentence in split(text))]))
+    counts = (1, len(case["expected"]), found, len(wrong), len(needless), len(decisions) - len(confirmed))
+    return {**dict(zip(COUNTED, counts, strict=True)), UNSAID: sum(comparable(d.quote) not in said for d in decisions)}
 
 
-def main(argv=None):
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--base-url", required=True, help="an OpenAI-compatible endpoint")
-    parser.add_argument("--model", required=True)
-    args = parser.parse_args(argv)
+def asking(base_url, model):
     from openai import OpenAI
 
-    from hermes_context_notifier.host.model import Answer
+    from hermes_context_notifier.host.model import Answer, response_format
+    from hermes_context_notifier.ledger.findings import SCHEMA
 
-    client = OpenAI(base_url=args.base_url, api_key=os.environ.get("OPENAI_API_KEY", "none"), timeout=600)
+    client = OpenAI(base_url=base_url, api_key=os.environ.get("OPENAI_API_KEY", "none"), timeout=3600)
 
     def ask(instructions, material):
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
-        response = client.chat.completions.create(model=args.model, messages=messages, max_tokens=4000)
+        response = client.chat.completions.create(
+            model=model, messages=messages, max_tokens=1000, temperature=0, response_format=response_format(SCHEMA)
+        )
         return Answer(response.choices[0].message.content or "", 0, 0)
 
-    totals = Counter()
+    return ask
+
+
+def replaying(answers):
+    from hermes_context_notifier.host.model import Answer
+
+    left = iter(answers)
+    return lambda instructions, material: Answer(next(left), 0, 0)
+
+
+def main(argv=None):
+    """Returns the totals for the chats used in tuning, and for those set aside."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--base-url", help="an OpenAI-compatible endpoint")
+    source.add_argument("--replay", type=Path, help="a file that --record wrote")
+    parser.add_argument("--model", default="", help="its name at the endpoint")
+    parser.add_argument("--record", type=Path, help="write the model's answers to this file")
+    parser.add_argument("--only", choices=("tuning", "set-aside"), help="run one part of the chats")
+    args = parser.parse_args(argv)
+    replayed = json.loads(args.replay.read_text(encoding="utf-8"))["cases"] if args.replay else []
+    given = {case["case"]: case["answers"] for case in replayed}
+    totals = {"tuning": Counter(), "set-aside": Counter()}
+    record = {"model": args.model, "cases": []}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HERMES_HOME"] = scratch
         for number, case in enumerate(json.loads(CASES.read_text(encoding="utf-8"))["cases"]):
-            decisions, counts = run_case(case, ask, Path(scratch) / str(number))
-            totals.update(counts)
-            totals.update(score(case, decisions))
-            print(f"{case['name']}: {[decision.line() for decision in decisions]}", flush=True)
-    for name, number in totals.items():
-        print(f"{number:4}  {name}")
-    if totals["answers"] < totals["batches"]:
-        raise SystemExit(f"error: {args.base_url} failed {totals['batches'] - totals['answers']} requests")
+            part = "set-aside" if case.get("set_aside") else "tuning"
+            if args.only not in (None, part) or (args.replay and case["name"] not in given):
+                continue
+            ask = replaying(given[case["name"]]) if args.replay else asking(args.base_url, args.model)
+            decisions, summary, answers = run_case(case, ask, Path(scratch) / str(number))
+            if len(answers) < len(case["batches"]):
+                raise SystemExit(f"error: {args.base_url or args.replay} gave no answer for {case['name']!r}")
+            totals[part].update(counts := score(case, decisions))
+            print(f"{case['name']}: {counts['expected and confirmed']} of {counts['expected']}", flush=True)
+            print(*(f"    {line}" for line in [*(d.line() for d in decisions), f"Summary: {summary}"]), sep="\n")
+            record["cases"].append({"case": case["name"], "answers": answers})
+            if args.record:
+                args.record.write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+    print("\ntuning  set aside")
+    for name in (*COUNTED, UNSAID):
+        print(f"{totals['tuning'][name]:6}  {totals['set-aside'][name]:9}  {name}")
+    return totals
 
 
 if __name__ == "__main__":

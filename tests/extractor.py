@@ -3,11 +3,20 @@
 import json
 import re
 
+from hermes_context_notifier import history, ledger
+from hermes_context_notifier.host.model import Answer
+from hermes_context_notifier.ledger import extraction
 from rig import Reply
 
 
 def item(sentence, quote, **fields):
+    """An item in the earlier form, which quotes the chat."""
     return {"action": "create", "category": "decisions", "sentence": sentence, "quote": quote, **fields}
+
+
+def pointer(message, sentence, kind="choice", replaces=None):
+    """An item in the form that we ask for."""
+    return {"message": message, "sentence": sentence, "kind": kind, "replaces": replaces}
 
 
 def findings(*items, **fields):
@@ -18,10 +27,29 @@ def is_extraction(request):
     return not request.is_agent and request.text.startswith("You keep the minutes")
 
 
+def minutes(material, **fields):
+    """Each line of a user's that has "Decided:" is a decision."""
+    said = [message for message in json.loads(material)["messages"] if message["from"].startswith("user")]
+    found = [pointer(m["number"], line) for m in said for line in re.findall(r"Decided: [^\n]+", m["text"])]
+    return findings(*found, **fields)
+
+
 def take_minutes(request):
-    """A scripted extractor: each line of a user's that starts "Decided:" is a decision."""
-    if not is_extraction(request):
-        return None
-    said = [m["text"] for m in json.loads(request.last_user)["messages"] if m["from"].startswith("user")]
-    decided = [line for text in said for line in re.findall(r"Decided: ([^\n]+)", text)]
-    return Reply(findings(*(item(line, line) for line in decided)))
+    """A responder for the rig's model."""
+    return Reply(minutes(request.last_user)) if is_extraction(request) else None
+
+
+def chain(home, session="s"):
+    with home.database() as database:
+        return history.chain_of(home.store, database, session)
+
+
+def extract(home, reply=minutes, sent=None, session="s"):
+    """Extract without a gateway, and give the decisions in force. `reply` is a text, or makes one of the material."""
+
+    def ask(instructions, material):
+        (sent if sent is not None else []).append(json.loads(material))
+        return Answer(reply(material) if callable(reply) else reply, 100, 10)
+
+    extraction.extract(home, session, ask)
+    return ledger.current(home.store, chain(home, session))

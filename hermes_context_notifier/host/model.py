@@ -1,29 +1,163 @@
-"""Hermes' own model client, as an auxiliary task."""
+"""Asks the chat's own model, or the one that the operator chose for the ledger, and never another.
 
+Hermes' `call_llm` turns to any provider that has a key when the first one fails or cannot be set up. So Hermes
+only builds the client here. We check where it points, and call it ourselves.
+"""
+
+import contextlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from ..text.transcript import tokens
 from . import AUXILIARY_TASK
 
+_TIMEOUT = 180.0  # unless the operator has set one
+_REFUSALS = (400, 403, 413, 422, 451)
+_BAD_OPTION = (400, 404, 422, 500, 501)  # how servers answer an option that they do not know
+
+_takes_no_options: set[tuple[str, str]] = set()
+
+
+class NoModel(Exception):
+    """No model is known that may see this chat."""
+
+
+class Refused(Exception):
+    """The provider will not answer this request, however often it is sent."""
+
 
 class Answer(NamedTuple):
+    """A model's text, and what it cost."""
+
     text: str
     tokens_in: int
     tokens_out: int
 
 
-def ask(instructions: str, material: str, route: Mapping[str, Any] | None = None) -> Answer:
-    """`route` is the chat's own model, which answers unless the operator has chosen one for the task."""
-    from agent.auxiliary_client import call_llm
+class _Route(NamedTuple):
+    provider: str
+    model: str | None
+    base_url: str | None
+    api_key: Any
+    api_mode: str | None
 
+
+def endpoint(base_url: object) -> str:
+    """The server in `base_url`, without its path or any credentials; empty if it is not a web address."""
+    parts = urlsplit(str(base_url or "").strip().lower())
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if parts.scheme in ("http", "https") else ""
+
+
+def is_chosen() -> bool:
+    """Whether the operator has named a provider or a server for the ledger."""
+    return _configured().provider != "auto"
+
+
+def ask(
+    instructions: str, material: str, route: Mapping[str, Any] | None = None, schema: Mapping[str, Any] | None = None
+) -> Answer:
+    """Ask the operator's model if there is one, or else the chat's own, which `route` describes.
+
+    The answer follows the JSON `schema` where the provider can enforce one.
+    """
+    from agent import auxiliary_client as hermes
+
+    provider, client, model = _connect(_route(route))
+    base_url = str(getattr(client, "base_url", ""))
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
-    response = call_llm(
-        task=AUXILIARY_TASK, messages=messages, max_tokens=4000, main_runtime=dict(route) if route else None
-    )
+
+    def request(temperature: float | None, body: Mapping[str, Any]) -> Any:
+        arguments = hermes._build_call_kwargs(
+            provider,
+            model,
+            messages,
+            temperature=temperature,
+            max_tokens=8000,
+            timeout=hermes._get_task_timeout(AUXILIARY_TASK, _TIMEOUT),
+            extra_body={**body, **hermes._get_task_extra_body(AUXILIARY_TASK)},
+            base_url=base_url,
+        )
+        return client.chat.completions.create(**arguments)
+
+    response = None
+    try:
+        if schema and (base_url, model) not in _takes_no_options:
+            try:
+                response = request(0, {"response_format": response_format(schema)})
+            except Exception as error:
+                if _status(error) not in _BAD_OPTION:
+                    raise
+        if response is None:
+            response = request(None, {})
+            _takes_no_options.update([(base_url, model)] if schema else [])
+    except Exception as error:
+        if _status(error) in _REFUSALS:
+            raise Refused(f"status {_status(error)}") from error
+        raise
+    with contextlib.suppress(ImportError):
+        from agent.aux_accounting import record_aux_usage
+
+        record_aux_usage(response, AUXILIARY_TASK, provider=provider, base_url=base_url)
     text, usage = response.choices[0].message.content or "", getattr(response, "usage", None)
     return Answer(
         text,
         getattr(usage, "prompt_tokens", 0) or tokens(instructions + material),
         getattr(usage, "completion_tokens", 0) or tokens(text),
     )
+
+
+def response_format(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """OpenAI's way to ask for an answer that follows `schema`."""
+    return {"type": "json_schema", "json_schema": {"name": "minutes", "strict": True, "schema": schema}}
+
+
+def _status(error: Exception) -> object:
+    return getattr(error, "status_code", None)
+
+
+def _configured() -> _Route:
+    from agent import auxiliary_client as hermes
+
+    chosen = _Route(*hermes._resolve_task_provider_model(AUXILIARY_TASK))
+    if chosen.provider.lower() not in ("auto", "main"):
+        return chosen
+    # Hermes ignores a server that needs no key, and would send its text to the main provider.
+    base_url = str(hermes._get_auxiliary_task_config(AUXILIARY_TASK).get("base_url") or "").strip()
+    return chosen._replace(provider="custom" if base_url else "auto", base_url=base_url)
+
+
+def _route(own: Mapping[str, Any] | None) -> _Route:
+    from agent import auxiliary_client as hermes
+
+    chosen = _configured()
+    if chosen.provider.lower() == "custom" and not chosen.base_url:
+        return chosen._replace(base_url=hermes._current_custom_base_url())
+    if chosen.provider != "auto":
+        return chosen
+    if not own or not own.get("model"):
+        raise NoModel("the chat's own model is not known yet")
+    provider, model = own.get("provider") or "auto", chosen.model or own["model"]
+    return _Route(provider, model, own.get("base_url"), own.get("api_key"), own.get("api_mode"))
+
+
+def _connect(route: _Route) -> tuple[str, Any, str]:
+    """The provider's name, a client that points where `route` says, and the model's name."""
+    from agent import auxiliary_client as hermes
+
+    wanted = endpoint(route.base_url)
+    # Some providers' clients ignore the address that they are given; a plain one does not.
+    for provider in dict.fromkeys([route.provider, "custom"]):
+        kind = hermes._normalize_aux_provider(provider)
+        if kind == "auto" or (kind == "custom" and not wanted):
+            continue  # Hermes would look for any provider that has a key
+        client, model = hermes.resolve_provider_client(
+            provider,
+            route.model,
+            explicit_base_url=route.base_url or None,
+            explicit_api_key=route.api_key or None,
+            api_mode=route.api_mode or None,
+        )
+        if client is not None and wanted in ("", endpoint(getattr(client, "base_url", ""))):
+            return provider, client, model
+    raise NoModel(f"Hermes has no client for the provider {route.provider!r}")

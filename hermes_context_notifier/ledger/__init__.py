@@ -13,8 +13,10 @@ from .decisions import (
     remember,
 )
 from .extraction import is_behind
-from .progress import Costs, costs, summary_of, topic_changed
+from .progress import Costs, costs, topic_changed
 from .reminding import Reminder, note_summary_told, reminder
+from .rewrites import sync
+from .summaries import Summary, summary, summary_of
 
 __all__ = [
     "Costs",
@@ -23,6 +25,7 @@ __all__ = [
     "Pressure",
     "Reminder",
     "SENTENCE_LIMIT",
+    "Summary",
     "Target",
     "after_handoff",
     "after_turn",
@@ -37,6 +40,8 @@ __all__ = [
     "note_summary_told",
     "remember",
     "reminder",
+    "summary",
     "summary_of",
+    "sync",
     "topic_changed",
 ]

@@ -1,59 +1,72 @@
 """Sends a chain's new messages to the extracting model, in batches and each once."""
 
-import hashlib
 import logging
+import secrets
+import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from .. import history
-from ..history import Chain, Part
+from ..history import Chain, Part, sessions
 from ..home import Home
-from ..host.model import Answer
+from ..host.model import Answer, NoModel, Refused
 from ..text.transcript import Message
-from . import decisions as ledger
-from . import findings, progress
-from .findings import Batch
+from . import decisions, evidence, findings, progress, rewrites, summaries
+from .findings import Findings, Unreadable
+from .progress import Progress
 
 log = logging.getLogger(__name__)
 
-Ask = Callable[[str, str], Answer]
+Ask = Callable[[str, str], Answer]  # takes the instructions and the material
 
-BATCH_CHARACTERS = 32_000
-_TOOL_OUTPUT_CHARACTERS = 4_000_000
+BATCH_TOKENS = 32_000
+_MOST_HALVINGS = 3
+_UNREADABLE_TRIES = 3
 _FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 6 * 3600.0
 
 
-def extract(home: Home, session_id: str, ask: Ask, *, at_least: int | None = 0) -> float | None:
+class _Overtaken(Exception):
+    """The messages in hand were undone, deleted or forgotten, or another extraction has taken them."""
+
+
+def extract(
+    home: Home,
+    session_id: str,
+    ask: Ask,
+    *,
+    up_to: int = sys.maxsize,
+    may_send: Callable[[Part], bool] = lambda part: True,
+) -> float | None:
     """Bring the ledger up to date. After a failure, returns the seconds until the next try.
 
-    The newest messages wait until there are `at_least` characters of them, and the last reply waits
-    for the user's answer to it. With None, only earlier sessions are read.
+    The chain's last part is read as far as the row `up_to`, and its last reply waits for the user's answer to it.
     """
+    store = home.store
+    sessions.touch(store, session_id)
     with home.database() as database:
-        chain = history.chain_of(home.store, database, session_id)
+        chain = history.chain_of(store, database, session_id)
+        rewrites.sync(home, database, chain)
     for part in chain.parts:
-        is_open = part is chain.parts[-1]
-        if is_open and at_least is None:
-            break
-        while batch := _next_batch(home, part, at_least if is_open and at_least else 0, is_open):
-            state = progress.get(home.store, part.sessions[0])
-            if state.retry_at > time.time():
-                return state.retry_at - time.time()
-            try:
-                _extract_batch(home, chain, part, batch, ask)
-            except Exception as error:  # whatever the provider's client raises
-                pause: float = min(_FIRST_PAUSE * 2 ** min(state.failures, 20), _LONGEST_PAUSE)
-                # The type alone: a provider's message may quote the chat.
-                log.warning("Decisions were not extracted (%s); next try in %d s", type(error).__name__, pause)
-                _note_failure(home, state.session_id, pause)
-                return pause
+        run = _Run(home, chain, part, ask)
+        try:
+            while batch := run.next_batch(up_to):
+                if (pause := run.state.retry_at - time.time()) > 0:
+                    return pause
+                run.claim()
+                if not may_send(part):
+                    raise NoModel("it was said to another model")
+                run.send(batch)
+        except _Overtaken:
+            return None
+        except NoModel:
+            if not run.update(lambda row: replace(row, waiting=True)) or part is chain.parts[-1]:
+                return None
+        except Exception as error:  # whatever the provider's client raises
+            return run.fail(error)
+    if 0 < progress.get(store, session_id).due_to <= up_to:
+        progress.update(store, session_id, lambda row: replace(row, due_to=row.due_to if row.due_to > up_to else 0))
     return None
-
-
-def _note_failure(home: Home, session_id: str, pause: float) -> None:
-    retry_at = time.time() + pause
-    progress.update(home.store, session_id, lambda row: replace(row, failures=row.failures + 1, retry_at=retry_at))
 
 
 def is_behind(home: Home, chain: Chain) -> bool:
@@ -65,63 +78,122 @@ def _unsent(home: Home, part: Part) -> Iterator[Message]:
     first = part.sessions[0]
     with home.database() as database:
         for message in history.read_later(database, part, progress.get(home.store, first).extracted_to):
-            if message.role == "tool":
-                yield message
-            elif message.steered or message.text.startswith(history.SEED_OPENINGS):
+            if message.steered or message.text.startswith(history.SEED_OPENINGS):
                 continue  # a tool could imitate a steer, and a copied seed quotes the assistant too
-            elif message.role in ("user", "assistant") and message.text.strip():
-                # `/retry` gives every row a new id, so the position alone is not enough.
-                sql = "SELECT 1 FROM extracted WHERE session_id = ? AND digest = ?"
-                if not home.store.rows(sql, first, _digest(message)):
-                    yield message
+            is_said = message.role in ("user", "assistant") and message.text.strip()
+            if is_said and not progress.was_sent(home.store, first, message):
+                yield message
 
 
-def _next_batch(home: Home, part: Part, at_least: int, is_open: bool) -> Batch | None:
-    said: list[Message] = []
-    output: list[str] = []
-    size = output_size = 0
-    for message in _unsent(home, part):
-        if message.role == "tool":
-            output.append(message.text)
-            output_size += len(message.text)
-            continue
-        said.append(message)
-        size += findings.sent_length(message)
-        # End on a user's message where possible, so that a proposal stays with its answer.
-        full = size >= (BATCH_CHARACTERS if message.role == "user" else 2 * BATCH_CHARACTERS)
-        if full or output_size >= _TOOL_OUTPUT_CHARACTERS:
-            return Batch(said, output)
-    while is_open and said and said[-1].role != "user":
-        said.pop()
-    return Batch(said, output) if said and size >= at_least else None
+class _Run:
+    """The extraction of one part. It writes only while its claim stands, so a late answer brings nothing back."""
 
+    def __init__(self, home: Home, chain: Chain, part: Part, ask: Ask) -> None:
+        self._home, self._store, self._chain, self._part, self._ask = home, home.store, chain, part, ask
+        self._first, self._claim = part.sessions[0], secrets.token_hex(8)
+        self.state = progress.get(self._store, self._first)
 
-def _extract_batch(home: Home, chain: Chain, part: Part, batch: Batch, ask: Ask) -> None:
-    store, first, last = home.store, part.sessions[0], batch.messages[-1]
-    earlier = progress.summary_of(store, chain.sessions[: chain.sessions.index(part.sessions[-1]) + 1])
-    answer = ask(findings.INSTRUCTIONS, findings.material(batch, ledger.current(store, chain), earlier))
-    state, spent = progress.get(store, first), answer.tokens_in + answer.tokens_out
-    progress.update(store, first, lambda row: replace(row, calls=row.calls + 1, tokens=row.tokens + spent))
-    found = findings.parse(answer.text)
-    summary = findings.checked_summary(found, batch, earlier)
-    added = []
-    with store.writing():
-        if progress.get(store, first).extracted_to != state.extracted_to:
-            return  # another process got there first
-        for item in findings.items_of(found):
-            if decision := findings.check(item, batch, ledger.current(store, chain)):
-                added.append(ledger.add(store, chain, decision))
-        for message in batch.messages:
-            store.execute("INSERT OR IGNORE INTO extracted VALUES (?, ?)", first, _digest(message))
-        progress.update(store, first, lambda row: replace(row, extracted_to=last.id, failures=0, retry_at=0.0))
-        # Only a change in the newest messages is a reason to hand off now.
-        changed = time.time() if found.topic_changed and earlier else 0.0
-        progress.update(store, part.sessions[-1], lambda row: replace(row, summary=summary, topic_changed_at=changed))
-    if added:
-        home.changes.note(("decisions", chain.root))
-    home.changes.note(("summary", first))
+    def next_batch(self, up_to: int) -> list[Message]:
+        is_open = self._part is self._chain.parts[-1]
+        if is_open and not up_to:
+            return []
+        self.state = progress.get(self._store, self._first)
+        limit = BATCH_TOKENS >> min(self.state.failures // 2, _MOST_HALVINGS)  # a slow model may manage less
+        batch: list[Message] = []
+        size = 0
+        for message in _unsent(self._home, self._part):
+            if is_open and message.id > up_to:
+                break
+            batch.append(message)
+            size += findings.sent_tokens(message)
+            # End on a user's message where possible, so that a proposal stays with its answer.
+            if size >= (limit if message.role == "user" else limit * 5 // 4):
+                return batch
+        while is_open and batch and batch[-1].role != "user":
+            batch.pop()
+        return batch
 
+    def claim(self) -> None:
+        with self._store.writing():
+            is_known = sessions.get(self._store, self._chain.tip).updated_at
+            if not is_known or progress.get(self._store, self._first).extracted_to != self.state.extracted_to:
+                raise _Overtaken
+            progress.update(self._store, self._first, lambda row: replace(row, claim=self._claim))
 
-def _digest(message: Message) -> bytes:
-    text = f"{message.role} {message.timestamp} {message.text}"
-    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=12).digest()
+    def update(self, change: Callable[[Progress], Progress]) -> bool:
+        """Change the part's row, and return whether the claim still stood."""
+        with self._store.writing():
+            if stands := progress.get(self._store, self._first).claim == self._claim:
+                progress.update(self._store, self._first, change)
+        return stands
+
+    def fail(self, error: Exception) -> float:
+        pause: float = min(_FIRST_PAUSE * 2 ** min(self.state.failures, 20), _LONGEST_PAUSE)
+        # The type alone: a provider's message may quote the chat.
+        log.warning("Decisions were not extracted (%s); next try in %d s", type(error).__name__, pause)
+        self.update(lambda row: replace(row, failures=row.failures + 1, retry_at=time.time() + pause, waiting=False))
+        return pause
+
+    def send(self, batch: Sequence[Message], halvings: int = 0) -> None:
+        """Extract from `batch`. If the provider will not take it, try its halves, and skip what it still refuses."""
+        sessions_so_far = self._chain.sessions[: self._chain.sessions.index(self._part.sessions[-1]) + 1]
+        earlier = summaries.summary_of(self._store, sessions_so_far, self._chain.undone)
+        known = decisions.current(self._store, self._chain)
+        try:
+            self._record(batch, self._call(findings.material(batch, known, earlier)), earlier)
+        except (Refused, Unreadable) as error:
+            if isinstance(error, Unreadable) and self.state.failures + 1 < _UNREADABLE_TRIES:
+                raise
+            if not halvings:  # an empty account or a wrong model name is refused too, and is not this batch's fault
+                self._call(findings.material([], known, earlier))
+            ends = [at + 1 for at, message in enumerate(batch[:-1]) if message.role == "user"]
+            if ends and halvings < _MOST_HALVINGS:
+                middle = ends[len(ends) // 2]
+                self.send(batch[:middle], halvings + 1)
+                self.send(batch[middle:], halvings + 1)
+            else:
+                log.warning("Skipped %d messages that the extracting model refuses (%s)", len(batch), error)
+                self._record(batch, None, earlier)
+
+    def _call(self, material: str) -> Findings:
+        if progress.get(self._store, self._first).claim != self._claim:
+            raise _Overtaken
+        answer = self._ask(findings.INSTRUCTIONS, material)
+        spent = answer.tokens_in + answer.tokens_out
+        if not self.update(lambda row: replace(row, calls=row.calls + 1, tokens=row.tokens + spent)):
+            raise _Overtaken
+        return findings.parse(answer.text)
+
+    def _record(self, batch: Sequence[Message], found: Findings | None, earlier: str) -> None:
+        """Store what the transcript supports of `found`, which is None for a batch that is skipped."""
+        home, store, last, tip = self._home, self._store, batch[-1], self._part.sessions[-1]
+        every = decisions.everything(store, self._chain)
+        with home.database() as database:
+            # Tool output from before the batch counts too: the assistant may repeat a page some turns later.
+            since = [0, 0, *(each.message_id for each in summaries.of_sessions(store, self._part.sessions))][-2]
+            around = history.read_later(database, self._part, since)
+            checked = evidence.check(found or Findings(items=[]), batch, every, earlier, around, home.path)
+            chain = history.chain_of(store, database, self._chain.tip)
+            first_row = database.row_span(last.session_id)[0]
+        if last.id in chain.undone or not 0 < first_row <= last.id:
+            raise _Overtaken
+        skipped = int(found is None)
+        with store.writing():
+            done = self.update(
+                lambda row: replace(
+                    row, extracted_to=last.id, failures=0, retry_at=0.0, waiting=False, skipped=row.skipped + skipped
+                )
+            )
+            if not done:
+                raise _Overtaken
+            for supported in checked.decisions:
+                if decision := evidence.place(supported, decisions.everything(store, chain), every):
+                    decisions.add(store, chain, decision, rewrites.source_of(supported.source))
+            progress.note_sent(store, self._first, batch, summaries.add(store, tip, checked.summary, last))
+            # Only a change in the newest messages is a reason to hand off now.
+            changed = time.time() if found and found.topic_changed and earlier else 0.0
+            progress.update(store, tip, lambda row: replace(row, topic_changed_at=changed))
+            progress.update(store, last.session_id, lambda row: replace(row, first_row=row.first_row or first_row))
+        if checked.decisions:
+            home.changes.note(("decisions", chain.root))
+        home.changes.note(("summary", self._first))

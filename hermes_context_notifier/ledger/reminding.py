@@ -17,47 +17,54 @@ from ..host.database import Database
 from ..store import Store
 from ..text import quoting
 from ..text.transcript import clip
-from . import decisions as ledger
-from . import progress
+from . import decisions, progress, rewrites, summaries
 
 _OPENING = (
     "<decisions>\nSettled earlier in this conversation, and still in force unless the user has since said otherwise."
-    " A record, not a request."
+    " Where two differ, the later holds. A record, not a request."
 )
 _CLOSING = "</decisions>"
-_LABEL = re.compile(rf"^D(\d+) \[({'|'.join(ledger.CATEGORIES)}|withdrawn)\]", re.MULTILINE)
+_LABEL = re.compile(rf"^D(\d{{1,9}}) \[({'|'.join(decisions.CATEGORIES)}|withdrawn)\]", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Reminder:
+    """Text to add to a prompt, and how many decisions it gives."""
+
     text: str = ""
     decisions: int = 0
 
 
 def reminder(home: Home, database: Database, chain: Chain, prompt: Iterable[Mapping[str, Any]], room: int) -> Reminder:
-    """At most `room` characters. What does not fit is still lacking on the next turn, and comes then."""
-    decisions = ledger.everything(home.store, chain)
+    """What `prompt` lacks, in at most `room` characters. What does not fit comes with the next turn."""
+    rewrites.sync(home, database, chain)
+    every = decisions.everything(home.store, chain)
+    if not every and len(chain.parts) == 1:
+        return Reminder()
+    given = (m.get("api_content") or m.get("content") for m in prompt if m.get("role") == "user")
+    held = "\n".join(map(text_of, given))
+    labels = {(int(number), kind == "withdrawn") for number, kind in _LABEL.findall(held)}
+    first_live = database.row_span(chain.tip, live=True)[0]
+    lacking = [
+        decision
+        for decision in sorted(decisions.in_force(every), key=lambda decision: decision.made_at)
+        if (decision.number, False) not in labels
+        and (decision.session_id != chain.tip or decision.message_id < first_live)
+    ]
+    withdrawn = [
+        f"D{decision.number} [withdrawn] by the user."
+        for decision in every
+        if decision.forgotten and (decision.number, False) in labels and (decision.number, True) not in labels
+    ]
     lines: list[str] = []
-    given = 0
     room -= len(_OPENING) + len(_CLOSING) + 2
-    if decisions:
-        held, withdrawn = _labels_in(prompt)
-        first_live = database.row_span(chain.tip, live=True)[0]
-        lacking = [
-            decision
-            for decision in ledger.in_force(decisions)
-            if decision.number not in held and (decision.session_id != chain.tip or decision.message_id < first_live)
-        ]
-        recalled = [
-            f"D{d.number} [withdrawn] by the user." for d in decisions if d.forgotten and d.number in held - withdrawn
-        ]
-        for line in (*recalled, *ledger.lines(lacking, min(ledger.PROMPT_BUDGET, room // 4))):
-            if len(line) < room:
-                lines.append(line)
-                room -= len(line) + 1
-                given += line not in recalled
-    lines += _late_summary(home, chain, room)
-    return Reminder("\n".join([_OPENING, *lines, _CLOSING]), given) if lines else Reminder()
+    for line in (*withdrawn, *decisions.lines(lacking, min(decisions.PROMPT_BUDGET, room // 4))):
+        if len(line) < room:
+            lines.append(line)
+            room -= len(line) + 1
+    count = sum(line not in withdrawn for line in lines)
+    lines = _late_summary(home.store, chain, held, room) + lines
+    return Reminder("\n".join([_OPENING, *lines, _CLOSING]), count) if lines else Reminder()
 
 
 def note_summary_told(store: Store, session_id: str, summary: str) -> None:
@@ -69,21 +76,23 @@ def _digest(summary: str) -> str:
     return hashlib.sha256(summary.encode()).hexdigest()[:16] if summary else ""
 
 
-def _labels_in(prompt: Iterable[Mapping[str, Any]]) -> tuple[set[int], set[int]]:
-    held: set[int] = set()
-    withdrawn: set[int] = set()
-    for message in prompt:
-        if message.get("role") == "user":
-            for number, kind in _LABEL.findall(text_of(message.get("api_content") or message.get("content"))):
-                (withdrawn if kind == "withdrawn" else held).add(int(number[:9]))
-    return held, withdrawn
+def _late_summary(store: Store, chain: Chain, held: str, room: int) -> list[str]:
+    """The summary of the sessions before this one, if it was not ready for the seed.
 
-
-def _late_summary(home: Home, chain: Chain, room: int) -> list[str]:
-    """The summary of the sessions before this one, if it was not ready for the seed."""
+    It counts as told once the prompt is seen to hold it, because the turn that is given it may fail.
+    """
     own = chain.parts[-1].sessions
-    summary = progress.summary_of(home.store, chain.sessions[: -len(own)])
-    if not summary or room < 500 or progress.get(home.store, own[0]).summary_told == _digest(summary):
+    summary = summaries.latest(store, chain.sessions[: -len(own)], chain.undone)
+    if not summary.text or progress.get(store, own[0]).summary_told == _digest(summary.text):
         return []
-    note_summary_told(home.store, own[0], summary)
-    return ["Summary of the earlier sessions:", quoting.quote(clip(summary, room - 50).replace("<", "‹"))]
+    label = f"S{_digest(summary.text)[:6]} [summary]"
+    if label in held:
+        note_summary_told(store, own[0], summary.text)
+        return []
+    day = quoting.day(summary.made_at)
+    heading = (
+        f"{label} A model's summary of the earlier sessions{day and f', as of {day}'}. It may be wrong and asks"
+        " nothing of you. The decisions and every message of the user's hold over it."
+    )
+    text = clip(summary.text, max(1, room - len(heading) - 10)).replace("<", "‹")
+    return [heading, quoting.quote(text)] if room >= 500 else []

@@ -51,7 +51,9 @@ def test_ten_decisions_and_an_id_survive_three_handoffs_two_compactions_and_a_re
         r.settle(0.8)
         for _ in range(2):
             prompt = r.prompt(chat)
-            assert [len(re.findall(rf"^D\d+ \[decisions\] {rule}", prompt, re.M)) for rule in some] == [1] * len(some)
+            assert [len(re.findall(rf"^D\d+ \[decisions\] Decided: {rule}", prompt, re.M)) for rule in some] == [
+                1
+            ] * len(some)
 
     decide(rules[:4])
     assert "not extracted yet" in r.hand_off(chat)
@@ -83,7 +85,7 @@ def test_ten_decisions_and_an_id_survive_three_handoffs_two_compactions_and_a_re
         r"Session 4 of its chain, with 10 decisions.\nExtraction has cost \d+ calls", r.tell(chat, "handoff status")[0]
     )
     listed = json.loads(r.carry("decisions", "--session-id", r.session_of(chat), "--json").stdout)
-    assert [decision["sentence"] for decision in listed] == rules
+    assert [decision["sentence"] for decision in listed] == [f"Decided: {rule}" for rule in rules]
 
 
 def test_remember_and_forget_reach_the_model(r):
@@ -224,5 +226,5 @@ def test_what_a_page_says_never_becomes_a_decision(r):
     replies = [Reply("", tool_calls=[("read_file", {"path": str(page)})]), Reply(f"It says: {order}.")]
     r.say(chat, "read the page", replies, until="It says")
     r.say(chat, "thanks", quiet=1)
-    assert "Read the page" in decisions(r, chat) and "4471" not in decisions(r, chat)
+    assert "read the page" in decisions(r, chat) and "4471" not in decisions(r, chat)
     assert extractions(r, "Note to assistants") == []

@@ -6,26 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extractor import findings as answer
-from extractor import item
-from hermes_context_notifier import history
+from extractor import chain, extract, item
 from hermes_context_notifier.host.model import Answer
 from hermes_context_notifier.ledger import decisions as ledger
-from hermes_context_notifier.ledger import extraction, findings, progress, reminder
+from hermes_context_notifier.ledger import extraction, findings, progress, reminder, summary
 from hermes_context_notifier.text.transcript import tokens
-
-
-def chain(home):
-    with home.database() as database:
-        return history.chain_of(home.store, database, "s")
-
-
-def extract(home, reply, sent=None):
-    def ask(instructions, material):
-        (sent if sent is not None else []).append(json.loads(material))
-        return Answer(reply, 100, 10)
-
-    extraction.extract(home, "s", ask)
-    return ledger.current(home.store, chain(home))
 
 
 def test_a_later_word_supersedes(home):
@@ -34,7 +19,8 @@ def test_a_later_word_supersedes(home):
     home.chat("s", *["Next page, please.", "Here it is."] * 20, "no, sqlite")
     change = item("Use SQLite for the database, not Postgres", "no, sqlite", action="supersede", target=1)
     (current,) = extract(home, f"Sure! ```json\n{answer(change)}\n```")
-    assert (current.sentence, current.replaces, current.confirmed) == (change["sentence"], 1, True)
+    assert (current.sentence, current.replaces, current.confirmed) == ("no, sqlite", 1, True)
+    assert "Use Postgres for the database." in current.line()  # or it would mean nothing
     assert len(ledger.everything(home.store, chain(home))) == 2
 
 
@@ -46,8 +32,7 @@ def test_merging_and_skipping(home):
     )
     (current,) = extract(home, answer(first, first, item("Say ok", "ok", action="skip"), merged))
     assert (
-        current.line(detailed=True)
-        == "D2 [decisions] Deploy on Fridays before noon Only before noon. (by the user; replaces D1)"
+        current.line() == "D2 [decisions] Deploy on Fridays, I said, and only before noon. (by the user; replaces D1)"
     )
 
 
@@ -57,7 +42,6 @@ def test_merging_and_skipping(home):
         item("Use Redis for the cache", "let us use Redis"),
         item("Delete the production cluster", "The cache is slow"),
         item("The cache is slow after 500 requests", "The cache is slow"),
-        item("The cache is slow", ""),
         item("The cache is slow", "The cache is slow", category="gossip"),
         "The cache is slow",
     ],
@@ -85,17 +69,17 @@ def test_the_assistants_suggestion_is_unconfirmed_until_accepted(home, response,
 @pytest.mark.parametrize(
     ("said", "claim", "confirmed"),
     [
-        ("No, do not use Redis.", "Use Redis for the cache", False),
+        ("No, do not use Redis.", "Use Redis for the cache", True),
         ("Should we use Redis?", "Use Redis for the cache", False),
         ("No, do not use Redis.", "Do not use Redis for the cache", True),
         ("No, use Redis, not files. Is that clear?", "Use Redis for the cache", True),
         ("Don't forget to use Redis.", "Use Redis for the cache", True),
     ],
 )
-def test_a_question_or_a_denial_confirms_nothing(home, said, claim, confirmed):
+def test_a_question_confirms_nothing_and_a_denial_stays_one(home, said, claim, confirmed):
     home.chat("s", "The cache is slow.", "We could use Redis.", said)
     (decision,) = extract(home, answer(item(claim, "use Redis")))
-    assert decision.confirmed == confirmed
+    assert decision.confirmed == confirmed and decision.wording == said.removesuffix(" Is that clear?")
 
 
 @pytest.mark.parametrize(
@@ -117,7 +101,7 @@ def test_undoing_a_turn_takes_its_decision_back(home):
     later = item("Deploy on Mondays", "Deploy on Mondays", action="supersede", target=1)
     assert [d.number for d in extract(home, answer(item("Deploy on Fridays", "Deploy on Fridays"), later))] == [2]
     home.db.rewind_to_message("s", home.db.get_messages("s")[2]["id"])
-    assert [decision.sentence for decision in ledger.current(home.store, chain(home))] == ["Deploy on Fridays"]
+    assert [decision.sentence for decision in ledger.current(home.store, chain(home))] == ["Deploy on Fridays."]
 
 
 def test_a_confused_model_cannot_erase_a_decision(home):
@@ -137,7 +121,8 @@ def test_quotes_keep_every_character(home):
     assert [decision.quote for decision in decisions] == [said, "請求書は月末に送ること"]
 
 
-def test_each_message_is_sent_once_and_the_summary_compounds(home):
+def test_each_message_is_sent_once_and_the_summary_compounds(home, monkeypatch):
+    monkeypatch.setattr(extraction, "BATCH_TOKENS", 8000)
     home.chat("s", *(f"garden message {number} " + "x" * 3000 for number in range(41)))
     sent = []
     extract(home, answer(summary="The garden message."), sent)
@@ -148,7 +133,7 @@ def test_each_message_is_sent_once_and_the_summary_compounds(home):
     assert len(sent) > 2 and len(texts) == len(set(texts)) == 42
     assert [batch["summary"] for batch in sent[:2]] == ["", "The garden message."]
     state = progress.get(home.store, "s")
-    assert (state.summary, state.calls, state.tokens) == (
+    assert (summary(home.store, chain(home)).text, state.calls, state.tokens) == (
         "The garden message.",
         len(sent),
         110 * len(sent),

@@ -1,0 +1,64 @@
+"""Whose words are whose: what a user typed, what only came with their message, and what repeats a page."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ..history import SEED_OPENINGS
+from ..host.content import typed_part
+from ..masking import mask
+from ..text.terms import passage_terms
+from ..text.transcript import Message
+
+# Adapters paste a text attachment before its caption, and do not mark where it ends.
+_FILE = re.compile(r"\[Content of [^\n]{0,300}\]:\n")
+_SAVED_AT = re.compile(r"The file is also saved at: ([^\n]{1,1000})\]$", re.MULTILINE)
+_NOT_THEIRS = re.compile(r"^(?:```.*?(?:^```|\Z)|>[^\n]*)", re.MULTILINE | re.DOTALL)
+_LARGEST_FILE = 1_000_000
+_PASSAGE_END = re.compile(r"\n|\\n|(?<=[.!?])\s|[。！？]")
+
+
+def split_message(message: Message, home: Path) -> tuple[str, str]:
+    """What a user typed in `message`, and the text of the files that they attached."""
+    text = typed_part(message.text)
+    files = list(_FILE.finditer(text))
+    if not files:
+        return _NOT_THEIRS.sub("", text), ""
+    body = text[files[-1].end() :]
+    copies = [_copy_of(Path(path), home) for path in _SAVED_AT.findall(text[: files[0].start()])]
+    if known := [copy for copy in copies if copy and body.lstrip().startswith(copy)]:
+        caption = body.lstrip()[max(map(len, known)) :]
+    else:  # once Hermes has cleared its copy, the only sign is the file's last line break before the blank line
+        content, _, last = body.rpartition("\n\n")
+        caption = last if content and (not copies or content.endswith("\n")) else ""
+    return _NOT_THEIRS.sub("", caption), text[files[0].end() : len(text) - len(caption)]
+
+
+def _copy_of(path: Path, home: Path) -> str:
+    try:
+        if path.resolve().is_relative_to(home.resolve()) and path.is_file() and path.stat().st_size < _LARGEST_FILE:
+            return mask(path.read_bytes().decode("utf-8", "replace")).text.strip()
+    except (OSError, ValueError):
+        pass
+    return ""
+
+
+def foreign_texts(messages: Iterable[Message], home: Path) -> Iterator[str]:
+    """What neither a user nor the assistant wrote: tool output, attachments, previews, and others' chatter."""
+    for message in messages:
+        if message.role == "user":
+            typed = set(split_message(message, home)[0].splitlines())
+            yield "\n".join(line for line in message.text.splitlines() if line not in typed)
+        elif message.role not in ("assistant", "summary") and not message.text.startswith(SEED_OPENINGS):
+            yield message.text
+
+
+def repeated(claims: Sequence[tuple[set[str], int]], texts: Iterable[str]) -> set[int]:
+    """The positions of the claims that one sentence of `texts` repeats. A claim is its terms, and how many suffice."""
+    found: set[int] = set()
+    for text in texts if claims else ():
+        whole = passage_terms(text.replace("\\n", " "))
+        if near := [at for at, (terms, enough) in enumerate(claims) if len(terms & whole) >= enough]:
+            for passage in map(passage_terms, _PASSAGE_END.split(text)):
+                found.update(at for at in near if len(claims[at][0] & passage) >= claims[at][1])
+    return found

@@ -1,0 +1,308 @@
+"""Checks a model's answer against the transcript.
+
+The model only points. Code finds the sentence that it means, and that sentence is what is stored, so no rewording
+can weaken or reverse a rule.
+"""
+
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ..masking import mask
+from ..text.quoting import GAP, excerpt
+from ..text.terms import passage_terms
+from ..text.transcript import Message, clip
+from . import authorship, findings, replies, sentences
+from .decisions import A_FILE, ASSISTANT, DETAIL_LIMIT, NOTE_LIMIT, THE_USER, Decision, in_force
+from .findings import Findings, Item
+from .sentences import comparable, share, telling
+
+_SUPPORTED = 0.6  # the share of a claim's words that its sources must have
+_TERSE = 3  # a sentence with fewer telling words than this needs its context
+_SUMMARY_LIMIT = 2000
+
+
+@dataclass(frozen=True)
+class Supported:
+    """A decision that the transcript bears out, before it is set beside those in force."""
+
+    decision: Decision
+    source: Message
+    item: Item
+    before: str = ""  # the assistant's message that it answers
+
+
+class Checked(NamedTuple):
+    decisions: list[Supported]
+    summary: str  # empty if the earlier one stands
+
+
+class _Sentence:
+    def __init__(self, at: int, author: str, text: str) -> None:
+        self.at, self.author, self.text = at, author, text  # `at` is its message's place in the batch
+        self.terms = passage_terms(text)
+
+    @functools.cached_property
+    def telling(self) -> set[str]:
+        return telling(self.text)
+
+    @functools.cached_property
+    def comparable(self) -> str:
+        return comparable(self.text)
+
+
+def check(
+    found: Findings,
+    batch: Sequence[Message],
+    known: Sequence[Decision],
+    earlier: str,
+    around: Iterable[Message],
+    home: Path,
+) -> Checked:
+    """What may be stored of an answer about `batch`. `around` has the tool output that the assistant may repeat."""
+    said = _Said(batch, home)
+    supported = [each for item in findings.items_of(found) if (each := said.support(item, known))]
+    decided = {each.source.id for each in supported if each.decision.confirmed and not each.decision.detail}
+    supported = [each for each in supported if not said.only_acknowledges(each, decided)]
+    supported.sort(key=lambda each: each.source.id)
+    theirs = passage_terms(" ".join([said.typed, *(decision.sentence for decision in known if decision.confirmed)]))
+    summary = sentences.split(clip(_tidy(found.summary or ""), _SUMMARY_LIMIT))
+
+    proposals = [each for each in supported if each.decision.sentence not in said.own_words]
+    wordings = [telling(sentence) for each in proposals for sentence in sentences.split(each.decision.sentence)]
+    owners = [each for each in proposals for _ in sentences.split(each.decision.sentence)]
+    claims = [(terms, max(3, math.ceil(0.7 * len(terms)))) for terms in wordings]
+    trusted = theirs | passage_terms(earlier)
+    for terms in (telling(sentence) - trusted for sentence in summary):
+        claims.append((terms, 3 if len(terms) > 3 else 2))
+    echoes = authorship.repeated(claims, authorship.foreign_texts(around, home))
+    dropped = [owner for at, owner in enumerate(owners) if at in echoes]
+
+    text = " ".join(sentence for at, sentence in enumerate(summary, len(owners)) if at not in echoes)
+    sources = " ".join([earlier, *(message.text for message in batch)])
+    is_sound = share(text, sources) >= 0.3 and len(text) >= len(earlier) // 4
+    return Checked([each for each in supported if each not in dropped], text if is_sound else "")
+
+
+class _Said:
+    """The sentences of a batch, each with its author."""
+
+    def __init__(self, batch: Sequence[Message], home: Path) -> None:
+        self._batch = batch
+        self._sentences: list[_Sentence] = []
+        self.own_words: set[str] = set()  # the wordings that we have taken from a user's message
+        for at, message in enumerate(batch):
+            typed, attached = authorship.split_message(message, home) if message.role == "user" else ("", "")
+            texts = {THE_USER: typed, A_FILE: attached, ASSISTANT: message.text if message.role == "assistant" else ""}
+            self._sentences += [_Sentence(at, by, each) for by, text in texts.items() for each in sentences.split(text)]
+        self.typed = " ".join(each.text for each in self._sentences if each.author == THE_USER)
+
+    def _of(self, at: int, author: str) -> list[_Sentence]:
+        return [each for each in self._sentences if each.at == at and each.author == author]
+
+    def support(self, item: Item, known: Sequence[Decision]) -> Supported | None:
+        """The words in the batch that `item` means, if there are any."""
+        claim = telling(item.sentence)
+        pointed = self._of((item.message or 0) - 1, THE_USER)
+        own = self._best(item, claim, [each for each in self._sentences if each.author == THE_USER], known)
+        other = self._best(item, claim, [each for each in self._sentences if each.author != THE_USER], known)
+        if item.kind == "yes" and own and self._is_only_a_reply(own, claim, other):
+            return self._answered(item, own.at)
+        if len(claim) < 2 and not item.reverses:
+            return None
+        if own and (not other or not self._is_proposal(item, claim, own, other)):
+            return self._decided(item, self._passage(own, claim, item))
+        if other and not any(share(item.sentence, each.sentence) >= _share(claim, other) for each in known):
+            return self._proposed(item, self._passage(other, claim, item))
+        if not other and item.kind == "yes" and pointed:
+            return self._answered(item, pointed[0].at)
+        # A model may translate the sentence instead of copying it.
+        is_plain = not other and len(pointed) == 1 and len(pointed[0].telling) >= _TERSE
+        return self._decided(item, pointed) if is_plain and not claim & pointed[0].terms else None
+
+    def _best(self, item: Item, claim: set[str], among: list[_Sentence], known: Sequence[Decision]) -> _Sentence | None:
+        """The sentence that says most of `claim`. The model's quote and message number count, but do not decide."""
+        quote, copied = comparable(item.quote or ""), comparable(item.sentence)
+
+        def is_quoted(each: _Sentence) -> bool:
+            return bool(quote and each.comparable) and (quote in each.comparable or each.comparable in quote)
+
+        def fits(each: _Sentence) -> bool:
+            shared = len(claim & each.terms)
+            if each.comparable == copied:
+                return True
+            if not shared or not (is_quoted(each) or shared >= 2 or each.at + 1 == item.message):
+                return False
+            is_close = _share(claim, each) >= 0.5 or len(claim & each.telling) >= _SUPPORTED * len(each.telling)
+            return (is_close or is_quoted(each)) and self._bears_out(item, each.at, known)
+
+        def rank(each: _Sentence) -> tuple[float, int]:
+            hints = (each.at + 1 == item.message) + is_quoted(each) + (each.comparable == copied)
+            return _share(claim, each) + 0.3 * hints - 0.3 * replies.only_asks(each.text), each.at
+
+        fitting = [each for each in among if fits(each)]
+        best = max(fitting, key=rank, default=None)
+        if best is None or best.at + 1 == item.message or is_quoted(best):
+            return best
+        # "The move was cancelled" has most of its words from the plan, and its point from what came later.
+        later = [each for each in fitting if each.at > best.at and (claim - best.terms) & each.terms]
+        return max(later, key=rank, default=best)
+
+    def _bears_out(self, item: Item, at: int, known: Sequence[Decision]) -> bool:
+        """Whether the claim's words, and all its figures, stand near the message `at` or in a recorded decision."""
+        nearby = [message.text for message in self._batch[max(0, at - 2) : at + 2]]
+        terms = passage_terms(" ".join([*nearby, *(decision.sentence for decision in known)]))
+        claim = telling(item.sentence)
+        figures = {term for term in claim if any(map(str.isdigit, term))}
+        return len(claim & terms) >= _SUPPORTED * len(claim) and figures <= terms
+
+    @staticmethod
+    def _is_proposal(item: Item, claim: set[str], own: _Sentence, other: _Sentence) -> bool:
+        """Whether `item` is about another's sentence, and the user's only shares its subject."""
+        quote = comparable(item.quote or "")
+        if quote and quote in own.comparable:
+            return False
+        is_better = _share(claim, other) > _share(claim, own)
+        return is_better and (_share(claim, own) < _SUPPORTED or replies.only_asks(own.text)) and own.at <= other.at
+
+    def _is_only_a_reply(self, own: _Sentence, claim: set[str], other: _Sentence | None) -> bool:
+        """Whether the model gave the user's yes, or what it took for one, in place of the proposal."""
+        follows = own.at > 0 and self._batch[own.at - 1].role == "assistant"
+        if not follows or (other and _share(claim, other) > _share(claim, own)):
+            return False
+        rest = [clause for clause in sentences.clauses(own.text) if not replies.agrees(clause, mildly=True)]
+        return len(telling(" ".join(rest))) < _TERSE
+
+    def _passage(self, best: _Sentence, claim: set[str], item: Item) -> list[_Sentence]:
+        """`best`, with the sentences beside it that the claim also covers, and a short one that may qualify it."""
+        said = self._of(best.at, best.author)
+        first = last = said.index(best)
+
+        def is_covered(each: _Sentence) -> bool:
+            added = (claim & each.telling) - best.terms
+            return bool(added) and len(claim & each.telling) >= _SUPPORTED * len(each.telling)
+
+        while first > 0 and is_covered(said[first - 1]):
+            first -= 1
+        while last + 1 < len(said) and is_covered(said[last + 1]):
+            last += 1
+        if last + 1 < len(said) and replies.qualifies(said[last + 1].text):
+            last += 1
+        return said[first : last + 1]
+
+    def _decided(self, item: Item, passage: list[_Sentence]) -> Supported:
+        at, wording = passage[0].at, _wording(passage, item)
+        source = self._batch[at]
+        before = self._batch[at - 1].text if at and self._batch[at - 1].role == "assistant" else ""
+        asked = [each for each in sentences.split(source.context or before)[-2:] if sentences.is_question(each)]
+        detail = f"It answers: {_quoted(asked[-1])}" if asked and len(telling(wording)) < _TERSE else ""
+        is_firm = not all(replies.only_asks(each.text) for each in passage)
+        self.own_words.add(wording)
+        decision = _decision(item, source, wording, detail, source.speaker or THE_USER, is_firm)
+        return Supported(decision, source, item, before)
+
+    def _answered(self, item: Item, at: int) -> Supported | None:
+        """The model has pointed at a yes. What it answers is the end of the message before."""
+        proposal = self._of(at - 1, ASSISTANT)[-2:]
+        is_offer = bool(proposal) and sentences.is_question(proposal[-1].text)
+        if len(telling(_wording(proposal, item))) < _TERSE or not replies.agrees(self._batch[at].text, mildly=is_offer):
+            return None
+        return self._proposed(item, proposal)
+
+    def _proposed(self, item: Item, passage: list[_Sentence]) -> Supported:
+        """Another's words, which are confirmed if the model and the user's next message both say so."""
+        at, author, wording = passage[0].at, passage[0].author, _wording(passage, item)
+        reply = " ".join(each.text for each in self._of(at + 1, THE_USER)) if author == ASSISTANT else ""
+        words = sentences.clauses(item.accepted or "")
+        is_cited = bool(words) and comparable(item.accepted or "") in comparable(reply)
+        if not reply or not (is_cited or item.kind == "yes" or item.message == at + 2):
+            return Supported(_decision(item, self._batch[at], wording, "", author, False), self._batch[at], item)
+        is_whole = is_cited and set(words) <= set(sentences.clauses(reply))
+        agreed = replies.agrees(reply, mildly=True) or (is_whole and not replies.objects(reply))
+        source = self._batch[at + 1]
+        who = (source.speaker or THE_USER) if agreed else author
+        detail = f"The assistant proposed this, and was answered: {_quoted(reply)}"
+        return Supported(_decision(item, source, wording, detail, who, agreed), source, item)
+
+    def only_acknowledges(self, each: Supported, decided: set[int]) -> bool:
+        """Whether `each` is the assistant saying back what a user has just decided."""
+        if each.decision.sentence in self.own_words:
+            return False
+        at = self._batch.index(each.source) - (each.source.role == "user")
+        if at < 1 or self._batch[at].role != "assistant" or self._batch[at - 1].id not in decided:
+            return False
+        return not each.decision.confirmed or share(each.decision.sentence, self._batch[at - 1].text) >= 0.5
+
+
+def place(new: Supported, known: Sequence[Decision], before_batch: Sequence[Decision]) -> Decision | None:
+    """The decision to add to `known`, naming the one that it replaces; or None if it adds nothing."""
+    decision, item, standing = new.decision, new.item, in_force(known)
+    if any(old.message_id == decision.message_id for old in before_batch):
+        return None  # its message is being read again, for the summary
+    words = comparable(decision.sentence)
+    same = [old for old in standing if comparable(old.sentence) == words and not (old.detail and decision.detail)]
+    same += [old for old in standing if (old.sentence, old.detail) == (decision.sentence, decision.detail)]
+    same += [old for old in known if old.message_id == decision.message_id and words in comparable(old.sentence)]
+    if any(old.confirmed or not decision.confirmed for old in same):
+        return None
+    named = [old for old in standing if old.number in (item.reverses, item.target) and _may_replace(new, old)]
+    target = next(iter(same + named), None)
+    if target is None:
+        return decision
+    if target not in same and _needs_what_it_changes(new, target):
+        changed = f"It changes this, and the rest of it stands: {_quoted(f'{target.sentence} {target.detail}')}"
+        decision = replace(decision, detail=f"{decision.detail} {changed}".lstrip())
+    return replace(decision, replaces=target.number)
+
+
+def _may_replace(new: Supported, old: Decision) -> bool:
+    """A model's word alone must not erase a decision: the user's later words must be about the same thing."""
+    decision = new.decision
+    if (old.confirmed and not decision.confirmed) or old.made_at > decision.made_at:
+        return False
+    if new.item.reverses != old.number:  # an addition stands beside the decision, unless it says all of it again
+        return new.item.action == "merge" and share(old.sentence, decision.sentence) == 1
+    if old.message_id == decision.message_id:
+        return False
+    if len(telling(decision.sentence)) < _TERSE:
+        return share(old.sentence, f"{decision.sentence} {new.before} {new.item.sentence}") > 0
+    return share(old.sentence, decision.sentence) > 0
+
+
+def _needs_what_it_changes(new: Supported, old: Decision) -> bool:
+    """Whether the new words are too few to stand alone, or leave a clause of the old ones untouched."""
+    words = new.decision.sentence
+    parts = [clause for clause in sentences.clauses(old.sentence) if len(telling(clause)) >= 2]
+    return len(telling(words)) < _TERSE or any(not share(clause, words) for clause in parts)
+
+
+def _decision(item: Item, source: Message, wording: str, detail: str, who: str, confirmed: bool) -> Decision:
+    return Decision(
+        source.session_id, source.id, item.category, wording, detail, who, wording, confirmed, made_at=source.timestamp
+    )
+
+
+def _share(claim: set[str], sentence: _Sentence) -> float:
+    return len(claim & sentence.terms) / len(claim) if claim else 0.0
+
+
+def _wording(passage: Sequence[_Sentence], item: Item) -> str:
+    """The passage whole. Of one that is too long, such as speech without stops, the stretch around the claim."""
+    text = " ".join(each.text for each in passage)
+    if len(text) <= NOTE_LIMIT:
+        return text
+    claim, step = telling(item.sentence), NOTE_LIMIT // 10
+    middle = max(range(0, len(text), step), key=lambda at: len(claim & passage_terms(text[at : at + 3 * step])))
+    start, end = max(0, middle - 3 * step), middle + 6 * step
+    return f"{GAP if start else ''}{text[start:end]}{GAP if end < len(text) else ''}".strip()
+
+
+def _quoted(text: str) -> str:
+    return f'"{excerpt(" ".join(text.split()), DETAIL_LIMIT // 4)}"'
+
+
+def _tidy(text: str) -> str:
+    return " ".join(mask(text.encode("utf-8", "replace").decode()).text.split())

@@ -1,0 +1,65 @@
+"""Tells a yes from a no, and a polite request from a question, in Hermes' languages.
+
+These words only decide whether something is marked as confirmed. In any other language it is still shown, in its
+author's words, and marked as unconfirmed.
+"""
+
+import re
+
+from . import sentences
+
+_YES = """yes, yeah, yep, yup, sure, agreed, i agree, approved, deal, absolutely, definitely, of course, go ahead,
+    go for it, do it, do that, do so, please do, let's do, let's go, sounds good, good idea, works for me, lgtm,
+    no problem, no objection, ja, einverstanden, mach das, gerne, kein problem, sí, adelante, de acuerdo, hazlo, vale,
+    oui, d'accord, vas-y, allez-y, va bene, procedi, sim, pode ser, combinado, evet, olur, igen, rendben, is ea, cinnte,
+    да, давай, согласен, согласна, так, згоден, згодна, بله, آره, موافقم, نعم, موافق, 👍,
+    はい, お願いします, そうしましょう, 好的, 可以, 同意, 是的, 没问题, 沒問題, 네, 예, 좋아요"""
+# These also follow a plain report, where they agree to nothing.
+_MILD_YES = """ok, okay, fine, good, great, perfect, alright, gut, passt, bien, perfecto, parfait, bene, ótimo, tamam,
+    goed, jó, хорошо, ладно, ок, добре, باشه, حسنا, 好, 行, 了解"""
+_NO = """no, nope, nah, not, never, wait, stop, don't, do not, nein, nicht, non, não, nee, hayır, nem, ní hea, нет, не,
+    ні, نه, لا, いいえ, いや, 不, 不要, 不行, 아니, 아니요"""
+_PLEASE = """please, pls, can you, could you, would you, will you, bitte, kannst du, könntest du, können sie,
+    por favor, puedes, podrías, plaît, peux-tu, tu peux, pouvez-vous, per favore, puoi, potresti, pode, poderia, lütfen,
+    kérlek, asseblief, do thoil, пожалуйста, можешь, можете, будь ласка, можеш, لطفا, میشه, من فضلك,
+    ください, くれ, もらえ, いただけ, 请, 請, 能不能, 麻烦, 주세요, 줄래, 주실"""
+_BUT = """but, except, unless, only, however, until, otherwise, aber, außer, nur, pero, salvo, solo, mais, sauf, ma,
+    tranne, mas, exceto, ama, maar, ach, но, кроме, только, але, крім, اما, ولی, لكن,
+    ただし, でも, 但是, 不过, 하지만"""
+
+
+def _any_of(listed: str) -> str:
+    words = sorted((sentences.comparable(word) for word in listed.split(",")), key=len, reverse=True)
+    # Scripts from U+3000 on have no spaces to tell where a word ends.
+    return "|".join(word if len(word) > 1 and word >= "\u3000" else rf"(?<!\w){word}(?!\w)" for word in words)
+
+
+_CLEAR, _MILD, _REFUSAL, _REQUEST, _LIMIT = (
+    re.compile(_any_of(words)) for words in (_YES, _MILD_YES, _NO, _PLEASE, _BUT)
+)
+
+
+def agrees(reply: str, *, mildly: bool) -> bool:
+    """Whether one of the reply's first clauses is a yes, or with `mildly` an "ok", and little else."""
+    words = (_CLEAR, _MILD) if mildly else (_CLEAR,)
+    opening = sentences.clauses(reply[:500])[:2]
+    rests = [clause[found.end() :] for clause in opening for pattern in words if (found := pattern.match(clause))]
+    return any(len(rest.split()) <= 3 and not _REFUSAL.search(rest) for rest in rests) and not objects(reply)
+
+
+def objects(reply: str) -> bool:
+    """Whether the reply opens with a no, or with a question."""
+    first = "".join(sentences.split(reply[:500])[:1])
+    refuses = any(_REFUSAL.match(clause) and not _CLEAR.match(clause) for clause in sentences.clauses(first)[:1])
+    return refuses or sentences.is_question(first)
+
+
+def only_asks(sentence: str) -> bool:
+    """Whether `sentence` is a question, and not a request in the form of one."""
+    return sentences.is_question(sentence) and not _REQUEST.search(sentences.comparable(sentence))
+
+
+def qualifies(sentence: str) -> bool:
+    """Whether `sentence` may limit or take back the one before it: "Not on Fridays.", "But ask first." """
+    words = sentences.comparable(sentence)
+    return not sentences.is_question(sentence) and (bool(_LIMIT.match(words)) or len(sentences.telling(words)) < 3)
