@@ -66,8 +66,9 @@ class Decision:
         else:
             remarks = ["unconfirmed: the user has not agreed"]
         remarks += [f"replaces D{self.replaces}"] if self.replaces else []
-        text = f"{self.sentence} {self.detail}" if self.detail and (detailed or is_verbatim) else self.sentence
-        return f"{self.label} {quoting.one_line(text).replace('<', '‹')} ({'; '.join(remarks)})"
+        remarks += [self.detail] if is_verbatim and self.detail else []
+        text = f"{self.sentence} {self.detail}" if detailed and self.detail and not is_verbatim else self.sentence
+        return quoting.one_line(f"{self.label} {text} ({'; '.join(remarks)})").replace("<", "‹")
 
 
 _COLUMNS = [field.name for field in dataclasses.fields(Decision)]

@@ -198,7 +198,7 @@ class _Said:
         source = self._batch[at]
         before = self._batch[at - 1].text if at and self._batch[at - 1].role == "assistant" else ""
         asked = [each for each in sentences.split(source.context or before)[-2:] if sentences.is_question(each)]
-        detail = f"It answers: {_quoted(asked[-1])}" if asked and len(telling(wording)) < _TERSE else ""
+        detail = f"it answers: {_quoted(asked[-1])}" if asked and len(telling(wording)) < _TERSE else ""
         is_firm = not all(replies.only_asks(each.text) for each in passage)
         self.own_words.add(wording)
         decision = _decision(item, source, wording, detail, source.speaker or THE_USER, is_firm)
@@ -224,7 +224,7 @@ class _Said:
         agreed = replies.agrees(reply, mildly=True) or (is_whole and not replies.objects(reply))
         source = self._batch[at + 1]
         who = (source.speaker or THE_USER) if agreed else author
-        detail = f"The assistant proposed this, and was answered: {_quoted(reply)}"
+        detail = f"the assistant proposed this, and was answered: {_quoted(reply)}"
         return Supported(_decision(item, source, wording, detail, who, agreed), source, item)
 
     def only_acknowledges(self, each: Supported, decided: set[int]) -> bool:
@@ -248,20 +248,22 @@ def place(new: Supported, known: Sequence[Decision], before_batch: Sequence[Deci
     same += [old for old in known if old.message_id == decision.message_id and words in comparable(old.sentence)]
     if any(old.confirmed or not decision.confirmed for old in same):
         return None
+    if item.replaces and all(old.number != item.replaces for old in before_batch):
+        standing = []  # the model was shown no such number
     named = [old for old in standing if old.number in (item.reverses, item.target) and _may_replace(new, old)]
     target = next(iter(same + named), None)
     if target is None:
         return decision
-    if target not in same and _needs_what_it_changes(new, target):
-        changed = f"It changes this, and the rest of it stands: {_quoted(f'{target.sentence} {target.detail}')}"
-        decision = replace(decision, detail=f"{decision.detail} {changed}".lstrip())
+    if target not in same and (lead := _why_it_is_needed(target, decision.sentence)):
+        changed = f"{lead}: {_quoted(f'{target.sentence} {target.detail}')}"
+        decision = replace(decision, detail="; ".join(filter(None, (decision.detail, changed))))
     return replace(decision, replaces=target.number)
 
 
 def _may_replace(new: Supported, old: Decision) -> bool:
     """A model's word alone must not erase a decision: the user's later words must be about the same thing."""
     decision = new.decision
-    if (old.confirmed and not decision.confirmed) or old.made_at > decision.made_at:
+    if (old.confirmed and not decision.confirmed) or old.made_at > decision.made_at + 1:  # whole seconds
         return False
     if new.item.reverses != old.number:  # an addition stands beside the decision, unless it says all of it again
         return new.item.action == "merge" and share(old.sentence, decision.sentence) == 1
@@ -272,11 +274,12 @@ def _may_replace(new: Supported, old: Decision) -> bool:
     return share(old.sentence, decision.sentence) > 0
 
 
-def _needs_what_it_changes(new: Supported, old: Decision) -> bool:
-    """Whether the new words are too few to stand alone, or leave a clause of the old ones untouched."""
-    words = new.decision.sentence
-    parts = [clause for clause in sentences.clauses(old.sentence) if len(telling(clause)) >= 2]
-    return len(telling(words)) < _TERSE or any(not share(clause, words) for clause in parts)
+def _why_it_is_needed(old: Decision, words: str) -> str:
+    """How to bring in a replaced decision, if the new `words` cannot stand alone or leave a clause of it untouched."""
+    if len(telling(words)) < _TERSE:
+        return "it overrules this"
+    parts = [clause for clause in sentences.clauses(f"{old.sentence} {old.detail}") if len(telling(clause)) >= 2]
+    return "it changes this, and the rest stands" if any(not share(clause, words) for clause in parts) else ""
 
 
 def _decision(item: Item, source: Message, wording: str, detail: str, who: str, confirmed: bool) -> Decision:

@@ -91,9 +91,14 @@ def forget(store: Store, session_ids: Sequence[str]) -> None:
         unsend(store, session_id, 0)
 
 
-def digest(text: str) -> bytes:
+def source_of(message: Message) -> bytes:
+    """What tells a message when its row id has changed."""
+    return _digest(f"{message.role} {message.text}")
+
+
+def _digest(text: str) -> bytes:
     return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=12).digest()
 
 
 def _sent_digest(message: Message) -> bytes:
-    return digest(f"{message.role} {message.timestamp} {message.text}")
+    return _digest(f"{message.role} {message.timestamp} {message.text}")

@@ -47,7 +47,7 @@ def reminder(home: Home, database: Database, chain: Chain, prompt: Iterable[Mapp
     first_live = database.row_span(chain.tip, live=True)[0]
     lacking = [
         decision
-        for decision in sorted(decisions.in_force(every), key=lambda decision: decision.made_at)
+        for decision in sorted(decisions.in_force(every), key=lambda decision: int(decision.made_at))
         if (decision.number, False) not in labels
         and (decision.session_id != chain.tip or decision.message_id < first_live)
     ]

@@ -7,7 +7,6 @@ from ..history import Chain, Part
 from ..home import Home
 from ..host.database import Database
 from ..store import Store
-from ..text.transcript import Message
 from . import decisions, progress, summaries
 from .summaries import Summary
 
@@ -52,26 +51,34 @@ def _follow(store: Store, database: Database, part: Part, *, is_copy: bool = Fal
     """Find each message that we point at under its new id, and take back what came of one that is gone."""
     tip, first_row = part.sessions[-1], database.row_span(part.sessions[-1])[0]
     said: list[tuple[int, float, bytes]] = []
-    compacted_at = 0.0
+    compacted_at = last_asked = 0.0
     for message in history.read(database, [part]):
         if message.role == "summary":
             compacted_at = max(compacted_at, message.timestamp)
         elif message.role in ("user", "assistant"):
-            said.append((message.id, message.timestamp, source_of(message)))
-    present, by_time = {row for row, _, _ in said}, {moment: row for row, moment, _ in said}
+            said.append((message.id, message.timestamp, progress.source_of(message)))
+            last_asked = message.timestamp if message.role == "user" else last_asked
+
+    def locate(old: int, made_at: float, source: bytes | None) -> int | None:
+        if any(row == old for row, _, _ in said):
+            return old
+        same = (row for row, at, text in said if (text == source and at >= made_at if source else at == made_at))
+        return next(same, None)
+
     # A rewrite also deletes what was undone and what was compacted, and only the first of these is taken back.
     was_undone = not is_copy and database.rewinds(part.sessions) > 0
     with store.writing():
         for old, made_at, source in decisions.sources(store, part.sessions):
-            same = (row for row, at, text in said if at >= made_at and (text == source if source else at == made_at))
-            if old not in present and (new := next(same, None)):
+            if new := locate(old, made_at, source):
                 decisions.move(store, part.sessions, old, new)
-            elif old not in present and was_undone and made_at > compacted_at:
+            elif was_undone and made_at > compacted_at:
                 decisions.take_back(store, part.sessions, {old})
+            elif made_at >= last_asked:
+                first_row = -1  # `/retry` has not written its message again yet, so look once more
         gone = []
         for summary in summaries.of_sessions(store, part.sessions):
-            if summary.made_at in by_time:
-                summaries.move(store, summary, by_time[summary.made_at])
+            if new := locate(summary.message_id, summary.made_at, summary.source):
+                summaries.move(store, summary, new)
             elif summary.made_at > compacted_at:
                 gone.append(summary)
         _rewind(store, part, gone)
@@ -91,8 +98,3 @@ def _rewind(store: Store, part: Part, gone: list[Summary]) -> None:
         position = kept[-1].message_id if kept else 0
         progress.update(store, first, lambda row: replace(row, extracted_to=position, claim=""))
         progress.update(store, part.sessions[-1], lambda row: replace(row, topic_changed_at=0.0))
-
-
-def source_of(message: Message) -> bytes:
-    """What tells a decision's message when its id has changed."""
-    return progress.digest(f"{message.role} {message.text}")

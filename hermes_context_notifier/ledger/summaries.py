@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..history import Chain
 from ..store import Store
 from ..text.transcript import Message
-from . import sentences
+from . import progress, sentences
 
 _KEPT = 50  # for each session
 
@@ -20,12 +20,13 @@ class Summary:
     made_at: float = 0.0  # when that message was written; zero if unknown
     message_id: int = 0
     id: int = 0
+    source: bytes | None = None  # tells that message, should its row id change
 
 
 def of_sessions(store: Store, session_ids: Sequence[str]) -> list[Summary]:
     """Oldest first."""
     sql = (
-        "SELECT text, made_at, message_id, s.id FROM json_each(?) AS wanted"
+        "SELECT text, made_at, message_id, s.id, source FROM json_each(?) AS wanted"
         " JOIN ledger_summaries AS s ON session_id = wanted.value ORDER BY wanted.key, s.id"
     )
     return [Summary(*row) for row in store.rows(sql, json.dumps(list(session_ids)))]
@@ -49,8 +50,8 @@ def summary_of(store: Store, session_ids: Sequence[str], undone: Collection[int]
 
 def add(store: Store, session_id: str, text: str, last: Message) -> int:
     """Returns the new summary's id. Without a text it only marks the batch, and the summary before it stands."""
-    sql = "INSERT INTO ledger_summaries (session_id, message_id, made_at, text) VALUES (?, ?, ?, ?)"
-    added = store.execute(sql, session_id, last.id, last.timestamp, text)
+    sql = "INSERT INTO ledger_summaries (session_id, message_id, made_at, text, source) VALUES (?, ?, ?, ?, ?)"
+    added = store.execute(sql, session_id, last.id, last.timestamp, text, progress.source_of(last))
     in_use = latest(store, [session_id], ())
     remove(store, [old for old in of_sessions(store, [session_id])[:-_KEPT] if old != in_use])
     return added

@@ -72,8 +72,9 @@ def test_an_answer_that_comes_after_forgetting_or_deleting_is_dropped(r, command
         return take_minutes(request)
 
     r.model.responder = slow
-    r.notices(chat, 80_000, f"Decided: we keep {word}")
-    r.wait_for(lambda: extractions(r.model, word))
+    r.model.script(Reply("ok", prompt_tokens=80_000), when=word)
+    r.send(chat, f"Decided: we keep {word}")
+    r.wait_for(lambda: extractions(r.model, word) and "Context" in "".join(r.texts(chat)))
     result = r.cli(*command, r.session_of(chat))
     gone.set()
     assert result.returncode == 0, result.stderr

@@ -11,7 +11,8 @@ LONG = " It goes on for long enough to count as a substantive exchange." * 6
 
 
 def extractions(r, containing):
-    return [request for request in r.model_requests if is_extraction(request) and containing in request.text]
+    sent = (request for request in r.model_requests if is_extraction(request))
+    return [request for request in sent if containing in str(json.loads(request.last_user)["messages"])]
 
 
 def decisions(r, chat):

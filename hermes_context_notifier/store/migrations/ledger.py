@@ -3,7 +3,7 @@
 STEPS = (
     """CREATE TABLE ledger_summaries (
         id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT NOT NULL, message_id INTEGER NOT NULL,
-        made_at REAL NOT NULL, text TEXT NOT NULL
+        made_at REAL NOT NULL, text TEXT NOT NULL, source BLOB
     )""",
     "CREATE INDEX ledger_summaries_by_session ON ledger_summaries (session_id)",
     "INSERT INTO ledger_summaries (session_id, message_id, made_at, text)"

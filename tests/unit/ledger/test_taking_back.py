@@ -24,6 +24,7 @@ def retry(home):
     """As 0.19 does it: every row is written anew, and the last message is sent again."""
     rows = home.db.get_messages_as_conversation("s")
     home.db.replace_messages("s", rows[:-2])
+    reminded(home)
     home.chat("s", rows[-2]["content"], "Another answer.")
 
 
