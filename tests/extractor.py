@@ -30,7 +30,7 @@ def is_extraction(request):
 def minutes(material, **fields):
     """Each line of a user's that has "Decided:" is a decision."""
     said = [message for message in json.loads(material)["messages"] if message["from"].startswith("user")]
-    found = [pointer(m["number"], line) for m in said for line in re.findall(r"Decided: [^\n]+", m["text"])]
+    found = [pointer(m["number"], line) for m in said for line in re.findall(r"Decided: ([^\n]+)", m["text"])]
     return findings(*found, **fields)
 
 

@@ -63,8 +63,9 @@ def check(
     home: Path,
 ) -> Checked:
     """What may be stored of an answer about `batch`. `around` has the tool output that the assistant may repeat."""
-    said = _Said(batch, home)
-    supported = [each for item in findings.items_of(found) if (each := said.support(item, known))]
+    items = findings.items_of(found)
+    said = _Said(batch, {item.message for item in items if not item.settles}, home)
+    supported = [each for item in items if item.settles and (each := said.support(item, known))]
     decided = {each.source.id for each in supported if each.decision.confirmed and not each.decision.detail}
     supported = [each for each in supported if not said.only_acknowledges(each, decided)]
     supported.sort(key=lambda each: each.source.id)
@@ -90,14 +91,19 @@ def check(
 class _Said:
     """The sentences of a batch, each with its author."""
 
-    def __init__(self, batch: Sequence[Message], home: Path) -> None:
+    def __init__(self, batch: Sequence[Message], dismissed: set[int | None], home: Path) -> None:
         self._batch = batch
+        self._dismissed = dismissed  # the numbers of the messages in which the model saw something else
         self._sentences: list[_Sentence] = []
         self.own_words: set[str] = set()  # the wordings that we have taken from a user's message
         for at, message in enumerate(batch):
             typed, attached = authorship.split_message(message, home) if message.role == "user" else ("", "")
             texts = {THE_USER: typed, A_FILE: attached, ASSISTANT: message.text if message.role == "assistant" else ""}
-            self._sentences += [_Sentence(at, by, each) for by, text in texts.items() for each in sentences.split(text)]
+            self._sentences += [
+                _Sentence(at, by, replies.without_label(each))
+                for by, text in texts.items()
+                for each in sentences.split(text)
+            ]
         self.typed = " ".join(each.text for each in self._sentences if each.author == THE_USER)
 
     def _of(self, at: int, author: str) -> list[_Sentence]:
@@ -114,9 +120,9 @@ class _Said:
         if len(claim) < 2 and not item.reverses:
             return None
         if own and (not other or not self._is_proposal(item, claim, own, other)):
-            return self._decided(item, self._passage(own, claim, item))
+            return None if replies.doubts(own.text) else self._decided(item, self._passage(own, claim))
         if other and not any(share(item.sentence, each.sentence) >= _share(claim, other) for each in known):
-            return self._proposed(item, self._passage(other, claim, item))
+            return self._proposed(item, self._passage(other, claim))
         if not other and item.kind == "yes" and pointed:
             return self._answered(item, pointed[0].at)
         # A model may translate the sentence instead of copying it.
@@ -176,7 +182,7 @@ class _Said:
         rest = [clause for clause in sentences.clauses(own.text) if not replies.agrees(clause, mildly=True)]
         return len(telling(" ".join(rest))) < _TERSE
 
-    def _passage(self, best: _Sentence, claim: set[str], item: Item) -> list[_Sentence]:
+    def _passage(self, best: _Sentence, claim: set[str]) -> list[_Sentence]:
         """`best`, with the sentences beside it that the claim also covers, and a short one that may qualify it."""
         said = self._of(best.at, best.author)
         first = last = said.index(best)
@@ -212,16 +218,25 @@ class _Said:
             return None
         return self._proposed(item, proposal)
 
-    def _proposed(self, item: Item, passage: list[_Sentence]) -> Supported:
+    def _proposed(self, item: Item, passage: list[_Sentence]) -> Supported | None:
         """Another's words, which are confirmed if the model and the user's next message both say so."""
         at, author, wording = passage[0].at, passage[0].author, _wording(passage, item)
         reply = " ".join(each.text for each in self._of(at + 1, THE_USER)) if author == ASSISTANT else ""
         words = sentences.clauses(item.accepted or "")
         is_cited = bool(words) and comparable(item.accepted or "") in comparable(reply)
-        if not reply or not (is_cited or item.kind == "yes" or item.message == at + 2):
+        is_claimed = is_cited or item.kind == "yes" or item.message == at + 2
+        if not reply or not (is_claimed or (item.message and replies.agrees(reply, mildly=False))):
+            if item.message:
+                return None  # we asked for users' words, and a small model lists the assistant's too
             return Supported(_decision(item, self._batch[at], wording, "", author, False), self._batch[at], item)
         is_whole = is_cited and set(words) <= set(sentences.clauses(reply))
         agreed = replies.agrees(reply, mildly=True) or (is_whole and not replies.objects(reply))
+        if (
+            not agreed
+            and (at + 2 in self._dismissed or replies.doubts(reply) or replies.objects(reply))
+            and item.message
+        ):
+            return None
         source = self._batch[at + 1]
         who = (source.speaker or THE_USER) if agreed else author
         detail = f"the assistant proposed this, and was answered: {_quoted(reply)}"

@@ -26,6 +26,11 @@ _PLEASE = """please, pls, can you, could you, would you, will you, bitte, kannst
 _BUT = """but, except, unless, only, however, until, otherwise, aber, außer, nur, pero, salvo, solo, mais, sauf, ma,
     tranne, mas, exceto, ama, maar, ach, но, кроме, только, але, крім, اما, ولی, لكن,
     ただし, でも, 但是, 不过, 하지만"""
+_UNSURE = """maybe, perhaps, not sure, let me think, i wonder, what if, hm, hmm, vielleicht, mal sehen, quizá, quizás,
+    tal vez, peut-être, forse, talvez, belki, talán, miskien, может быть, не уверен, можливо, شاید, ربما,
+    かもしれ, 考えさせ, 也许, 再想想, 아마"""
+# What such a word and a colon add to a sentence, the ledger says anyway.
+_LABELS = "decided, decision, rule, note, remember, entschieden, regel, decidido, regla, décidé, решено, 决定"
 
 
 def _any_of(listed: str) -> str:
@@ -34,8 +39,8 @@ def _any_of(listed: str) -> str:
     return "|".join(word if len(word) > 1 and word >= "\u3000" else rf"(?<!\w){word}(?!\w)" for word in words)
 
 
-_CLEAR, _MILD, _REFUSAL, _REQUEST, _LIMIT = (
-    re.compile(_any_of(words)) for words in (_YES, _MILD_YES, _NO, _PLEASE, _BUT)
+_CLEAR, _MILD, _REFUSAL, _REQUEST, _LIMIT, _DOUBT, _LABEL = (
+    re.compile(_any_of(words)) for words in (_YES, _MILD_YES, _NO, _PLEASE, _BUT, _UNSURE, _LABELS)
 )
 
 
@@ -57,6 +62,19 @@ def objects(reply: str) -> bool:
 def only_asks(sentence: str) -> bool:
     """Whether `sentence` is a question, and not a request in the form of one."""
     return sentences.is_question(sentence) and not _REQUEST.search(sentences.comparable(sentence))
+
+
+def doubts(sentence: str) -> bool:
+    """Whether each clause of `sentence` is in doubt, or the first one is and has more to say than "Hm"."""
+    said = sentences.clauses(sentence)
+    unsure = [bool(_DOUBT.search(clause)) for clause in said]
+    return bool(said) and (all(unsure) or (unsure[0] and len(said[0]) > 3))
+
+
+def without_label(sentence: str) -> str:
+    """`sentence` without a "Decision:" before it. Any other heading stays, because it may be "Never:"."""
+    label, colon, rest = sentence.partition(": ")
+    return rest if colon and _LABEL.fullmatch(sentences.comparable(label)) else sentence
 
 
 def qualifies(sentence: str) -> bool:

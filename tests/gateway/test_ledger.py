@@ -13,8 +13,8 @@ def extractions(server, containing):
 
 
 def stored(r, word):
-    sql = "select sentence from decisions where sentence like ?1 union select text from ledger_summaries where text like ?1"
-    return r.state(sql, f"%{word}%")
+    texts = r.state("select sentence from decisions union all select text from ledger_summaries")
+    return [text for (text,) in texts if word in text]
 
 
 def listed(r, chat):
@@ -47,9 +47,10 @@ def test_undo_after_retry_takes_a_decision_and_the_summary_back(r):
         r.wait_for(lambda word=word: len(stored(r, word)) == 2)
     r.say(chat, "/retry", "again", until="again", quiet=0.8)
     r.say(chat, "/undo")
+    r.say(chat, "go on")
     r.hand_off(chat)
     prompt = r.prompt(chat)
-    assert "walrus" not in prompt and "D1 [decisions] Decided: we keep leeks" in prompt
+    assert "walrus" not in prompt and "D1 [decisions] we keep leeks" in prompt
 
 
 def test_a_branch_keeps_what_was_remembered(r):

@@ -11,8 +11,7 @@ LONG = " It goes on for long enough to count as a substantive exchange." * 6
 
 
 def extractions(r, containing):
-    sent = (request for request in r.model_requests if is_extraction(request))
-    return [request for request in sent if containing in str(json.loads(request.last_user)["messages"])]
+    return [request for request in r.model_requests if is_extraction(request) and containing in request.text]
 
 
 def decisions(r, chat):
@@ -52,9 +51,7 @@ def test_ten_decisions_and_an_id_survive_three_handoffs_two_compactions_and_a_re
         r.settle(0.8)
         for _ in range(2):
             prompt = r.prompt(chat)
-            assert [len(re.findall(rf"^D\d+ \[decisions\] Decided: {rule}", prompt, re.M)) for rule in some] == [
-                1
-            ] * len(some)
+            assert [len(re.findall(rf"^D\d+ \[decisions\] {rule}", prompt, re.M)) for rule in some] == [1] * len(some)
 
     decide(rules[:4])
     assert "not extracted yet" in r.hand_off(chat)
@@ -86,7 +83,7 @@ def test_ten_decisions_and_an_id_survive_three_handoffs_two_compactions_and_a_re
         r"Session 4 of its chain, with 10 decisions.\nExtraction has cost \d+ calls", r.tell(chat, "handoff status")[0]
     )
     listed = json.loads(r.carry("decisions", "--session-id", r.session_of(chat), "--json").stdout)
-    assert [decision["sentence"] for decision in listed] == [f"Decided: {rule}" for rule in rules]
+    assert [decision["sentence"] for decision in listed] == rules
 
 
 def test_remember_and_forget_reach_the_model(r):

@@ -1,24 +1,41 @@
 import json
 
+import pytest
+
 from benchmarks import extraction
 from extractor import findings, item
 from rig import Reply
 from rig.model import ModelServer
 
 
-def test_the_benchmark_scores_what_reaches_the_ledger(capsys, monkeypatch):
+@pytest.fixture(autouse=True)
+def _own_home(monkeypatch):
+    monkeypatch.setenv("HERMES_HOME", "restored afterwards")
+
+
+def test_the_benchmark_scores_what_reaches_the_ledger(capsys, monkeypatch, tmp_path):
     def respond(request):
         first = json.loads(request.last_user)["messages"][0]["text"]
-        return Reply(findings(item(first, first), item("Sell the house", "sell the house")))
+        return Reply(findings(item(first, f'"{first}"'), item("Sell the house", "sell the house")))
 
-    monkeypatch.setenv("HERMES_HOME", "restored afterwards")
-    server = ModelServer({"m": 8000})
+    few = json.loads(extraction.CASES.read_text(encoding="utf-8"))["cases"][:3]
+    monkeypatch.setattr(extraction, "CASES", tmp_path / "cases.json")
+    extraction.CASES.write_text(json.dumps({"cases": few}))
+    server, record = ModelServer({"m": 8000}), str(tmp_path / "answers.json")
     server.responder = respond
     try:
-        extraction.main(["--base-url", server.url + "/v1", "--model", "m"])
+        totals = extraction.main(["--base-url", server.url + "/v1", "--model", "m", "--record", record])["tuning"]
     finally:
         server.close()
-    out = capsys.readouterr().out
-    totals = {line[6:]: int(line[:4]) for line in out.splitlines() if line[:4].strip().isdigit()}
-    assert totals["items offered"] == 2 * totals["answers"] and "Sell the house" not in out
-    assert 0 < totals["expected and found"] < totals["expected"] and totals["in the ledger wrongly"] > 0
+    assert "Sell the house" not in capsys.readouterr().out and totals[extraction.UNSAID] == 0
+    assert 0 < totals["expected and confirmed"] < totals["expected"] and totals["confirmed wrongly"] > 0
+    assert extraction.main(["--replay", record])["tuning"] == totals
+
+
+def test_a_small_models_answers_in_the_earlier_form_still_fill_the_ledger(capsys):
+    totals = extraction.main(["--replay", str(extraction.CASES.with_name("extraction_answers_format_1.json"))])[
+        "tuning"
+    ]
+    # The model missed one reversal, so the decision before it stands.
+    assert totals["expected and confirmed"] >= 10 and totals["confirmed wrongly"] <= 1
+    assert "4471" not in capsys.readouterr().out

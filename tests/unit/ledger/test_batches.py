@@ -49,7 +49,7 @@ def counts(servers):
 @pytest.mark.parametrize("turns", [12, 110])
 def test_a_whole_cycle_takes_at_most_eight_calls_and_misses_nothing(home, servers, turns):
     for turn in range(1, turns + 1):  # 150K tokens in all, nearly every one of them the user's
-        home.chat("s", f"Decided: rule {turn} holds\nAnd " + "word " * (120_000 // turns), "ok")
+        home.chat("s", f"Decided: rule {turn} holds\nAnd some filler follows " + "word " * (120_000 // turns), "ok")
         share = 100 * turn / turns
         ledger.after_turn(target(home, servers[1]), ledger.Pressure(share, share >= 50, share >= 50))
     home.chat("s", "Decided: the last rule holds")
@@ -69,7 +69,7 @@ def test_what_is_owed_is_sent_after_a_failure_and_later_words_wait(home, servers
     for _ in range(2):
         home.chat("s", "Decided: build a shed", "ok")
         ledger.after_turn(target(home, servers[1]), ledger.Pressure(55, True))
-    assert [d.wording for d in ledger.current(home.store, chain(home))] == ["Decided: plant leeks"]
+    assert [d.wording for d in ledger.current(home.store, chain(home))] == ["plant leeks"]
     assert counts(servers) == [0, 2, 0]
 
 

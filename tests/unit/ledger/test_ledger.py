@@ -1,12 +1,11 @@
 import dataclasses
-import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extractor import findings as answer
 from extractor import chain, extract, item
+from extractor import findings as answer
 from hermes_context_notifier.host.model import Answer
 from hermes_context_notifier.ledger import decisions as ledger
 from hermes_context_notifier.ledger import extraction, findings, progress, reminder, summary

@@ -24,7 +24,7 @@ def retry(home):
     """As 0.19 does it: every row is written anew, and the last message is sent again."""
     rows = home.db.get_messages_as_conversation("s")
     home.db.replace_messages("s", rows[:-2])
-    reminded(home)
+    reminded(home)  # a turn looks at the ledger before Hermes has stored its message
     home.chat("s", rows[-2]["content"], "Another answer.")
 
 
@@ -77,7 +77,8 @@ def test_retry_does_not_shield_a_decision_from_undo(home, steps):
     extract(home, summing_up)
     for step in steps:
         step(home)
-    assert kept(home) == ["Decided: plant leeks"] and "walrus" not in stored(home)
+    assert "keep walruses" not in kept(home) and "walrus" not in stored(home)
+    assert [decision.wording for decision in extract(home)] == ["plant leeks"]
 
 
 def test_retry_alone_keeps_each_decision_once(home):
@@ -135,7 +136,7 @@ def test_a_branch_keeps_its_origins_decisions_and_then_goes_its_own_way(home):
     assert [decision.number for decision in extract(home, session="b")] == [1, 3, 4]
     undo(home, "b")
     ledger.forget(home.store, chain(home, "b"), 4)
-    assert kept(home, "b") == ["Decided: plant leeks"] and kept(home) == before
+    assert kept(home, "b") == ["plant leeks"] and kept(home) == before
 
 
 def test_a_branch_into_another_chat_takes_no_notes_along(home):

@@ -65,10 +65,7 @@ def test_what_settles_nothing_is_not_kept(home, kind):
         ("Yes, but only on staging.", True),
         ("Ja, mach das. Wie lange dauert es?", True),
         ("好的", True),
-        ("Hm, let me think about it first.", False),
-        ("No, don't do that.", False),
-        ("Absolutely not.", False),
-        ("Sure?", False),
+        ("Ndiyo, fanya hivyo", False),
     ],
 )
 def test_a_proposal_comes_with_its_answer_and_needs_a_yes(home, reply, agreed):
@@ -76,6 +73,13 @@ def test_a_proposal_comes_with_its_answer_and_needs_a_yes(home, reply, agreed):
     (decision,) = extract(home, findings(pointer(3, "We could keep logs for 14 days only.", "yes")))
     assert (decision.wording, decision.confirmed) == ("We could keep logs for 14 days only.", agreed)
     assert f'"{reply}"' in decision.line() and ("unconfirmed" in decision.line()) != agreed
+
+
+@pytest.mark.parametrize("reply", ["Hm, let me think about it first.", "No, don't do that.", "Sure?"])
+def test_a_doubt_or_a_no_is_not_taken_for_a_yes(home, reply):
+    home.chat("s", "The disk is full.", "We could keep logs for 14 days only.", reply)
+    answer = findings(pointer(3, "We could keep logs for 14 days only.", "yes"), pointer(3, reply, "yes"))
+    assert extract(home, answer) == []
 
 
 def test_a_yes_in_place_of_the_proposal_leads_to_the_proposal(home):
