@@ -96,28 +96,30 @@ def main(argv=None):
     source.add_argument("--base-url", help="an OpenAI-compatible endpoint")
     source.add_argument("--replay", type=Path, help="a file that --record wrote")
     parser.add_argument("--model", default="", help="its name at the endpoint")
-    parser.add_argument("--record", type=Path, help="write the model's answers to this file")
+    parser.add_argument("--record", type=Path, help="keep the model's answers in this file, and go on from those in it")
     parser.add_argument("--only", choices=("tuning", "set-aside"), help="run one part of the chats")
     args = parser.parse_args(argv)
-    replayed = json.loads(args.replay.read_text(encoding="utf-8"))["cases"] if args.replay else []
-    given = {case["case"]: case["answers"] for case in replayed}
-    totals = {"tuning": Counter(), "set-aside": Counter()}
+    file = args.replay or args.record
     record = {"model": args.model, "cases": []}
+    if args.replay or (file and file.exists()):
+        record = json.loads(file.read_text(encoding="utf-8"))
+    given = {case["case"]: case["answers"] for case in record["cases"]}
+    totals = {"tuning": Counter(), "set-aside": Counter()}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HERMES_HOME"] = scratch
         for number, case in enumerate(json.loads(CASES.read_text(encoding="utf-8"))["cases"]):
             part = "set-aside" if case.get("set_aside") else "tuning"
             if args.only not in (None, part) or (args.replay and case["name"] not in given):
                 continue
-            ask = replaying(given[case["name"]]) if args.replay else asking(args.base_url, args.model)
+            ask = replaying(given[case["name"]]) if case["name"] in given else asking(args.base_url, args.model)
             decisions, summary, answers = run_case(case, ask, Path(scratch) / str(number))
             if len(answers) < len(case["batches"]):
                 raise SystemExit(f"error: {args.base_url or args.replay} gave no answer for {case['name']!r}")
             totals[part].update(counts := score(case, decisions))
             print(f"{case['name']}: {counts['expected and confirmed']} of {counts['expected']}", flush=True)
             print(*(f"    {line}" for line in [*(d.line() for d in decisions), f"Summary: {summary}"]), sep="\n")
-            record["cases"].append({"case": case["name"], "answers": answers})
-            if args.record:
+            if args.record and case["name"] not in given:
+                record["cases"].append({"case": case["name"], "answers": answers})
                 args.record.write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
     print("\ntuning  set aside")
     for name in (*COUNTED, UNSAID):

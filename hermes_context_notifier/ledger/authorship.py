@@ -46,7 +46,7 @@ def _copy_of(path: Path, home: Path) -> str:
 def foreign_texts(messages: Iterable[Message], home: Path) -> Iterator[str]:
     """What neither a user nor the assistant wrote: tool output, attachments, previews, and others' chatter."""
     for message in messages:
-        if message.role == "user":
+        if message.role == "user" and not message.overheard:
             typed = set(split_message(message, home)[0].splitlines())
             yield "\n".join(line for line in message.text.splitlines() if line not in typed)
         elif message.role not in ("assistant", "summary") and not message.text.startswith(SEED_OPENINGS):

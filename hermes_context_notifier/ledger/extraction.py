@@ -78,7 +78,7 @@ def _unsent(home: Home, part: Part) -> Iterator[Message]:
     first = part.sessions[0]
     with home.database() as database:
         for message in history.read_later(database, part, progress.get(home.store, first).extracted_to):
-            if message.steered or message.text.startswith(history.SEED_OPENINGS):
+            if message.steered or message.overheard or message.text.startswith(history.SEED_OPENINGS):
                 continue  # a tool could imitate a steer, and a copied seed quotes the assistant too
             is_said = message.role in ("user", "assistant") and message.text.strip()
             if is_said and not progress.was_sent(home.store, first, message):

@@ -32,10 +32,10 @@ def sync(home: Home, database: Database, chain: Chain) -> None:
 
 
 def _inherit(home: Home, database: Database, part: Part) -> None:
-    """Give a branch copies of its origin's decisions, unless it went to another chat."""
+    """Give a branch copies of the decisions of the session that Hermes copied it from."""
     store, branch = home.store, database.session(part.sessions[0])
     origin = database.session(branch.branched_from) if branch and branch.branched_from else None
-    if not branch or not origin or branch.key not in ("", origin.key) or progress.get(store, branch.id).inherited:
+    if not branch or not origin or progress.get(store, branch.id).inherited:
         return
     with store.writing():
         if progress.get(store, branch.id).inherited:

@@ -5,7 +5,7 @@ import pytest
 from extractor import is_extraction, minutes, take_minutes
 from rig import Reply
 from rig.model import ModelServer
-from support import SOME_CALL, PluginRig
+from support import SOME_CALL, PluginRig, on_newer_host
 
 
 def extractions(server, containing):
@@ -58,7 +58,7 @@ def test_a_branch_keeps_what_was_remembered(r):
     r.say(chat, "hello")
     r.say(chat, "handoff remember: Water the quinces at dusk.")
     origin = r.session_of(chat)
-    r.say(chat, "/branch")
+    r.say(chat, "/branch --here" if on_newer_host() else "/branch")
     assert r.session_of(chat) != origin and "D1 [decisions] Water the quinces at dusk." in r.prompt(chat)
     assert "quinces" in listed(r, chat)
 

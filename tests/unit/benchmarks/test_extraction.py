@@ -33,9 +33,8 @@ def test_the_benchmark_scores_what_reaches_the_ledger(capsys, monkeypatch, tmp_p
 
 
 def test_a_small_models_answers_in_the_earlier_form_still_fill_the_ledger(capsys):
-    totals = extraction.main(["--replay", str(extraction.CASES.with_name("extraction_answers_format_1.json"))])[
-        "tuning"
-    ]
+    answers = extraction.CASES.with_name("extraction_answers_format_1.json")
+    totals = extraction.main(["--replay", str(answers)])["tuning"]
     # The model missed one reversal, so the decision before it stands.
     assert totals["expected and confirmed"] >= 10 and totals["confirmed wrongly"] <= 1
     assert "4471" not in capsys.readouterr().out

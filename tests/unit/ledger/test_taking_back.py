@@ -139,11 +139,13 @@ def test_a_branch_keeps_its_origins_decisions_and_then_goes_its_own_way(home):
     assert kept(home, "b") == ["plant leeks"] and kept(home) == before
 
 
-def test_a_branch_into_another_chat_takes_no_notes_along(home):
-    home.chat("s", "hello", session_key="agent:main:telegram:dm:1")
-    ledger.remember(home.store, chain(home), "Water at dusk.", "")
-    branch(home, "b", session_key="agent:main:telegram:dm:2")
-    assert kept(home, "b") == []
+def test_a_branch_into_a_new_thread_takes_only_the_copied_sessions_decisions(home):
+    for session in ("r", "s"):
+        home.chat(session, "hello", session_key="agent:main:telegram:dm:1")
+        ledger.remember(home.store, chain(home, session), f"A note of {session}.", "")
+    history.sessions.begin(home.store, "s", "agent:main:telegram:dm:1", "handoff", "r")
+    branch(home, "b", session_key="agent:main:telegram:dm:1:7")
+    assert kept(home, "b") == ["A note of s."]
 
 
 def test_a_late_summary_is_dated_stands_first_and_is_given_until_the_prompt_holds_it(home):
