@@ -14,6 +14,7 @@ _LATEST = 8  # entries of each role that are kept for being the newest
 _SHORT = 40  # characters: "yes" or "Done." means something only with what it answers
 _ANSWER = 120  # characters: no longer than this, a message may lean on the reply before it
 _CONTEXT = 160
+_OPENING_CHARACTERS = 100_000
 _QUOTE_TOKENS = 2000
 _HEADING_TOKENS = 5
 _HALF_LIFE = 2000  # messages
@@ -79,7 +80,7 @@ class EntryPool:
         self._scorer = SalienceScorer(task)
         self._last: Entry | None = None
         self._request = 0
-        self._thread = ""
+        self._opening = ""  # the message that began the thread, once it has been seen
         self._day = (0, "")
 
     def add(self, message: Message) -> None:
@@ -97,9 +98,10 @@ class EntryPool:
     def _add(self, message: Message, text: str) -> None:
         last, is_user, digest = self._last, message.role == "user", hash(text)
         context, quoted = (message.context, message.quoted) if is_user else ("", "")
-        if message.in_thread and quoted == self._thread:
+        if message.in_thread and quoted.strip() in self._opening:
             context = quoted = ""
-        self._thread = message.quoted if message.in_thread else self._thread
+        elif message.in_thread or last is None:
+            self._opening = (quoted if message.in_thread else text)[:_OPENING_CHARACTERS]
         follows = is_user and not message.overheard and (message.in_thread or not quoted)
         reply = last if follows and last and last.role == "assistant" and len(text) <= _ANSWER else None
         reliance = _reliance(text, reply) if reply else 0

@@ -1,9 +1,10 @@
 """A job that is handed off in the middle, with Hermes' real tools."""
 
+import json
 import subprocess
 
-from rig import Reply
-from support import on_newer_host
+from rig import Reply, slack
+from support import PluginRig, on_newer_host
 
 KEY = "Zq8xV3nT7bK1mW5rY9cL2dF6hJ4sP0aG"
 TODO, PROCESS, CRON = (
@@ -94,8 +95,8 @@ def test_a_coding_job_goes_on_from_the_prompt_alone(r):
         ("", "terminal", {"command": f"{r.python} -B -m unittest"}),
     ]
     work(r, chat, "The shop's tests fail, fix it. Leave the rounding alone.", calls, "One test is still failing.")
+    parent = r.session_of(chat)
     record = record_of(r, chat)
-    print(record)
 
     assert "> The shop's tests fail, fix it. Leave the rounding alone." in record
     errors = listed(record, "Errors still standing")
@@ -110,6 +111,14 @@ def test_a_coding_job_goes_on_from_the_prompt_alone(r):
     assert "`sleep 40`" in listed(record, "Running in the background")
     assert "| +unit_cents * quantity" in record and "def apply_discount(cents, percent):" in record
     assert "REGION=north" in record and KEY not in record and "BODY OF THE MAIL" not in record
+
+    stored = r.exported(parent)["handoff.json"]
+    packet = json.loads(stored)
+    assert KEY not in stored
+    assert (packet["repo"]["git_available"], packet["repo"]["branch"]) == (True, "fix-discounts")
+    assert [file["path"] for file in packet["repo"]["changed_files"]] == ["pricing.py", "NOTES.md"]
+    assert packet["task_state"]["open_items"] == list(steps[1:])
+    assert packet["verification"]["failing_gates"] == [f"{r.python} -B -m unittest"]
 
 
 def test_a_skill_is_named_and_a_scheduled_job_is_listed_as_done(r):
@@ -136,3 +145,17 @@ def test_hermes_summary_is_carried_as_a_summary(r):
     assert sorted(order, key=record.index) == order
     assert "REFERENCE ONLY" not in record and "STILL IN PROGRESS" not in record
     assert record.count("> overflow deposit") == 1
+
+
+def test_each_answer_in_a_slack_thread_has_its_own_question():
+    with PluginRig(services=[slack.SlackServer()], config={"display": {"tool_progress": "off"}}) as r:
+        channel = slack.channel()
+        r.model.script(Reply("Shall I add an index instead?"))
+        thread = channel.in_thread(r.send(channel, f"{slack.MENTION} Should we drop the orders table?"))
+        r.wait_for(lambda: any("index" in text for text in r.texts(thread)))
+        r.settle(0.4)
+        r.say(thread, "yes", "Shall I vacuum it too?", until="vacuum")
+        r.say(thread, "yes", "Vacuumed.", until="Vacuumed")
+        record = record_of(r, thread)
+    said = [line for line in record.split("\n") if line.startswith((">", "("))]
+    assert said[1:5] == ["> Shall I add an index instead?", "> yes", "> Shall I vacuum it too?", "> yes"], record

@@ -265,7 +265,7 @@ ENV = f"REGION=north\nAZURE_OPENAI_KEY={KEY}\nMODE=fast"
 @pytest.mark.parametrize(
     "step",
     [
-        run("cat app.env", ENV),
+        run("./show-settings", ENV),
         run(f"cat > app.env <<EOF\n{ENV}\nEOF", "no", 1),
         run("cat big", "x\n" * 29_985 + ENV + "\ny" * 100_000),
         read("app.env", ENV),
