@@ -37,7 +37,7 @@ class Entry:
     worth: Worth
     context: str = ""
     quoted: str = ""  # the message replied to, where `context` has only its start
-    in_thread: bool = False
+    relation: str = ""  # how `context` bears on the message
     question: str = ""  # the end of the reply that a short answer follows
     answers: "Entry | None" = None  # that reply
     reliance: int = 0  # how plainly the answer needs it
@@ -98,10 +98,12 @@ class EntryPool:
     def _add(self, message: Message, text: str) -> None:
         last, is_user, digest = self._last, message.role == "user", hash(text)
         context, quoted = (message.context, message.quoted) if is_user else ("", "")
-        if message.in_thread and quoted.strip() in self._opening:
+        if message.in_thread and last and quoted.strip() in self._opening:
             context = quoted = ""
         elif message.in_thread or last is None:
-            self._opening = (quoted if message.in_thread else text)[:_OPENING_CHARACTERS]
+            self._opening = (quoted or text)[:_OPENING_CHARACTERS]
+        if message.in_thread and not quoted:  # the thread's history stands in for its opening
+            quoted = context.partition("\n")[2] if context.startswith("[") else context
         follows = is_user and not message.overheard and (message.in_thread or not quoted)
         reply = last if follows and last and last.role == "assistant" and len(text) <= _ANSWER else None
         reliance = _reliance(text, reply) if reply else 0
@@ -110,7 +112,8 @@ class EntryPool:
         entry = self.entries.pop(key, None)
         if entry is None:
             entry = self._new_entry(message, text)
-            entry.context, entry.in_thread = _brief_context(quoted or context), message.in_thread
+            entry.context = _brief_context(quoted or context)
+            entry.relation = "in the thread of" if message.in_thread else "in reply to" if quoted else "came with"
             entry.quoted = quoting.excerpt(quoted, _QUOTE_TOKENS) if len(quoted) > _CONTEXT else ""
             if reply and reliance:
                 entry.answers, entry.reliance = reply, reliance

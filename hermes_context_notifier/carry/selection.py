@@ -181,8 +181,7 @@ class Selection:
             heading += f", said {len(entry.ids)} times"
         lines = [heading + ("]" if entry.intact and text == entry.text else ", clipped]")]
         if context := (entry in self._whole_quotes and entry.quoted) or entry.context:
-            label = "(in the thread of)" if entry.in_thread else "(in reply to)"
-            lines.append(f"{label} {quoting.quote(quoting.one_line(context))}")
+            lines.append(f"({entry.relation}) {quoting.quote(quoting.one_line(context))}")
         if entry.question and (with_question or context):
             lines.append(f"(in reply to) {quoting.quote(quoting.one_line(entry.question))}")
         return "\n".join([*lines, quoting.quote(text)])

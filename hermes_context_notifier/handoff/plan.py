@@ -100,7 +100,7 @@ def make_plan(
 ) -> Plan:
     """Plan the handoff of `chain`, all of whose messages are `messages`."""
     settings = home.settings(weight.session.platform)
-    decisions, summary = ledger.current(home.store, chain), ledger.summary_of(home.store, chain.sessions)
+    decisions, summary = ledger.current(home.store, chain), ledger.summary(home.store, chain)
     # Hermes gives the standing context to a first turn only, and the child has none.
     place = continuity.Place(weight.session.platform, None, False)
     standing = continuity.injection(
@@ -115,7 +115,8 @@ def make_plan(
         tally.count(messages),
         budget=budget,
         decisions=ledger.lines(decisions, min(ledger.PROMPT_BUDGET, budget // 3)),
-        summary=summary,
+        summary=summary.text,
+        summary_time=summary.made_at,
         brief=mask(request.brief).text,
         task=mask(request.task).text,
         live=request.live,
@@ -127,7 +128,9 @@ def make_plan(
     title = _title(database, weight.session.title or clip(tally.opening, 40), request)
     behind = settings.extract != "off" and ledger.is_behind(home, chain)
     todos = carry.work.todos if request.live.todos is None else request.live.todos
-    return Plan(weight, title, carry.text + standing, carry, decisions, summary, tally.masked, behind, todos, density)
+    return Plan(
+        weight, title, carry.text + standing, carry, decisions, summary.text, tally.masked, behind, todos, density
+    )
 
 
 def _density(database: Database, weight: Weight) -> float:

@@ -15,7 +15,7 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
     """The messages of `lineage` (see Database.lineage) whose row is later than `after`."""
     sessions = [session for session in map(database.session, lineage) if session]
     shared = any(session.shared for session in sessions)
-    # Slack has no replies. Hermes quotes a thread's first message with every later one.
+    # Slack has no replies. Hermes puts a thread's first message, or its history, before each later one.
     threaded = any(session.platform == "slack" for session in sessions)
     layout = Layout()
     is_compacted = bool(database.compaction_mark(lineage[-1]))
@@ -52,7 +52,7 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
                 dropped=state != "live",
                 call_id=row["tool_call_id"] or "",
                 quoted=words.quoted,
-                in_thread=threaded and bool(words.quoted),
+                in_thread=threaded and bool(words.context),
                 skills=words.skills,
                 overheard=bool(dict(row).get("observed")),
             )

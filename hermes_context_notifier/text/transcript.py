@@ -41,7 +41,7 @@ class Message:
     masked: int = 0  # how many secrets it held
     call_id: str = ""  # the call that a tool's message answers
     quoted: str = ""  # the part of `context` that is the message replied to
-    in_thread: bool = False  # `quoted` only opened the thread, and need not be what this message answers
+    in_thread: bool = False  # `context` is from its thread, and need not be what this message answers
     skills: tuple[str, ...] = ()  # that were loaded with it
     overheard: bool = False  # said in a group, and not to the agent
 
