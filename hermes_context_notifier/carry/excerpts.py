@@ -20,6 +20,7 @@ from ..text.transcript import clip
 from .draft import Draft
 
 _LONGEST_LINE = 140
+_ALIKE = 3
 _SMALL = 30  # tokens
 _HALF_WEIGHT_AT = 60  # steps back
 _USED, _SEEN = 2.0, 1.0  # the agent wrote the name, or a tool showed it
@@ -34,6 +35,7 @@ _DEFINES = re.compile(
     r"(?= ?[(:={<]| struct| extends| interface)"
 )
 _MATCH = re.compile(r"([^\s:]+\.\w+)(?::|-(?=\d+-))(?:(\d+)[:-])?(.*)")  # as grep prints one
+_FIGURES = re.compile(r"\b\d+")
 _NUMBERS = re.compile(r"(?m)^ *\d+: ")
 _NUMBERED = re.compile(r"\s*(?:(\d+): )?\s*")
 
@@ -151,9 +153,20 @@ def _texts(step: Step, draft: Draft) -> Iterator[tuple[str, list[str], float]]:
             else:
                 path = line if is_search and is_file_name(line) else ""
                 lines.append(line if step.kind == "process" else draft.work.relative(line))
-        yield f"{what} {subject}", lines, 0.0
+        yield f"{what} {subject}", _without_runs(lines), 0.0
         if step.written:
             yield f"what a subagent was asked, in {subject}", step.written.split("\n")[1:], 0.0
+
+
+def _without_runs(lines: list[str]) -> list[str]:
+    """Of the lines of a log that differ only in their figures, the last few."""
+    shapes: Counter[str] = Counter()
+    kept = []
+    for line in reversed(lines):
+        shapes[shape := _FIGURES.sub("", line)] += 1
+        if shapes[shape] <= _ALIKE:
+            kept.append(line)
+    return kept[::-1]
 
 
 def _file(path: str, draft: Draft) -> str:

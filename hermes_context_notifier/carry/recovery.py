@@ -12,7 +12,8 @@ OPENING = "<handoff_record>"
 _DAY_OR_ENTRY = re.compile(
     r"^### (?P<day>[12]\d{3}-[01]\d-[0-3]\d)$"
     r"|^\[#(?P<id>\d{1,18}) (?P<role>user|assistant) ?(?P<speaker>[^\],\n]*)(?P<remarks>[^\n]*)\]"
-    r"(?:\n\((?:in the thread of|came with)\) [^\n]*)?(?:\n\(in reply to\) > (?P<quoted>[^\n]*))*(?P<text>(?:\n> [^\n]*)+)",
+    r"(?:\n\((?:in the thread of|came with)\) [^\n]*)?"
+    r"(?:\n\(in reply to\) > (?P<quoted>[^\n]*))*(?P<text>(?:\n> [^\n]*)+)",
     re.MULTILINE,
 )
 

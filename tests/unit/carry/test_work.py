@@ -356,6 +356,8 @@ def test_a_task_favours_what_bears_on_it():
 
 def test_a_small_job_is_not_padded_and_the_users_words_come_before_any_tools_text():
     assert tokens(carried(*looking_around(200), budget=20_000).text) < 1000
+    log = run("make", "\n".join(f"step {n} is done" for n in range(1000, 4000)))
+    assert tokens(carried(log, budget=20_000).text) < 2000
     said = [f"Rule {n}: " + "keep to the plan that we made " * 15 for n in range(25)]
     carry = carried(*said, *(read(f"f{n}.py", module(f"m{n}", 99)) for n in range(20)), budget=4000)
     assert carry.user_whole == 26
