@@ -98,6 +98,7 @@ class Prompter:
                 exchanges=began != "new" or settings.continuity_after_new,
                 room=room - len(decisions),
                 only_from=None if settings.continuity_after_new else since_new,
+                stands=continuity.still_stands(home),
             )
         return [part for part in (recent, decisions) if part], chain
 
