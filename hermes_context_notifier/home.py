@@ -1,5 +1,6 @@
 """One Hermes home (one profile), and the one place that decides where our data lives in it."""
 
+import json
 import logging
 import re
 from contextlib import AbstractContextManager
@@ -25,11 +26,22 @@ class Home:
         self.chains_file = self.exports / "chains.json"
         self.database_path = database_path or path / "state.db"
         self.store = Store(self.data / "state.sqlite3", read_only=read_only)
-        self.changes = Changes()
+        self.changes = Changes(self.data / "changes")
         self._read_only = read_only
         self._reported: set[str] = set()
         self._stamp: object = None
         self.refresh()
+
+    def find_database(self, *, for_chats: bool = False) -> None:
+        """Outside the gateway, use the root's database where a multiplexing 0.19 keeps this profile's chats there.
+
+        A profile that has a database of its own as well, for its terminals, stays on that unless `for_chats`.
+        """
+        seen = json.loads(self.store.note("gateway") or "{}") if self.store.path.exists() else {}
+        own, gateways = self.path / "state.db", Path(seen.get("database", ""))
+        is_shared = seen.get("database") and config.root_of(gateways.parent) == gateways.parent
+        uses_roots = is_shared and (for_chats or not own.exists())
+        self.database_path = config.root_of(self.path) / "state.db" if uses_roots else own
 
     def refresh(self) -> None:
         """Read the settings again if their files have changed."""

@@ -1,13 +1,82 @@
-"""The table of readings and events."""
+"""The table of readings and events. It holds figures only, and the oldest make room for new ones."""
 
+import json
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
+from ..history import conversations, sessions
 from ..store import Store
+from . import sums
 
 Kind = Literal["reading", "notice", "compaction", "handoff", "undo", "extraction"]
 
+MOST_IN_A_CONVERSATION = 1000
+MOST_IN_ALL = 200_000
 
-def record(store: Store, key: str, session_id: str, kind: Kind, tokens: int = 0) -> None:
-    """Note an event. `tokens` is the session's size then, or for an extraction its cost."""
-    store.execute("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?)", key, session_id, kind, time.time(), tokens)
+_ANY_OF = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that happened in a session. Only a reading has a wall."""
+
+    session_id: str
+    kind: Kind
+    at: float
+    tokens: int
+    wall: int | None
+
+
+def record(
+    store: Store, key: str, session_id: str, kind: Kind, tokens: int = 0, wall: int | None = None, at: float = 0.0
+) -> None:
+    """Note an event, now or `at`. `tokens` is the session's size then, or for an extraction its cost.
+
+    An empty `key` stands for the session's conversation.
+    """
+    with store.writing():
+        key = key or sessions.get(store, session_id).conversation
+        row = (key, session_id, kind, at or time.time(), tokens, wall)
+        newest = store.execute("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
+        store.execute("DELETE FROM activity WHERE id <= ?", newest - MOST_IN_ALL)
+        store.execute(
+            "DELETE FROM activity WHERE id IN"
+            " (SELECT id FROM activity WHERE conversation = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            key,
+            MOST_IN_A_CONVERSATION,
+        )
+        if kind != "reading":
+            sums.add(store, conversations.get(store, key).platform, kind, tokens if kind == "extraction" else 0)
+
+
+def of(store: Store, key: str, session_ids: Sequence[str] = ()) -> list[Event]:
+    """The events of a conversation and of these sessions, oldest first."""
+    rows = store.rows(
+        f"SELECT session_id, kind, at, tokens, wall FROM activity WHERE conversation = ? OR session_id {_ANY_OF}"
+        " ORDER BY at, id",
+        key,
+        json.dumps(session_ids),
+    )
+    return [Event(*row) for row in rows]
+
+
+def count_before(store: Store, moment: float) -> int:
+    """How many events are older than `moment`."""
+    return int(store.rows("SELECT count(*) FROM activity WHERE at < ?", moment)[0][0])
+
+
+def forget_before(store: Store, moment: float) -> None:
+    """Remove the events that are older than `moment`."""
+    store.execute("DELETE FROM activity WHERE at < ?", moment)
+
+
+def forget_sessions(store: Store, session_ids: Sequence[str]) -> None:
+    """Remove the events of these sessions."""
+    store.execute(f"DELETE FROM activity WHERE session_id {_ANY_OF}", json.dumps(session_ids))
+
+
+def forget_conversations(store: Store, keys: Sequence[str]) -> None:
+    """Remove the events of these conversations."""
+    store.execute(f"DELETE FROM activity WHERE conversation {_ANY_OF}", json.dumps(keys))

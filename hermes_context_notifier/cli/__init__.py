@@ -13,6 +13,7 @@ from ..core.errors import Refusal, cause
 
 # Each verb's module, its function there, and its help. Modules load on use, so `create` needs no Hermes.
 VERBS = {
+    "list": ("listing", "show", "the live conversations, fullest first, and what the plugin has done"),
     "weigh": ("weigh", "weigh", "how full a session is, and whether to hand it off"),
     "export": ("sessions", "export", "write a session out as files"),
     "continue": ("continuing", "hand_off", "hand a session off to a fresh one"),

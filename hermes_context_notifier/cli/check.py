@@ -28,14 +28,13 @@ class Finding(NamedTuple):
 
 
 def add_check_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-v", "--verbose", action="store_true", help="add what is in order, and every setting")
     common.add_json(parser)
 
 
 def check(args: argparse.Namespace) -> int:
     """Exits with 1 when it finds a problem."""
-    path = common.home_path(args)
-    if not path.is_dir():
-        raise Refusal(f"there is no Hermes home at {path}")
+    path = common.require_home(args)
     try:
         home = common.open_home(args, read_only=True)
     except StoreUnusable:
@@ -53,11 +52,25 @@ def check(args: argparse.Namespace) -> int:
             {"ok": healthy, "home": path, "findings": [f._asdict() for f in findings], "settings": explained}
         )
     else:
-        print(f"Hermes home: {path}")
-        for finding in findings:
-            print(f"{finding.level:8} {finding.text}" + (f"\n{'':8} {finding.remedy}" if finding.remedy else ""))
-        _print_settings(home.configuration.explain(""), settings)
+        print(_verdict(findings))
+        for level in ("problem", "warning", "ok") if args.verbose else ("problem", "warning"):
+            for finding in (each for each in findings if each.level == level):
+                print(f"{level:8} {finding.text}" + (f"\n{'':8} {finding.remedy}" if finding.remedy else ""))
+        if args.verbose:
+            print(f"\nHermes home: {path}")
+            _print_settings(home.configuration.explain(""), settings)
+        else:
+            print("Add --verbose to see what was checked, and every setting.")
     return 0 if healthy else 1
+
+
+def _verdict(findings: list[Finding]) -> str:
+    levels = [finding.level for finding in findings]
+    if problems := levels.count("problem"):
+        return f"The plugin needs attention: {common.count(problems, 'problem')}."
+    if warnings := levels.count("warning"):
+        return f"The plugin is set up, with {common.count(warnings, 'warning')}."
+    return "The plugin is working: it is enabled, and the running gateway has loaded it."
 
 
 def _print_settings(general: dict[str, tuple[Any, str]], platforms: dict[str, dict[str, tuple[Any, str]]]) -> None:
@@ -95,7 +108,7 @@ def _installation(home: Home) -> Iterator[Finding]:
         text = f"The older plugin {name} is still enabled, so both write and inject continuity files."
         yield Finding("problem", text, f"Run `hermes plugins disable {name}`; its files and variables keep working.")
     if plugins.get("isolation") == "host":
-        text = "plugins.isolation: host hides the gateway, so notices and chat commands are off."
+        text = "Notices and chat commands are off, because plugins.isolation: host hides the gateway."
         yield Finding("problem", text, "Remove that setting to run plugins in Hermes' own process.")
 
 
@@ -122,7 +135,7 @@ def _state(home: Home) -> Iterator[Finding]:
     running = config.gateway_pids(home.path) if importlib.util.find_spec("gateway") else set()
     if not running:
         yield Finding(
-            "warning", "No gateway is running.", "Start one, and check again to see what it offers the plugin."
+            "warning", "No gateway is running.", "Chats need one: run `hermes gateway start`, and check again."
         )
     elif seen.get("pid") in running:
         yield Finding("ok", "The running gateway has loaded the plugin.")
@@ -130,7 +143,7 @@ def _state(home: Home) -> Iterator[Finding]:
         yield Finding("problem", "The running gateway has not loaded the plugin.", "Run `hermes gateway restart`.")
     missing = {*seen.get("missing", ()), *(need for note in notes for need in json.loads(note or "[]"))}
     if seen:
-        yield Finding("ok", f"Host features found: {', '.join(need for need in private.NEEDS if need not in missing)}.")
+        yield Finding("ok", f"Found in Hermes: {', '.join(need for need in private.NEEDS if need not in missing)}.")
     for need in private.NEEDS:
         if need in missing and private.NEEDS[need].without:
             yield Finding("problem", private.describe(need), f"Run `hermes plugins update {NAME}`.")

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.errors import Refusal
 from ..home import Home
-from ..host import config
+from ..host import config, overview
 from ..host.database import Database
 
 
@@ -28,22 +28,30 @@ def home_path(args: argparse.Namespace) -> Path:
     return path
 
 
-def open_home(args: argparse.Namespace, *, read_only: bool) -> Home:
+def require_home(args: argparse.Namespace) -> Path:
+    path = home_path(args)
+    if not path.is_dir():
+        raise Refusal(f"there is no Hermes home at {path}")
+    return path
+
+
+def open_home(args: argparse.Namespace, *, read_only: bool, for_chats: bool = False) -> Home:
     home = Home(home_path(args), read_only=read_only)
-    seen = json.loads(home.store.note("gateway") or "{}") if home.store.path.exists() else {}
-    if seen.get("database") and not home.database_path.exists():  # 0.19 keeps multiplexed profiles in the root's
-        home.database_path = config.root_of(home.path) / "state.db"
+    home.find_database(for_chats=for_chats)
     return home
 
 
-def choose_session(database: Database, session_id: str | None) -> str:
+def choose_session(home: Home, database: Database, session_id: str | None) -> str:
     """The named session where it goes on today, or the one used last."""
     if session_id:
         return database.newest_in_lineage(database.require(session_id).id)
-    newest = database.recent_sessions(1)
-    if not newest:
-        raise Refusal("Hermes has no sessions yet")
-    return newest[0]
+    for newest in overview.recent_sessions(database, home.path, 1):
+        return newest
+    raise Refusal("Hermes has no sessions yet")
+
+
+def who(user: str, chat: str) -> str:
+    return " in ".join(filter(None, (user, chat)))
 
 
 def show_progress(done: int) -> None:

@@ -51,7 +51,7 @@ def add_hand_off_arguments(parser: argparse.ArgumentParser) -> None:
 def hand_off(args: argparse.Namespace) -> None:
     request, looking = _request(args), common.open_home(args, read_only=True)
     with looking.database() as database:
-        parent = common.choose_session(database, args.parent)
+        parent = common.choose_session(looking, database, args.parent)
         _require_not_live(looking, database, parent)
         weight, chain = plan.measure(looking, database, parent)
         verdict, reasons = gain.verdict(weight.reading, weight.gain)

@@ -22,7 +22,7 @@ def forget(args: argparse.Namespace) -> None:
         removal = forgetting.older_than(home, datetime.now() - timedelta(days=args.older_than))
     else:
         removal = forgetting.conversation(home, args.conversation)
-    if not args.dry_run and (removal.conversations or removal.sessions or removal.paths):
+    if not args.dry_run and not removal.is_empty:
         removal.home = common.open_home(args, read_only=False)
         removal.apply()
     if args.json:

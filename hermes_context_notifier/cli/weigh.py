@@ -1,14 +1,18 @@
 """`weigh`: how full a session is, by which inputs, and what to do."""
 
 import argparse
+import contextlib
 from typing import Any
 
+from ..commands.listing import shown
 from ..commands.status import status_of
+from ..core.errors import Refusal
+from ..handoff.chains import read_links
 from ..home import Home
+from ..host import overview
 from ..host.limits import configured_threshold
 from ..messages import Catalogue
 from ..messages.numbers import bar, size
-from ..text.printable import printable
 from ..usage import gain
 from ..usage import weight as weighing
 from . import common
@@ -33,26 +37,42 @@ def add_weigh_arguments(parser: argparse.ArgumentParser) -> None:
 def weigh(args: argparse.Namespace) -> None:
     home = common.open_home(args, read_only=True)
     with home.database() as database:
-        ids = database.recent_sessions(_LISTED) if args.list else [common.choose_session(database, args.session_id)]
-    reports = [_report(home, session_id) for session_id in ids]
+        recent = overview.recent_sessions(database, home.path, _LISTED + 1) if args.list else {}
+        ids = [*recent][:_LISTED] if args.list else [common.choose_session(home, database, args.session_id)]
+    continuations = _continuations(home, recent)
+    reports = [_report(home, session_id, continuations.get(session_id)) for session_id in ids]
     if args.json:
         return common.print_json(reports if args.list else reports[0])
     for report in reports:
         drawn = bar(report["percent"], 20, *(("█", "░") if common.can_draw() else ("#", "-")))
         gauge = f"[{drawn}] {report['percent']:3d}%  {size(report['tokens'])}/{size(report['wall'])}"
         if args.list:
-            print(f"{report['session_id']}  {gauge:40}  {report['verdict']:13}  {printable(report['title'])}")
+            print(f"{report['session_id']}  {gauge:40}  {report['verdict']:13}  {report['title']}")
             continue
-        print(f"{report['session_id']}  {printable(report['title'])}\n{gauge}\n")
+        print(f"{report['session_id']}  {report['title']}\n{gauge}\n")
         for name, source in report["sources"].items():
             value = f"{report[name]:,}" if isinstance(report[name], int) else str(report[name] or "unknown")
             print(f"  {name.replace('_', ' '):22}{value:>12}  {source}")
         print(f"\n{report['verdict']}: {report['reason']}")
+    if len(recent) > _LISTED:
+        print(f"These are the {_LISTED} sessions used last. `list` shows the live conversations, fullest first.")
     if args.explain:
         print(_EXPLANATION)
 
 
-def _report(home: Home, session_id: str) -> dict[str, Any]:
+def _continuations(home: Home, last_used: dict[str, float]) -> dict[str, str]:
+    """The child of each of these sessions that was handed off, and has not been used since."""
+    with contextlib.suppress(Refusal):  # `check` names a broken file
+        return {
+            link.parent: link.child
+            for link in read_links(home.chains_file)
+            if link.parent in last_used and not link.undone
+            if link.time is None or link.time.timestamp() >= last_used[link.parent]
+        }
+    return {}
+
+
+def _report(home: Home, session_id: str, child: str | None) -> dict[str, Any]:
     status = status_of(home, session_id)
     weight = status.weight
     reading, activity, session = weight.reading, weight.gain.activity, weight.session
@@ -76,10 +96,11 @@ def _report(home: Home, session_id: str) -> dict[str, Any]:
     }
     return {
         "session_id": session_id,
-        "title": session.title,
+        "title": shown(session.title),
         "percent": int(reading.share),
-        "verdict": status.verdict,
-        "reason": Catalogue().render(status.reasons),
+        "verdict": "HANDED OFF" if child else status.verdict,
+        "reason": f"it goes on in {child}" if child else Catalogue().render(status.reasons),
+        "handed_off_to": child,
         "compacts": limits.compacts,
         **{name: value for name, (value, _) in inputs.items()},
         "sources": {name: source for name, (_, source) in inputs.items()},

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from .. import continuity, history, ledger, recall
+from .. import activity, continuity, history, ledger, recall
 from ..core.errors import Refusal
 from ..core.files import read_json
 from ..handoff import chains, effort, held, journal, todos
@@ -17,6 +17,7 @@ from . import repeats
 
 # A feature with a table of its own adds its way to forget here.
 _BY_SESSION = (
+    activity.forget_sessions,
     recall.forget_sessions,
     ledger.forget_sessions,
     readings.forget,
@@ -25,6 +26,7 @@ _BY_SESSION = (
     history.sessions.forget,
 )
 _BY_CONVERSATION = (
+    activity.forget_conversations,
     notice_state.forget_conversations,
     effort.forget,
     held.forget,
@@ -42,6 +44,12 @@ class Removal:
     conversations: list[str] = field(default_factory=list)
     sessions: list[str] = field(default_factory=list)
     paths: list[Path] = field(default_factory=list)
+    events_before: float = 0.0  # readings and events up to this time go too, whoever's they are
+
+    @property
+    def is_empty(self) -> bool:
+        has_events = self.events_before and activity.count_before(self.home.store, self.events_before)
+        return not (self.conversations or self.sessions or self.paths or has_events)
 
     def apply(self) -> None:
         store = self.home.store
@@ -53,9 +61,11 @@ class Removal:
                 forget_sessions(store, self.sessions)
             for forget_conversations in _BY_CONVERSATION:
                 forget_conversations(store, self.conversations)
+            activity.forget_before(store, self.events_before)
         for session in self.sessions:
             self.home.lock_file(session).unlink(missing_ok=True)
         if self.sessions:
+            self.home.changes.note(("decisions", self.sessions[0]))  # for the gateway, which is another process
             store.empty_log()
 
 
@@ -102,7 +112,8 @@ def older_than(home: Home, before: datetime) -> Removal:
         key for key in history.conversations.unused_since(store, cutoff) if not notice_state.get(store, key).has_chosen
     ]
     exports = [index.parent for index in sorted(home.exports.glob(f"*/{INDEX}")) if _is_our_old_export(index, cutoff)]
-    return Removal(home, idle, sorted(old), exports + continuity.expired(continuity.locations_of(home), before))
+    paths = exports + continuity.expired(continuity.locations_of(home), before)
+    return Removal(home, idle, sorted(old), paths, cutoff)
 
 
 def _is_our_old_export(index: Path, cutoff: float) -> bool:

@@ -1,5 +1,7 @@
 """The provider's counts, and the table that keeps each session's last one."""
 
+import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from ..history import sessions
@@ -44,6 +46,12 @@ class StoredReading:
 _TABLE = Table("usage_readings", StoredReading)
 get = _TABLE.get
 forget = _TABLE.delete
+
+
+def of_sessions(store: Store, session_ids: Collection[str]) -> dict[str, StoredReading]:
+    """The rows that these sessions have."""
+    rows = _TABLE.select(store, "session_id IN (SELECT value FROM json_each(?))", json.dumps([*session_ids]))
+    return {row.session_id: row for row in rows}
 
 
 def record(store: Store, reading: Reading, mark: str, overhead: int) -> None:

@@ -68,7 +68,8 @@ def test_from_a_git_url_in_one_command_with_the_earlier_notifiers_state(reposito
         assert_main_job(r)
         assert r.notices(upgraded, 104_000, expected=False) == []
         assert r.notices(upgraded, 129_000)[0].startswith("⚠️ Context: 80%")
-        check = r.carry("check")
+        assert r.carry("check").stdout.startswith("The plugin is working")
+        check = r.carry("check", "--verbose")
         assert check.returncode == 0 and "The running gateway has loaded the plugin." in check.stdout
         assert "step = 10 (HERMES_CONTEXT_NOTIFIER_TELEGRAM_STEP)" in check.stdout
         status = subprocess.run(["git", "status", "--porcelain"], cwd=installed, capture_output=True, text=True)

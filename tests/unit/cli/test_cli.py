@@ -18,18 +18,6 @@ from hermes_context_notifier.usage import readings
 from support import CHECKOUT, fingerprint
 
 
-@pytest.fixture
-def run(home, capsys):
-    def run(*arguments, status=0):
-        assert main([str(argument) for argument in arguments]) == status
-        out, err = capsys.readouterr()
-        if status == 2:
-            assert out == "" and err.startswith("error: ") and err.count("\n") == 1
-        return err if status == 2 else json.loads(out) if "--json" in arguments else out
-
-    return run
-
-
 def configure(home, **config):
     (home.path / "config.yaml").write_text(json.dumps(config))
 
@@ -80,7 +68,9 @@ def test_continue_twice_and_the_tree(home, run):
     assert second["title"] == "Garden (part 3)" and seed.count("heliotrope") == seed.count("<handoff_record>") == 1
     tree = run("chains").splitlines()
     assert (
-        tree[0] == "s" and tree[1].startswith(f"└─ {child} Garden (part 2) [left at ") and tree[2].startswith("   └─ ")
+        tree[0] == "s (cli)"
+        and tree[1].startswith(f"└─ {child} Garden (part 2) [left at ")
+        and tree[2].startswith("   └─ ")
     )
     assert [link["verified"] for link in run("chains", "--json")] == [True, True]
     assert run("resume", home.exports / child / "handoff.json") == seed
@@ -213,7 +203,9 @@ def test_forget_by_age_keeps_what_is_in_use_and_other_tools_exports(home, run):
 def test_check_says_what_is_wrong_and_what_to_do(home, run, monkeypatch):
     (home.path / "plugins" / NAME).mkdir(parents=True)
     configure(home, plugins={"enabled": [NAME]})
-    assert "notices = true (the platform's profile)" in run("check")
+    assert "notices = true (the platform's profile)" in run("check", "--verbose")
+    brief = run("check").splitlines()
+    assert brief[:2] == ["The plugin is set up, with 1 warning.", "warning  No gateway is running."] and len(brief) == 4
     settings = {"start": "soon", "platforms": {"irc": {"notices": True}}}
     configure(
         home, plugins={"enabled": ["dialogue-handoff"], "isolation": "host", "entries": {NAME: {"settings": settings}}}
@@ -233,6 +225,7 @@ def test_check_names_an_unreadable_env_and_survives_a_list_that_is_not_one(home,
     configure(home, plugins={"enabled": True})
     (home.path / ".env").write_bytes(content)
     report = run("check", status=1)
+    assert report.startswith("The plugin needs attention: ") and "\nok " not in report
     assert "not enabled" in report and named in next(line for line in report.splitlines() if ".env" in line)
 
 

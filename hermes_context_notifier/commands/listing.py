@@ -1,0 +1,216 @@
+"""The live conversations of a home, for every front end. All text in them is masked, and on one line."""
+
+import contextlib
+import math
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any, TypedDict
+
+from .. import activity
+from ..core.errors import Refusal
+from ..history import conversations
+from ..history.conversations import Conversation
+from ..home import Home
+from ..host import overview
+from ..host.database import Database
+from ..host.overview import Label
+from ..masking import mask
+from ..notices import state
+from ..notices.policy import Cycle
+from ..text.printable import printable
+from ..usage import readings
+from ..usage.gain import URGENT
+from ..usage.weight import weigh
+
+LIMIT = 30
+ORDERS = ("fullest", "forecast", "recent", "user", "platform", "title")
+
+
+class Listed(TypedDict):
+    """A conversation, on the session that it is on now."""
+
+    key: str
+    platform: str
+    user: str  # empty in a terminal
+    chat: str  # the name of a group or channel
+    title: str
+    session_id: str
+    model: str
+    used: int
+    wall: int
+    percent: int
+    estimated: bool  # `used` is not the provider's count
+    growth: int | None  # tokens a turn
+    turns_left: int | None
+    last_active: str
+    notices: str  # "on", "quiet", "mute", or "off" by the settings
+    muted: bool
+
+
+class Listing(TypedDict):
+    """Some of the live conversations, and figures for all of them."""
+
+    conversations: list[Listed]
+    matching: int  # more than are listed, if the limit has shortened the list
+    live: int  # on the chosen platform, as are the next two
+    near_wall: int
+    totals: activity.Totals
+    platforms: dict[str, int]  # the live conversations of each
+
+
+def listing_of(
+    home: Home,
+    *,
+    platform: str = "",
+    search: str = "",
+    order: str = ORDERS[0],
+    reverse: bool = False,
+    limit: int = LIMIT,
+) -> Listing:
+    """The first `limit` live conversations. Only those are weighed, so a large home is hardly slower."""
+    store, platform = home.store, platform.strip().lower()
+    with store.reading():
+        totals, known = activity.totals(store, platform), conversations.sessions_by_platform(store)
+        if not known:  # Hermes may have no database yet
+            return Listing(conversations=[], matching=0, live=0, near_wall=0, totals=totals, platforms={})
+        with hermes_database(home) as database:
+            continuing = overview.continuing_sessions(database)
+            platforms = +Counter({name: len(ids & continuing) for name, ids in sorted(known.items())})
+            live = platforms[platform] if platform else platforms.total()
+            ended = set().union(*known.values()) - continuing
+            choice = conversations.Choice(platform, ended)
+            unranked = _with_shares(home, conversations.unranked(store, choice))
+            near_wall = conversations.count_from(store, choice, URGENT) + sum(_share(c) >= URGENT for c in unranked)
+            is_plain = order == "fullest" and not reverse and not search.strip()
+            # A terminal whose session was rotated has two keys for it, and is listed once.
+            found = conversations.fullest(store, choice, 2 * limit if is_plain else -1) + unranked
+            found = list({c.session_id: c for c in sorted(found, key=_share)}.values())[::-1]
+            if not is_plain:
+                found = _arranged(home, database, found, search, order)[:: -1 if reverse else 1]
+            listed = describe(home, database, found[:limit])
+    if order == "fullest":  # an estimate may differ from the share that it was ranked by
+        listed.sort(key=lambda row: row["used"] / row["wall"], reverse=not reverse)
+    matching = live if is_plain else len(found)
+    return Listing(
+        conversations=listed, matching=matching, live=live, near_wall=near_wall, totals=totals, platforms={**platforms}
+    )
+
+
+@contextlib.contextmanager
+def hermes_database(home: Home) -> Iterator[Database]:
+    """Like `Home.database`, but damage that shows only in a query is named as Hermes', and not taken for ours."""
+    with home.database() as database:
+        try:
+            yield database
+        except sqlite3.DatabaseError as error:
+            if isinstance(error, sqlite3.OperationalError):
+                raise
+            home.store.verify()
+            raise Refusal.of("database_unreadable", path=database.path, detail=error) from error
+
+
+def describe(home: Home, database: Database, chosen: list[Conversation]) -> list[Listed]:
+    """The rows of these conversations. One whose session Hermes has deleted is left out."""
+    labels = overview.labels(database, [conversation.session_id for conversation in chosen])
+    stored = readings.of_sessions(home.store, labels)
+    return [_row(home, database, c, labels[c.session_id], stored) for c in chosen if c.session_id in labels]
+
+
+def shown(text: str) -> str:
+    """Someone's text, fit for a list: without secrets or controls, and on one line."""
+    return mask(printable(mask(text).text)).text if text else ""
+
+
+def moment(seconds: float) -> str:
+    """A time as JSON has it."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def _row(
+    home: Home,
+    database: Database,
+    conversation: Conversation,
+    label: Label,
+    stored: Mapping[str, readings.StoredReading],
+) -> Listed:
+    key, session_id = conversation.key, conversation.session_id
+    if label.is_ended:  # `/compress`, `/resume` and `/branch` move a chat between two turns
+        moved_to = database.newest_in_lineage(database.routed_session(key) or session_id)
+        if moved := overview.labels(database, [moved_to]).get(moved_to):
+            session_id, label = moved_to, label._replace(title=moved.title)
+    seen = stored.get(session_id)
+    if seen and seen.used and seen.wall and seen.used_at == database.compaction_mark(session_id):
+        used, wall, model, is_counted = seen.used, seen.wall, seen.model, True
+    else:
+        weight = weigh(home, database, session_id)
+        reading, is_counted = weight.reading, weight.is_counted
+        used, wall, model = reading.used, reading.limits.wall, reading.model
+    platform, chosen = conversation.platform or label.platform, state.get(home.store, key)
+    cycle = _cycle(chosen, session_id) if is_counted else Cycle()
+    return Listed(
+        key=key,
+        platform=shown(platform),
+        user=shown(label.user),
+        chat=shown(label.chat),
+        title=shown(label.title),
+        session_id=session_id,
+        model=shown(model),
+        used=used,
+        wall=wall,
+        percent=100 * used // wall,
+        estimated=not is_counted,
+        growth=cycle.growth,
+        turns_left=cycle.turns_left(used, wall),
+        last_active=moment(conversation.updated_at),
+        notices=chosen.mode if home.settings(platform).notices else "off",
+        muted=chosen.mode == "mute",
+    )
+
+
+def _cycle(chosen: state.NoticeState, session_id: str) -> Cycle:
+    cycle = Cycle.load(chosen.cycle)
+    return cycle if cycle.session_id == session_id else Cycle()
+
+
+def _share(conversation: Conversation) -> float:
+    return conversation.share or 0.0
+
+
+def _with_shares(home: Home, unranked: list[Conversation]) -> list[Conversation]:
+    """These have moved since their last turn. A session that was returned to has a reading."""
+    stored = readings.of_sessions(home.store, [conversation.session_id for conversation in unranked])
+    shares = {id_: 100 * seen.used / seen.wall for id_, seen in stored.items() if seen.used and seen.wall}
+    return [Conversation(c.key, c.platform, c.session_id, c.updated_at, shares.get(c.session_id)) for c in unranked]
+
+
+def _arranged(home: Home, database: Database, found: list[Conversation], search: str, order: str) -> list[Conversation]:
+    """Those that have every word of `search`, in `order`. Equals stay as they are."""
+    words = search.casefold().split()
+    needs_labels = words or order in ("user", "title")
+    labels = overview.labels(database, [c.session_id for c in found]) if needs_labels else {}
+
+    def has_words(c: Conversation) -> bool:
+        label = labels.get(c.session_id, Label())
+        text = f"{c.key} {c.platform} {c.session_id} {label.user} {label.chat} {label.title}".casefold()
+        return all(word in text for word in words)
+
+    def by_name(name: str) -> tuple[bool, str]:
+        return not name, name.casefold()
+
+    def turns_left(c: Conversation) -> float:
+        if _share(c) >= 100:
+            return 0
+        cycle = _cycle(state.get(home.store, c.key), c.session_id)
+        return cycle.recent[-1] * (100 / c.share - 1) / cycle.growth if cycle.growth and c.share else math.inf
+
+    keys: dict[str, Callable[[Conversation], Any]] = {
+        "fullest": lambda c: -_share(c),
+        "forecast": turns_left,
+        "recent": lambda c: -c.updated_at,
+        "user": lambda c: by_name(labels.get(c.session_id, Label()).user),
+        "platform": lambda c: by_name(c.platform),
+        "title": lambda c: by_name(labels.get(c.session_id, Label()).title),
+    }
+    return sorted(filter(has_words, found) if words else found, key=keys[order])
