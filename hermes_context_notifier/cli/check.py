@@ -28,7 +28,7 @@ class Finding(NamedTuple):
 
 
 def add_check_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-v", "--verbose", action="store_true", help="add what is in order, and every setting")
+    parser.add_argument("--verbose", action="store_true", help="add what is in order, and every setting")
     common.add_json(parser)
 
 

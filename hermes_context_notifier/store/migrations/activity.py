@@ -20,7 +20,7 @@ STEPS = (
     " LEFT JOIN usage_readings ON session_id = parent.id WHERE s.began = 'handoff'",
     f"INSERT INTO activity_totals SELECT {_PLATFORM}, 'handoff', count(*), 0 FROM sessions s"
     " WHERE began = 'handoff' GROUP BY 1",
-    f"INSERT INTO activity_totals SELECT {_PLATFORM}, 'extraction', sum(calls), sum(tokens)"
+    f"INSERT INTO activity_totals SELECT {_PLATFORM}, 'extraction', total(calls), total(tokens)"
     " FROM sessions s JOIN ledger_progress ON session_id = s.id GROUP BY 1",
     "ALTER TABLE conversations ADD COLUMN share REAL",
     "UPDATE conversations SET share ="
