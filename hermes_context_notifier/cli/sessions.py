@@ -11,7 +11,7 @@ from ..core.errors import Refusal
 from ..handoff.chains import Link, read_links
 from ..handoff.engine import export_session
 from ..home import Home
-from ..host import overview
+from ..host import clock, overview
 from ..host.overview import Label
 from ..messages.numbers import size
 from ..text.printable import printable
@@ -84,8 +84,8 @@ def _branches(links: list[Link], indent: str) -> list[tuple[Link, str, bool]]:
 def _describe(link: Link) -> str:
     verified = {True: "verified", False: "NOT verified", None: "verification unknown"}[link.verified]
     facts = (f"left at {size(link.weight)}" if link.weight else "", verified, "undone" if link.undone else "")
-    date = f" {link.time.astimezone():%Y-%m-%d %H:%M}" if link.time else ""
-    return printable(f"{link.child} {link.title} [{', '.join(filter(None, facts))}]{date}")
+    date = clock.shown(link.time.timestamp(), "%Y-%m-%d %H:%M") if link.time else ""
+    return printable(f"{link.child} {link.title} [{', '.join(filter(None, facts))}] {date}")
 
 
 def add_decisions_arguments(parser: argparse.ArgumentParser) -> None:

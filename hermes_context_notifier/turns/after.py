@@ -89,4 +89,5 @@ def _write_continuity(turn: Turn) -> None:
     user = history.without_gauges(f"[{words.speaker}] {words.text}" if words.speaker else words.text)
     paths = paths_touched(turn.messages.last_turns_calls())
     completed = continuity.CompletedTurn(turn.session_id, turn.model, user, turn.reply, paths, datetime.now())
-    continuity.record(continuity.locations_of(turn.home), place, turn.retention, completed)
+    still_stands = continuity.still_stands(turn.home, thorough=False)
+    continuity.record(continuity.locations_of(turn.home), place, turn.retention, completed, still_stands)

@@ -121,7 +121,7 @@ def test_an_empty_or_missing_home(home, run, monkeypatch, tmp_path):
 
 
 def test_a_parent_is_handed_off_until_it_is_used_again_and_its_chain_has_an_owner_and_a_date(home, run):
-    chat(home, "ada", 140_000)
+    chat(home, "ada", 9000, 140_000)
     child = run("continue", "ada", "--json")["child"]
     parent = run("weigh", "--list", "--json")[-1]
     assert (parent["session_id"], parent["verdict"], parent["handed_off_to"]) == ("ada", "HANDED OFF", child)
