@@ -60,7 +60,7 @@ class Decision:
         if self.confirmed:
             remarks = [f"by {quoting.name(self.who)}"]
         elif is_verbatim and self.who not in (ASSISTANT, A_FILE):
-            remarks = [f"unconfirmed: {quoting.name(self.who)} put it as a question"]
+            remarks = [f"unconfirmed: {quoting.name(self.who)} only asked or wondered"]
         elif is_verbatim and self.detail:
             remarks = ["unconfirmed: the answer is not a clear yes"]
         else:

@@ -33,6 +33,7 @@ class Supported:
     source: Message
     item: Item
     before: str = ""  # the assistant's message that it answers
+    is_own: bool = False  # in a user's words, and not the assistant's or a file's
 
 
 class Checked(NamedTuple):
@@ -69,20 +70,23 @@ def check(
     decided = {each.source.id for each in supported if each.decision.confirmed and not each.decision.detail}
     supported = [each for each in supported if not said.only_acknowledges(each, decided)]
     supported.sort(key=lambda each: each.source.id)
-    theirs = passage_terms(" ".join([said.typed, *(decision.sentence for decision in known if decision.confirmed)]))
+    trusted = passage_terms(" ".join([said.typed, earlier, *(each.sentence for each in known if each.confirmed)]))
     summary = sentences.split(clip(_tidy(found.summary or ""), _SUMMARY_LIMIT))
 
-    proposals = [each for each in supported if each.decision.sentence not in said.own_words]
-    wordings = [telling(sentence) for each in proposals for sentence in sentences.split(each.decision.sentence)]
-    owners = [each for each in proposals for _ in sentences.split(each.decision.sentence)]
-    claims = [(terms, max(3, math.ceil(0.7 * len(terms)))) for terms in wordings]
-    trusted = theirs | passage_terms(earlier)
-    for terms in (telling(sentence) - trusted for sentence in summary):
-        claims.append((terms, 3 if len(terms) > 3 else 2))
+    # One pass over the tool output tests each sentence of the summary, and then each of a proposal.
+    borrowed = [telling(sentence) - trusted for sentence in summary]
+    proposed = [
+        (each, telling(sentence))
+        for each in supported
+        if not each.is_own
+        for sentence in sentences.split(each.decision.sentence)
+    ]
+    claims = [(terms, 3 if len(terms) > 3 else 2) for terms in borrowed]
+    claims += [(terms, max(3, math.ceil(0.7 * len(terms)))) for _, terms in proposed]
     echoes = authorship.repeated(claims, authorship.foreign_texts(around, home))
-    dropped = [owner for at, owner in enumerate(owners) if at in echoes]
+    dropped = [each for at, (each, _) in enumerate(proposed, len(summary)) if at in echoes]
 
-    text = " ".join(sentence for at, sentence in enumerate(summary, len(owners)) if at not in echoes)
+    text = " ".join(sentence for at, sentence in enumerate(summary) if at not in echoes)
     sources = " ".join([earlier, *(message.text for message in batch)])
     is_sound = share(text, sources) >= 0.3 and len(text) >= len(earlier) // 4
     return Checked([each for each in supported if each not in dropped], text if is_sound else "")
@@ -95,7 +99,6 @@ class _Said:
         self._batch = batch
         self._dismissed = dismissed  # the numbers of the messages in which the model saw something else
         self._sentences: list[_Sentence] = []
-        self.own_words: set[str] = set()  # the wordings that we have taken from a user's message
         for at, message in enumerate(batch):
             typed, attached = authorship.split_message(message, home) if message.role == "user" else ("", "")
             texts = {THE_USER: typed, A_FILE: attached, ASSISTANT: message.text if message.role == "assistant" else ""}
@@ -120,14 +123,16 @@ class _Said:
         if len(claim) < 2 and not item.reverses:
             return None
         if own and (not other or not self._is_proposal(item, claim, own, other)):
-            return None if replies.doubts(own.text) else self._decided(item, self._passage(own, claim))
+            return self._decided(item, self._passage(own, claim))
         if other and not any(share(item.sentence, each.sentence) >= _share(claim, other) for each in known):
             return self._proposed(item, self._passage(other, claim))
         if not other and item.kind == "yes" and pointed:
             return self._answered(item, pointed[0].at)
-        # A model may translate the sentence instead of copying it.
-        is_plain = not other and len(pointed) == 1 and len(pointed[0].telling) >= _TERSE
-        return self._decided(item, pointed) if is_plain and not claim & pointed[0].terms else None
+        # A model may translate the sentence instead of copying it. It may also copy our example.
+        if other or len(pointed) != 1 or item.message in self._dismissed or item.sentence in findings.INSTRUCTIONS:
+            return None
+        is_translated = len(pointed[0].telling) >= _TERSE and not claim & pointed[0].terms
+        return self._decided(item, pointed) if is_translated else None
 
     def _best(self, item: Item, claim: set[str], among: list[_Sentence], known: Sequence[Decision]) -> _Sentence | None:
         """The sentence that says most of `claim`. The model's quote and message number count, but do not decide."""
@@ -179,8 +184,10 @@ class _Said:
         follows = own.at > 0 and self._batch[own.at - 1].role == "assistant"
         if not follows or (other and _share(claim, other) > _share(claim, own)):
             return False
+        if replies.corrects(own.text):
+            return False
         rest = [clause for clause in sentences.clauses(own.text) if not replies.agrees(clause, mildly=True)]
-        return len(telling(" ".join(rest))) < _TERSE
+        return len(telling(" ".join(rest))) < _TERSE or replies.doubts(own.text)
 
     def _passage(self, best: _Sentence, claim: set[str]) -> list[_Sentence]:
         """`best`, with the sentences beside it that the claim also covers, and a short one that may qualify it."""
@@ -204,17 +211,18 @@ class _Said:
         source = self._batch[at]
         before = self._batch[at - 1].text if at and self._batch[at - 1].role == "assistant" else ""
         asked = [each for each in sentences.split(source.context or before)[-2:] if sentences.is_question(each)]
-        detail = f"it answers: {_quoted(asked[-1])}" if asked and len(telling(wording)) < _TERSE else ""
-        is_firm = not all(replies.only_asks(each.text) for each in passage)
-        self.own_words.add(wording)
+        asked = asked or (sentences.split(before) if replies.objects(wording) else [])
+        is_terse = len(telling(wording)) < _TERSE and not sentences.is_question(wording)
+        detail = f"it answers: {_quoted(asked[-1])}" if asked and is_terse else ""
+        main = max((each.text for each in passage), key=len)
+        is_firm = not (replies.only_asks(main) or replies.doubts(main))
         decision = _decision(item, source, wording, detail, source.speaker or THE_USER, is_firm)
-        return Supported(decision, source, item, before)
+        return Supported(decision, source, item, before, is_own=True)
 
     def _answered(self, item: Item, at: int) -> Supported | None:
         """The model has pointed at a yes. What it answers is the end of the message before."""
         proposal = self._of(at - 1, ASSISTANT)[-2:]
-        is_offer = bool(proposal) and sentences.is_question(proposal[-1].text)
-        if len(telling(_wording(proposal, item))) < _TERSE or not replies.agrees(self._batch[at].text, mildly=is_offer):
+        if len(telling(_wording(proposal, item))) < _TERSE or not replies.agrees(self._batch[at].text, mildly=True):
             return None
         return self._proposed(item, proposal)
 
@@ -222,21 +230,18 @@ class _Said:
         """Another's words, which are confirmed if the model and the user's next message both say so."""
         at, author, wording = passage[0].at, passage[0].author, _wording(passage, item)
         reply = " ".join(each.text for each in self._of(at + 1, THE_USER)) if author == ASSISTANT else ""
-        words = sentences.clauses(item.accepted or "")
-        is_cited = bool(words) and comparable(item.accepted or "") in comparable(reply)
-        is_claimed = is_cited or item.kind == "yes" or item.message == at + 2
-        if not reply or not (is_claimed or (item.message and replies.agrees(reply, mildly=False))):
-            if item.message:
-                return None  # we asked for users' words, and a small model lists the assistant's too
+        if item.message:
+            # We ask for users' words, but a small model lists the assistant's too, and calls any reply a yes.
+            is_claimed, is_offer = item.kind == "yes" or item.message == at + 2, replies.offers(wording)
+            agreed = (is_claimed or is_offer) and replies.agrees(reply, mildly=is_claimed and is_offer)
+            is_open = reply and not (at + 2 in self._dismissed or replies.doubts(reply) or replies.objects(reply))
+            if not agreed and not (is_claimed and is_offer and is_open):
+                return None
+        elif (cited := comparable(item.accepted or "")) and cited in comparable(reply):
+            is_whole = set(sentences.clauses(cited)) <= set(sentences.clauses(reply))
+            agreed = replies.agrees(reply, mildly=True) or (is_whole and not replies.objects(reply))
+        else:
             return Supported(_decision(item, self._batch[at], wording, "", author, False), self._batch[at], item)
-        is_whole = is_cited and set(words) <= set(sentences.clauses(reply))
-        agreed = replies.agrees(reply, mildly=True) or (is_whole and not replies.objects(reply))
-        if (
-            not agreed
-            and (at + 2 in self._dismissed or replies.doubts(reply) or replies.objects(reply))
-            and item.message
-        ):
-            return None
         source = self._batch[at + 1]
         who = (source.speaker or THE_USER) if agreed else author
         detail = f"the assistant proposed this, and was answered: {_quoted(reply)}"
@@ -244,15 +249,19 @@ class _Said:
 
     def only_acknowledges(self, each: Supported, decided: set[int]) -> bool:
         """Whether `each` is the assistant saying back what a user has just decided."""
-        if each.decision.sentence in self.own_words:
+        if each.is_own:
             return False
         at = self._batch.index(each.source) - (each.source.role == "user")
         if at < 1 or self._batch[at].role != "assistant" or self._batch[at - 1].id not in decided:
             return False
-        return not each.decision.confirmed or share(each.decision.sentence, self._batch[at - 1].text) >= 0.5
+        wording = each.decision.sentence
+        is_new = each.item.accepted or replies.offers(wording)
+        return not (each.decision.confirmed and is_new) or share(wording, self._batch[at - 1].text) >= 0.5
 
 
-def place(new: Supported, known: Sequence[Decision], before_batch: Sequence[Decision]) -> Decision | None:
+def place(
+    new: Supported, batch: Sequence[Message], known: Sequence[Decision], before_batch: Sequence[Decision]
+) -> Decision | None:
     """The decision to add to `known`, naming the one that it replaces; or None if it adds nothing."""
     decision, item, standing = new.decision, new.item, in_force(known)
     if any(old.message_id == decision.message_id for old in before_batch):
@@ -264,12 +273,16 @@ def place(new: Supported, known: Sequence[Decision], before_batch: Sequence[Deci
     if any(old.confirmed or not decision.confirmed for old in same):
         return None
     if item.replaces and all(old.number != item.replaces for old in before_batch):
-        standing = []  # the model was shown no such number
-    named = [old for old in standing if old.number in (item.reverses, item.target) and _may_replace(new, old)]
+        # The model was shown no such decision, so it means a message of this batch.
+        meant = {message.id for message in batch[item.replaces - 1 : item.replaces]}
+        named = [old for old in standing if old.message_id in meant]
+    else:
+        named = [old for old in standing if old.number in (item.reverses, item.target)]
+    named = [old for old in named if _may_replace(new, old)]
     target = next(iter(same + named), None)
     if target is None:
         return decision
-    if target not in same and (lead := _why_it_is_needed(target, decision.sentence)):
+    if target not in same and (lead := _why_it_is_needed(target, new)):
         changed = f"{lead}: {_quoted(f'{target.sentence} {target.detail}')}"
         decision = replace(decision, detail="; ".join(filter(None, (decision.detail, changed))))
     return replace(decision, replaces=target.number)
@@ -280,7 +293,7 @@ def _may_replace(new: Supported, old: Decision) -> bool:
     decision = new.decision
     if (old.confirmed and not decision.confirmed) or old.made_at > decision.made_at + 1:  # whole seconds
         return False
-    if new.item.reverses != old.number:  # an addition stands beside the decision, unless it says all of it again
+    if not new.item.reverses:  # an addition stands beside the decision, unless it says all of it again
         return new.item.action == "merge" and share(old.sentence, decision.sentence) == 1
     if old.message_id == decision.message_id:
         return False
@@ -289,12 +302,15 @@ def _may_replace(new: Supported, old: Decision) -> bool:
     return share(old.sentence, decision.sentence) > 0
 
 
-def _why_it_is_needed(old: Decision, words: str) -> str:
-    """How to bring in a replaced decision, if the new `words` cannot stand alone or leave a clause of it untouched."""
+def _why_it_is_needed(old: Decision, new: Supported) -> str:
+    """How to bring in the words of a replaced decision, or nothing if the new one stands without them."""
+    words = new.decision.sentence
     if len(telling(words)) < _TERSE:
         return "it overrules this"
     parts = [clause for clause in sentences.clauses(f"{old.sentence} {old.detail}") if len(telling(clause)) >= 2]
-    return "it changes this, and the rest stands" if any(not share(clause, words) for clause in parts) else ""
+    # A small model fills in `replaces` for a mere addition too.
+    is_partial = new.item.replaces or any(not share(clause, words) for clause in parts)
+    return "it changes this only where the two differ" if is_partial else ""
 
 
 def _decision(item: Item, source: Message, wording: str, detail: str, who: str, confirmed: bool) -> Decision:

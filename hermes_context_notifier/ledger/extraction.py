@@ -187,7 +187,7 @@ class _Run:
             if not done:
                 raise _Overtaken
             for supported in checked.decisions:
-                if decision := evidence.place(supported, decisions.everything(store, chain), every):
+                if decision := evidence.place(supported, batch, decisions.everything(store, chain), every):
                     decisions.add(store, chain, decision, progress.source_of(supported.source))
             progress.note_sent(store, self._first, batch, summaries.add(store, tip, checked.summary, last))
             # Only a change in the newest messages is a reason to hand off now.

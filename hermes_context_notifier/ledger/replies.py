@@ -28,7 +28,11 @@ _BUT = """but, except, unless, only, however, until, otherwise, aber, außer, nu
     ただし, でも, 但是, 不过, 하지만"""
 _UNSURE = """maybe, perhaps, not sure, let me think, i wonder, what if, hm, hmm, vielleicht, mal sehen, quizá, quizás,
     tal vez, peut-être, forse, talvez, belki, talán, miskien, может быть, не уверен, можливо, شاید, ربما,
-    かもしれ, 考えさせ, 也许, 再想想, 아마"""
+    たぶん, 也许, 아마"""
+_SUGGEST = """suggest, propose, recommend, could, should, shall, can, would, let's, how about, schlage, vorschlag,
+    empfehle, könnten, propongo, sugiero, recomiendo, podríamos, suggère, pourrait, consiglio, sugiro, proponho,
+    öneririm, javaslom, предлагаю, советую, можно, пропоную, پیشنهاد, أقترح,
+    提案, おすすめ, ましょう, 建议, 建議, 제안"""
 # What such a word and a colon add to a sentence, the ledger says anyway.
 _LABELS = "decided, decision, rule, note, remember, entschieden, regel, decidido, regla, décidé, решено, 决定"
 
@@ -39,8 +43,8 @@ def _any_of(listed: str) -> str:
     return "|".join(word if len(word) > 1 and word >= "\u3000" else rf"(?<!\w){word}(?!\w)" for word in words)
 
 
-_CLEAR, _MILD, _REFUSAL, _REQUEST, _LIMIT, _DOUBT, _LABEL = (
-    re.compile(_any_of(words)) for words in (_YES, _MILD_YES, _NO, _PLEASE, _BUT, _UNSURE, _LABELS)
+_CLEAR, _MILD, _REFUSAL, _REQUEST, _LIMIT, _DOUBT, _OFFER, _LABEL = (
+    re.compile(_any_of(words)) for words in (_YES, _MILD_YES, _NO, _PLEASE, _BUT, _UNSURE, _SUGGEST, _LABELS)
 )
 
 
@@ -59,16 +63,26 @@ def objects(reply: str) -> bool:
     return refuses or sentences.is_question(first)
 
 
+def corrects(reply: str) -> bool:
+    """Whether the reply is a no followed by something else: "no, sqlite"."""
+    said = sentences.clauses(reply)
+    return len(said) > 1 and bool(_REFUSAL.fullmatch(said[0])) and not _REFUSAL.match(said[1])
+
+
 def only_asks(sentence: str) -> bool:
     """Whether `sentence` is a question, and not a request in the form of one."""
     return sentences.is_question(sentence) and not _REQUEST.search(sentences.comparable(sentence))
 
 
 def doubts(sentence: str) -> bool:
-    """Whether each clause of `sentence` is in doubt, or the first one is and has more to say than "Hm"."""
+    """Whether every clause of `sentence` opens with a doubt. "If you are not sure, ask" has none."""
     said = sentences.clauses(sentence)
-    unsure = [bool(_DOUBT.search(clause)) for clause in said]
-    return bool(said) and (all(unsure) or (unsure[0] and len(said[0]) > 3))
+    return bool(said) and all(map(_DOUBT.match, said))
+
+
+def offers(text: str) -> bool:
+    """Whether the assistant's `text` puts something forward, and does not only report."""
+    return sentences.is_question(text) or bool(_OFFER.search(sentences.comparable(text)))
 
 
 def without_label(sentence: str) -> str:

@@ -82,6 +82,21 @@ def test_a_doubt_or_a_no_is_not_taken_for_a_yes(home, reply):
     assert extract(home, answer) == []
 
 
+@pytest.mark.parametrize(
+    ("said", "confirmed"),
+    [
+        ("If you are not sure, ask me first.", True),
+        ("Maybe it is obvious, but never force a push.", True),
+        ("Maybe we switch the shop to Postgres.", False),
+        ("Should the shop move to Postgres? Thanks.", False),
+    ],
+)
+def test_only_a_sentence_that_is_wholly_in_doubt_is_unconfirmed(home, said, confirmed):
+    home.chat("s", said)
+    (decision,) = extract(home, findings(pointer(1, said)))
+    assert (decision.wording, decision.confirmed) == (said, confirmed)
+
+
 def test_a_yes_in_place_of_the_proposal_leads_to_the_proposal(home):
     home.chat("s", "It is slow.", "Shall I cache the list for an hour?", "ok", "The build takes nine minutes.", "ok")
     (decision,) = extract(home, findings(pointer(3, "ok", "yes"), pointer(5, "ok", "yes")))
@@ -149,3 +164,17 @@ def test_splitting_loses_no_word(text):
     words = {word for word in text.split() if word.isalpha()}
     assert words <= {word for sentence in sentences.split(text) for word in sentence.split()}
     assert not (replies.agrees(text, mildly=True) and replies.objects(text))
+
+
+def test_an_addition_that_the_model_calls_a_reversal_loses_no_words(home):
+    home.chat("s", "Decided: reports go out every Monday.")
+    extract(home)
+    home.chat("s", "The reports must be PDF files.")
+    (decision,) = extract(home, findings(pointer(1, "The reports must be PDF files.", replaces=1)))
+    assert "every Monday" in decision.line() and "PDF" in decision.wording
+
+
+def test_a_reversal_within_a_batch_may_name_the_message(home):
+    home.chat("s", "Hello.", "Hi.", "The blog moves to the new server.", "ok", "The blog stays on the old server.")
+    answer = findings(pointer(3, "The blog moves to the new server."), pointer(5, "The blog stays", replaces=3))
+    assert [decision.wording for decision in extract(home, answer)] == ["The blog stays on the old server."]
