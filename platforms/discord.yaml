@@ -4,3 +4,6 @@ attachments: true
 threads_are_sessions: in_groups
 metadata: {non_conversational: true}  # or the adapter's history backfill would stop at our message
 mention: outside_threads
+edits: true
+deletes: true
+buttons: true

@@ -4,3 +4,4 @@ attachments: true
 reply: in_threads  # a thread is reached only by replying to a message in it
 mention: in_groups
 quotes_open_threads: true
+edits: true

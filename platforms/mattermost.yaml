@@ -4,3 +4,4 @@ attachments: true
 reply: always  # in thread mode, only this keeps a message with the reply that it follows
 mention: in_groups
 quotes_open_threads: true
+edits: true

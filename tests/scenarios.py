@@ -56,7 +56,7 @@ def crowd(r, size, timeout=600):
 
     for chat in chats.values():
         middle = ["🔁 Handed off:"] if chat in moving else ["done 110000", "⚠️ Context: 70%"]
-        expected = ["done 20000", "done 80000", "📏 Context: 50%", *middle, "done 20001"]
+        expected = ["done 20000", "done 80000", *middle, "done 20001"]  # the first notice has been replaced
         texts = r.texts(chat)
         assert len(texts) == len(expected) and all(map(str.startswith, texts, expected)), texts
     files = [*(r.home / "handoffs").glob("*/*"), *(r.data / "state").glob("*.md")]

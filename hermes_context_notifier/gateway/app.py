@@ -20,9 +20,11 @@ from .coordinator import HandoffCoordinator
 from .notifier import Notifier
 from .recovery import Recovery
 from .router import CommandRouter
+from .taps import TapRouter
 from .tasks import TaskRunner
 
 _CLEAN_UP_EVERY = 6 * 3600  # seconds
+_WATCH_EVERY = 0.5  # seconds, for an adapter that has reconnected
 
 
 class GatewayApp:
@@ -39,6 +41,8 @@ class GatewayApp:
             with reported("Starting"), gateway.scope(path):
                 home = self.home(path)
                 gateway.loop.call_soon_threadsafe(self.tasks.spawn, "Starting", home, self._run(home, self._open(home)))
+        for home in list(self._homes.values())[:1]:
+            gateway.loop.call_soon_threadsafe(self.tasks.spawn, "Starting", home, self._listen_for_taps())
 
     def home(self, path: Path) -> Home:
         if path not in self._homes:
@@ -77,6 +81,15 @@ class GatewayApp:
             self._router.load_seen(home)
             return Recovery(self.gateway, self.tasks, self._coordinator, home)
         return None
+
+    async def _listen_for_taps(self) -> None:
+        taps = TapRouter(
+            self.gateway, self.tasks, self._router, lambda: [] if self.unloaded else [*self._homes.values()]
+        )
+        while not self.unloaded:
+            with reported("Listening for taps"):
+                self.gateway.listen_for_taps(taps)
+            await asyncio.sleep(_WATCH_EVERY if self.gateway.started else 0.02)
 
     async def _run(self, home: Home, recovery: Recovery | None) -> None:
         while not self.gateway.started:

@@ -18,6 +18,7 @@ from ..logs import report, reported
 from ..messages import Phrase
 from ..notices.state import allow_auto
 from ..presenters import receipt
+from .gauge import GaugeKeeper
 from .sender import Sender
 from .tasks import TaskRunner
 from .waiting_line import WaitingLines
@@ -57,6 +58,7 @@ class HandoffCoordinator:
         self._moves: dict[str, Move] = {}
         self._due: BoundedDict[str, str] = BoundedDict(1000)  # the session that a conversation should leave unasked
         self.lines = WaitingLines(tasks, run_id, self._holds)
+        self.gauges = GaugeKeeper(tasks)
         self.routes: BoundedDict[str, dict[str, Any] | None] = BoundedDict(1000)  # each one's model, as last seen
 
     def is_moving(self, key: str) -> bool:
@@ -161,9 +163,10 @@ class HandoffCoordinator:
         if move.task:
             self.lines.add_task(home, chat, move.task)
         sender = Sender(home, chat)
-        if await sender.answer(
-            receipt.receipt(sender.words, handoff, *_closing(move, handoff), automatic=move.automatic)
-        ):
+        text = receipt.receipt(sender.words, handoff, *_closing(move, handoff), automatic=move.automatic)
+        sent = await sender.reply(text)
+        tasks.spawn("Tidying up", home, self.gauges.after_receipt(home, chat, entry.child, sent.message_id, text))
+        if sent.ok:
             await tasks.run_short(entry.close)
         else:  # the next start tells them, and must not ask for a task that has run
             await tasks.run_short(entry.reached, entry.step, receipt_failed=True)

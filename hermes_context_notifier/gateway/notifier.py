@@ -5,11 +5,10 @@ import weakref
 from collections.abc import Callable
 
 from ..host.chat import Chat
-from ..notices import tracking
 from ..turns import after
 from ..turns.turn import Turn
 from .coordinator import HandoffCoordinator
-from .sender import Sender, serves
+from .sender import serves
 from .tasks import TaskRunner
 
 _POLL, _LONGEST_DELIVERY = 0.25, 900  # seconds
@@ -47,8 +46,7 @@ class Notifier:
             if coordinator.start_automatically(home, chat):
                 return
             for announcement in due.announcements:
-                if await Sender(home, chat).announce(announcement):
-                    await self._tasks.run_short(tracking.mark_sent, home.store, turn.key, announcement)
+                await coordinator.gauges.show(home, chat, announcement)
 
     async def _until_delivered(
         self, chat: Chat, delivered: asyncio.Event, delivering: asyncio.Task[object] | None

@@ -52,17 +52,19 @@ class CommandRouter:
             return not incoming.is_from_queue and self._coordinator.hold(home, chat, incoming)
         return self.run(home, chat, command)
 
-    def run(self, home: Home, chat: Chat, command: Command) -> bool:
+    def run(self, home: Home, chat: Chat, command: Command, *, is_typed: bool = True) -> bool:
         """Start `command` for the chat's sender. False for a stranger, whom Hermes turns away in its own manner."""
         access, spec = chat.access(), table.spec_of(command)
         if access == "stranger":
             return False
         chat = self._quoted_conversation(chat) or chat
-        if self._is_repeat(home, chat, command):
+        if is_typed and self._is_repeat(home, chat, command):
             return True
         mover = _Mover(self._coordinator, home, chat)
         place: Literal["direct", "group"] = "direct" if chat.is_direct else "group"
-        caller = Caller(home, chat.key, chat.platform, place, chat.session.current(), chat.sender, mover)
+        caller = Caller(
+            home, chat.key, chat.platform, place, chat.session.current(), chat.sender, mover, chat.session.live_work
+        )
         if access == "restricted":
             work = Sender(home, chat).answer(Phrase("access.restricted"))
         elif _is_outside_any_session(chat, spec):

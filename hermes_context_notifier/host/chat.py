@@ -1,20 +1,13 @@
 """One conversation in the running gateway: who may act in it, and how to write to it."""
 
-from collections.abc import Awaitable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from . import private
 from .chat_session import ChatSession
 from .chat_turns import ChatTurns
-
-
-class Sent(NamedTuple):
-    """How sending went."""
-
-    ok: bool
-    error: str = ""
-    retry_after: float | None = None
+from .native import Button, Sent, messages_of, outcome
 
 
 class Chat:
@@ -39,6 +32,16 @@ class Chat:
     @property
     def is_connected(self) -> bool:
         return bool(self._adapter.is_connected)
+
+    @property
+    def can_be_silent(self) -> bool:
+        """Whether the adapter, as it is set up, can send a message that notifies nobody."""
+        return messages_of(self._adapter).can_be_silent
+
+    @property
+    def place(self) -> str:
+        """The bot and the chat within which a message's id holds."""
+        return f"{messages_of(self._adapter).account}:{self.source.chat_id}"
 
     def address(self) -> dict[str, Any]:
         """JSON from which `Gateway.chat_at` finds the conversation again."""
@@ -66,22 +69,32 @@ class Chat:
 
     async def send(self, text: str, extra: Mapping[str, Any], *, as_reply: bool) -> Sent:
         """Send straight through the adapter, so that nothing in `text` is taken for a file to upload."""
-        return await _sent(self._adapter.send(self.source.chat_id, text, **self._routing(extra, as_reply)))
+        return await outcome(self._adapter.send(self.source.chat_id, text, **self._routing(extra, as_reply)))
+
+    async def send_silently(self, text: str, extra: Mapping[str, Any], *, as_reply: bool) -> Sent:
+        """Like `send`, where `can_be_silent`."""
+        return await outcome(
+            messages_of(self._adapter).send_silently(self.source, text, self._routing(extra, as_reply))
+        )
+
+    async def edit(self, message_id: str, text: str) -> Sent:
+        """Give a message of ours another text, and no buttons."""
+        return await outcome(messages_of(self._adapter).edit(self.source, message_id, text))
+
+    async def delete(self, message_id: str) -> Sent:
+        """Delete a message of ours."""
+        return await outcome(messages_of(self._adapter).delete(self.source, message_id))
+
+    async def add_buttons(self, message_id: str, text: str, buttons: Sequence[Button]) -> Sent:
+        """Put buttons under a message of ours, whose text is `text`."""
+        return await outcome(messages_of(self._adapter).add_buttons(self.source, message_id, text, buttons))
 
     async def send_file(self, path: Path, name: str, extra: Mapping[str, Any], *, as_reply: bool) -> Sent:
         """Send `path` as an attachment called `name`."""
         routing = self._routing(extra, as_reply)
-        return await _sent(self._adapter.send_document(self.source.chat_id, str(path), file_name=name, **routing))
+        return await outcome(self._adapter.send_document(self.source.chat_id, str(path), file_name=name, **routing))
 
     def _routing(self, extra: Mapping[str, Any], as_reply: bool) -> dict[str, Any]:
         thread = private.find(self._runner, "thread")
         metadata = {**((thread(self.source, self.anchor) if thread else None) or {}), **extra}
         return {"reply_to": self.anchor if as_reply else None, "metadata": metadata}
-
-
-async def _sent(sending: Awaitable[Any]) -> Sent:
-    try:
-        result = await sending
-    except Exception as error:  # whatever the platform's SDK raises
-        return Sent(False, f"{type(error).__name__}: {error}")
-    return Sent(bool(result.success), str(result.error or ""), getattr(result, "retry_after", None))

@@ -16,6 +16,7 @@ from .agent import Agent
 from .chat import Chat
 from .chat_session import agent_of
 from .inbound import Incoming
+from .native import Tap, TapListener, messages_of
 
 _BusyHandler = Callable[[Any, Any], Awaitable[bool]]
 
@@ -41,6 +42,7 @@ class Gateway:
         per_profile = private.find(sys.modules.get("hermes_cli.plugins"), "plugins_by_profile") is not None
         self._only = loaded_for if per_profile else None
         self._chained: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._heard: dict[int, Any] = {}  # the clients that we listen to, by id; not all of them allow a weak reference
 
     @classmethod
     def find(cls, loaded_for: Path) -> "Gateway | None":
@@ -130,6 +132,16 @@ class Gateway:
 
         return self._chat(SessionSource.from_dict(address["source"]), address.get("anchor"))
 
+    def chat_of_tap(self, address: Mapping[str, Any], tap: Tap) -> Chat | None:
+        """The conversation that the tapper would reach by writing at `address`. None if the adapter turns them away."""
+        from gateway.session import SessionSource
+
+        source = SessionSource.from_dict(address["source"])
+        if source.user_id:  # a group that Hermes observes is one conversation, whose messages name no sender
+            tapper = {"user_id": tap.user_id, "user_name": tap.user_name, "user_id_alt": None}
+            source = dataclasses.replace(source, **tapper, role_authorized=tap.has_role)
+        return self._chat(source, address.get("anchor")) if tap.is_admitted else None
+
     def _chat(self, source: Any, anchor: str | None, key: str = "") -> Chat | None:
         adapter, home = self._adapter(source), self._home_of(source)
         if not key and (key_for := private.find(self._runner, "key")):
@@ -157,6 +169,15 @@ class Gateway:
                 profile = seen.source.profile if seen and adapter not in primary else None
                 adapter.set_busy_session_handler(_chain(take, previous, profile))
                 self._chained.add(adapter)
+
+    def listen_for_taps(self, listener: TapListener) -> None:
+        """Give `listener` the taps of each client that does not yet. A reconnect makes a new one, so call it often."""
+        of_profiles = private.find(self._runner, "profile_adapters", {}).values()
+        found = [messages_of(each) for adapters in (self._runner.adapters, *of_profiles) for each in adapters.values()]
+        heard, self._heard = self._heard, {id(each.client): each.client for each in found}
+        for messages in found:
+            if id(messages.client) not in heard:
+                messages.listen(listener)
 
     def restore_effort(self, key: str, reasoning: Mapping[str, Any]) -> None:
         if restore := private.find(self._runner, "set_effort"):

@@ -30,11 +30,14 @@ class Cycle:
     offered_rows: int = 0
     offered_at: float = 0.0
     offered_reasons: int = 0
+    stamp: str = ""  # changes with whatever can make usage fall
+    told: tuple[int, ...] = ()  # the buckets that were sent since usage last fell for a known reason
+    fell_unexplained: bool = False
 
     @classmethod
     def load(cls, text: str) -> "Cycle":
         values = json.loads(text)
-        return cls(**{**values, "recent": tuple(values.get("recent", ()))})
+        return cls(**{**values, **{name: tuple(values.get(name, ())) for name in ("recent", "told")}})
 
     def dump(self) -> str:
         return json.dumps(dataclasses.asdict(self))
@@ -61,6 +64,11 @@ class Notice:
     reasons: tuple[Phrase, ...]
     turns_left: int | None
     once_sent: Cycle
+    was_offered: bool = False  # earlier in the cycle
+
+    @property
+    def is_first_offer(self) -> bool:
+        return self.offer and not self.was_offered
 
 
 def bucket_of(used: int, limit: int, settings: Settings) -> int:
@@ -74,16 +82,23 @@ def emoji_of(bucket: float) -> str:
     return "🚨" if bucket >= 90 else "⚠️" if bucket >= 70 else "📏"
 
 
-def observe(cycle: Cycle, reading: Reading, settings: Settings) -> Cycle:
-    """The cycle after a reading, whether or not a notice follows."""
+def observe(cycle: Cycle, reading: Reading, settings: Settings, stamp: str | None = None) -> Cycle:
+    """The cycle after a reading, whether or not a notice follows.
+
+    A fall under an unchanged `stamp` may be the provider's mistake. It is followed once, and repeats no notice.
+    """
     cycle = _in_basis(cycle, reading, settings)
     bucket = bucket_of(reading.used, reading.limit(settings.basis), settings)
     new_session = cycle.session_id != reading.session_id
     if cycle.bucket is not None and (new_session or bucket <= cycle.bucket - 2 * settings.step):
-        cycle = Cycle(basis=cycle.basis, bucket=min(bucket, cycle.bucket))
+        fresh = Cycle(basis=cycle.basis, bucket=min(bucket, cycle.bucket))
+        if new_session or stamp != cycle.stamp:
+            cycle = fresh
+        elif not cycle.fell_unexplained:
+            cycle = dataclasses.replace(fresh, told=cycle.told, fell_unexplained=True)
     shrank = new_session or (cycle.recent and reading.used < 0.9 * cycle.recent[-1])
     recent = (*(() if shrank else cycle.recent), reading.used)[-_REMEMBERED_TURNS:]
-    return dataclasses.replace(cycle, session_id=reading.session_id, recent=recent)
+    return dataclasses.replace(cycle, session_id=reading.session_id, recent=recent, stamp=stamp or "")
 
 
 def _in_basis(cycle: Cycle, reading: Reading, settings: Settings) -> Cycle:
@@ -94,7 +109,7 @@ def _in_basis(cycle: Cycle, reading: Reading, settings: Settings) -> Cycle:
     still_told = bucket_of(reading.used, old_limit, settings) <= cycle.bucket
     told = reading.used if still_told else cycle.bucket * old_limit // 100
     bucket = bucket_of(told, reading.limit(settings.basis), settings)
-    return dataclasses.replace(cycle, basis=settings.basis, bucket=bucket)
+    return dataclasses.replace(cycle, basis=settings.basis, bucket=bucket, told=())
 
 
 def notice_due(
@@ -105,9 +120,9 @@ def notice_due(
     An offer only ever comes with a bucket's notice, so it cannot nag.
     """
     bucket = bucket_of(reading.used, reading.limit(settings.basis), settings)
-    if bucket < settings.start or (cycle.bucket is not None and bucket <= cycle.bucket):
+    if bucket < settings.start or bucket in cycle.told or (cycle.bucket is not None and bucket <= cycle.bucket):
         return None
-    sent = dataclasses.replace(cycle, bucket=bucket, explained=True)
+    sent = dataclasses.replace(cycle, bucket=bucket, explained=True, told=(*cycle.told, bucket))
     gain = find_gain() if reading.share >= GATE else None
     offer = bool(gain and gain.is_worthwhile(reading) and _offer_due(cycle, reading, gain, now))
     reasons = tuple(gain.reasons) if gain and offer else ()
@@ -120,7 +135,9 @@ def notice_due(
             offered_reasons=len(reasons),
         )
     turns_left = cycle.turns_left(reading.used, reading.limits.wall)
-    return Notice(reading, bucket, offer or not cycle.explained, offer, reasons, turns_left, sent)
+    return Notice(
+        reading, bucket, offer or not cycle.explained, offer, reasons, turns_left, sent, cycle.offered_share is not None
+    )
 
 
 def _offer_due(cycle: Cycle, reading: Reading, gain: HandoffGain, now: float) -> bool:

@@ -1,11 +1,16 @@
 """Each conversation's choices about notices and automatic handoff, and what it has been told."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ..history import conversations, sessions
+from ..settings.configuration import Settings
 from ..store import Store, Table
+from . import buttons, gauges
 from .policy import Cycle
+
+Offers = Literal["", "open", "ignored"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,11 @@ class NoticeState:
     auto: int | None = None  # the conversation's own choice, if it has made one
     cycle: str = "{}"  # a Cycle as JSON
     compaction: str = ""  # the last compaction mark that was announced
+    offers: Offers = ""  # since the last handoff or choice: none, made in this cycle, or left until a cycle ended
+
+    def mode_under(self, settings: Settings) -> str:
+        """The mode in force: a conversation that has ignored a cycle's offers is as quiet."""
+        return "quiet" if self.mode == "on" and self.offers == "ignored" and settings.tidy else self.mode
 
     @property
     def has_chosen(self) -> bool:
@@ -32,13 +42,28 @@ class _AutoHandoff:
 
 _TABLE, _AUTO = Table("notice_state", NoticeState), Table("auto_handoff", _AutoHandoff)
 get = _TABLE.get
-forget_conversations = _TABLE.delete
-forget_sessions = _AUTO.delete
+
+
+def forget_conversations(store: Store, keys: Sequence[str]) -> None:
+    """Remove these conversations' choices, gauges and buttons."""
+    for forget in (_TABLE.delete, gauges.forget, buttons.forget):
+        forget(store, keys)
+
+
+def forget_sessions(store: Store, session_ids: Sequence[str]) -> None:
+    """Remove what is stored of these sessions."""
+    _AUTO.delete(store, session_ids)
+    buttons.forget_sessions(store, session_ids)
 
 
 def set_mode(store: Store, key: str, mode: str) -> None:
     """Choose all notices ("on"), one per emoji ("quiet") or none ("mute")."""
-    _update(store, key, lambda row: replace(row, mode=mode))
+    _update(store, key, lambda row: replace(row, mode=mode, offers=""))
+
+
+def note_offers(store: Store, key: str, offers: Offers) -> None:
+    """Record what has become of the conversation's offers. Once ignored, they are so until this is given ""."""
+    _update(store, key, lambda row: row if offers and row.offers == "ignored" else replace(row, offers=offers))
 
 
 def set_auto(store: Store, key: str, on: bool) -> None:

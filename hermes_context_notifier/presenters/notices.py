@@ -8,11 +8,11 @@ from ..notices.tracking import Announcement, CarriedOver, Compaction
 from ..usage.readings import Reading
 
 
-def announcement(words: Catalogue, due: Announcement, offer: Phrase) -> str:
+def announcement(words: Catalogue, due: Announcement, offer: Phrase, *, says_how_to_mute: bool = False) -> str:
     """The text of `due`. `offer` says how to hand off here."""
     if isinstance(due, CarriedOver):
         return words("notice.carried_over", decisions=Phrase("count.decisions", count=due.decisions))
-    return _compaction(words, due) if isinstance(due, Compaction) else _notice(words, due, offer)
+    return _compaction(words, due) if isinstance(due, Compaction) else _notice(words, due, offer, says_how_to_mute)
 
 
 def gauge(words: Catalogue, percent: int, reading: Reading, basis: str) -> str:
@@ -30,12 +30,13 @@ def outlook(words: Catalogue, limits: Limits, turns_left: int | None) -> str:
     )
 
 
-def _notice(words: Catalogue, due: Notice, offer: Phrase) -> str:
+def _notice(words: Catalogue, due: Notice, offer: Phrase, says_how_to_mute: bool) -> str:
     first = gauge(words, due.bucket, due.reading, due.once_sent.basis)
     sentences = (
         outlook(words, due.reading.limits, due.turns_left),
         words("notice.good_time", reasons=due.reasons) if due.reasons else "",
         words.render(offer) if due.offer else "",
+        words("notice.how_to_mute") if says_how_to_mute and due.is_first_offer else "",
     )
     return f"{first}\n{' '.join(filter(None, sentences))}" if due.explains else first
 

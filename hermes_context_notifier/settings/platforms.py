@@ -43,6 +43,10 @@ class PlatformTraits(BaseModel):
     mention: Literal["never", "outside_threads", "in_groups"] = "never"
     threads_are_sessions: Literal["never", "in_groups", "always"] = "never"
     quotes_open_threads: bool = False
+    edits: bool = False
+    edit_minutes: int | None = Field(default=None, ge=1)
+    deletes: bool = False
+    buttons: bool = False
     metadata: dict[str, bool] = {}
     silent_metadata: dict[str, bool] = {}
 

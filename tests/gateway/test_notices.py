@@ -100,6 +100,8 @@ def test_users_of_one_group_have_their_own_buckets(r):
 
 
 def test_queued_turns_each_get_their_notice_after_their_reply(r):
+    r.configure(tidy=False)
+    r.tell(r.new_dm(), "handoff help")
     chat = r.new_dm()
     r.model.script(Reply("first reply", prompt_tokens=80_000, delay=1.5), when="one")
     r.model.script(Reply("second reply", prompt_tokens=110_000, delay=1.5), when="two")
@@ -180,7 +182,8 @@ def test_status_reports_without_a_model_call(r):
         r.notices(chat, tokens, expected=False)
     began = time.time()
     (status,) = r.tell(chat, "/handoff status")
-    assert status.splitlines() == [
+    lines = [line for line in status.splitlines() if not line.startswith(("In it, roughly:", "To go on in a terminal"))]
+    assert lines == [
         "📏 Context: 40% (60K/150K), rig-model",
         "▰▰▰▰▱▱▱▱▱▱",
         "Hermes compacts at 150K (window 200K), in about 9 turns.",

@@ -109,6 +109,7 @@ def test_the_story_in_a_dm_with_refused_sends_and_replies_to_the_notice(r, platf
 
 @each
 def test_in_a_group_peoples_words_stay_text_and_a_long_list_fits(r, platform):
+    r.configure(tidy=False)
     chat, rules = platform.group(next(NUMBERS)), [f"规则 {number} " + "filler " * 25 for number in range(46)]
     begin(r, chat, MENTION)
     decide(r, chat, rules[:25], MENTION)

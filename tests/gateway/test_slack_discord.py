@@ -77,6 +77,7 @@ def test_the_story_in_a_thread_with_a_mention_each_time(r, platform):
 
 @both
 def test_a_channel_needs_a_mention_and_the_thread_that_it_opens_does_not(r, platform):
+    r.configure(tidy=False)
     channel = platform.channel(next(NUMBERS))
     r.send(channel, "handoff")
     r.model.script(Reply(prompt_tokens=76_000), when="kumquat")

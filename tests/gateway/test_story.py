@@ -7,6 +7,7 @@ from support import OFFER, on_newer_host, words
 
 
 def test_warned_handed_off_and_remembered_across_a_restart(r):
+    r.configure(tidy=False)
     chat, muted, steady = r.new_dm(), r.new_group(), r.new_dm()
     r.say(chat, "/model other-model")
     r.say(chat, "/reasoning high")

@@ -1,6 +1,6 @@
 """A real Hermes gateway between a scripted model and loopback chat services. See docs/development.md."""
 
-from .chat import ALICE, BOB, STRANGER, Chat, Message
+from .chat import ADDING_BUTTONS, ALICE, BOB, DELETING, STRANGER, Chat, Message
 from .gateway import Rig
 from .host import hermes_python
 from .model import ModelRequest, Reply
@@ -19,5 +19,7 @@ __all__ = [
     "BOB",
     "STRANGER",
     "BOT_NAME",
+    "ADDING_BUTTONS",
+    "DELETING",
     "hermes_python",
 ]

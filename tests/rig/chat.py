@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 ALICE, BOB, STRANGER = 1001, 1002, 6666  # ALICE and BOB are allowed by default
 NAMES = {ALICE: "Alice", BOB: "Bob", STRANGER: "Stranger"}
+DELETING, ADDING_BUTTONS = "<deleting>", "<adding buttons>"
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Message:
     edits: list = field(default_factory=list)  # [(time, text), ...]
     document: tuple | None = None  # (file name, bytes)
     deleted: bool = False
+    buttons: dict = field(default_factory=dict)  # label: id
 
 
 @dataclass
@@ -78,6 +80,7 @@ class ChatService:
         self.sent = []  # the bot's Messages, oldest first
         self.last_activity = 0.0
         self.connections = 0  # grows once the adapter is listening, on every start
+        self.told = []  # [(user, text), ...]: answers to taps, which only the tapper sees
         self._failures = []
         super().__init__()
 
@@ -101,8 +104,15 @@ class ChatService:
         """A user writes `text` in `chat`, perhaps quoting a bot Message. Returns the new message's id."""
         raise NotImplementedError
 
+    def tap(self, chat, message, button_id):
+        """The chat's user taps a button under the bot's Message, which their client may show after it has gone."""
+        raise NotImplementedError
+
     def fail(self, containing="", times=1, status=400):
-        """Refuse the next `times` sends or edits whose text contains `containing`; 429 is a rate limit."""
+        """Refuse the next `times` sends or edits whose text contains `containing`; 429 is a rate limit.
+
+        DELETING and ADDING_BUTTONS stand for the text of those calls.
+        """
         self._failures += [(containing, status)] * times
 
     def stop_failing(self):

@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 
 from aiohttp import web
 
-from .chat import ALICE, NAMES, Call, Chat, ChatService, Message
+from .chat import ADDING_BUTTONS, ALICE, DELETING, NAMES, STRANGER, Call, Chat, ChatService, Message
 from .websocket import WebSocketServer
 
 _SNOWFLAKE = 10**17  # discord.py recognises a mention only if its id is as long as a real one
@@ -26,6 +26,7 @@ TOKEN = "rig-placeholder-token"
 LIMIT = 2000
 SUPPRESS_EMBEDS, EPHEMERAL, SUPPRESS_NOTIFICATIONS = 1 << 2, 1 << 6, 1 << 12  # bits of params["flags"]
 _GUILD, _DMS, _CHANNELS, _THREADS = (n * _SNOWFLAKE for n in (2, 3, 4, 5))
+ROLE = _GUILD + 1  # only STRANGER has it
 _PERMISSIONS = str(1 << 3)  # administrator
 
 
@@ -106,7 +107,13 @@ def _user_json(snowflake):
 
 
 def _member_json(snowflake):
-    return {"user": _user_json(snowflake), "roles": [], "joined_at": _now(), "flags": 0, "permissions": _PERMISSIONS}
+    return {
+        "user": _user_json(snowflake),
+        "roles": [str(ROLE)] * (snowflake == user_id(STRANGER)),
+        "joined_at": _now(),
+        "flags": 0,
+        "permissions": _PERMISSIONS,
+    }
 
 
 def _channel_json(channel_id):
@@ -147,6 +154,7 @@ class DiscordServer(ChatService, WebSocketServer):
         self._channels = {HOME.id: _channel_json(HOME.id)}  # id: a channel, thread or DM as the API shows it
         self._history = {}  # id: a message as the API shows it, oldest first
         self._interactions = {}  # token: the channel's id
+        self._tappers = {}  # token: the user who tapped
         self._originals = {}  # token: the Message that answered the interaction first
         self._sequence = itertools.count(1)
         self._last_id = 0
@@ -175,6 +183,11 @@ class DiscordServer(ChatService, WebSocketServer):
         self.last_activity = time.time()
         return self.run(self._interact(chat, text) if isinstance(text, Slash) else self._write(chat, text, reply_to))
 
+    def tap(self, chat, message, button_id):
+        self.last_activity = time.time()
+        data = {"custom_id": button_id, "component_type": 2}
+        self.run(self._start_interaction(chat, type=3, data=data, message=self._shown(message)))
+
     async def _write(self, chat, text, reply_to):
         message = self._message_json(await self._enter(chat), user_id(chat.user), text)
         if reply_to:
@@ -194,18 +207,22 @@ class DiscordServer(ChatService, WebSocketServer):
         if argument:  # it fills the command's first option
             option = command["options"][0]
             data["options"] = [{"name": option["name"], "type": option["type"], "value": argument}]
+        return await self._start_interaction(chat, type=2, data=data)
+
+    async def _start_interaction(self, chat, **fields):
         channel_id, number, sender = await self._enter(chat), self._new_id(), user_id(chat.user)
         self._interactions[f"token{number}"] = channel_id
+        if "message" in fields:
+            self._tappers[f"token{number}"] = chat.user
         interaction = {
             "id": str(number),
-            "type": 2,
             "version": 1,
             "token": f"token{number}",
             "application_id": str(BOT),
             "attachment_size_limit": 10 * 2**20,
             "channel_id": str(channel_id),
             "channel": self._channels[channel_id],
-            "data": data,
+            **fields,
         }
         if _is_dm(channel_id):
             interaction["user"] = _user_json(sender)
@@ -279,7 +296,10 @@ class DiscordServer(ChatService, WebSocketServer):
             "name": "Rig guild",
             "unavailable": False,
             "owner_id": str(user_id(ALICE)),
-            "roles": [{"id": str(_GUILD), "name": "@everyone", "permissions": _PERMISSIONS}],
+            "roles": [
+                {"id": str(_GUILD), "name": "@everyone", "permissions": _PERMISSIONS},
+                {"id": str(ROLE), "name": "guests"},
+            ],
             "members": [_member_json(BOT)],
             "member_count": 1,
             "channels": [found for found in self._channels.values() if found["type"] == 0],
@@ -335,11 +355,15 @@ class DiscordServer(ChatService, WebSocketServer):
                 return self._register(verb, params)
             case _, "channels", channel_id, *rest:
                 return await self._in_channel(verb, int(channel_id), rest, params, files)
+            case "POST", "interactions", number, _, "callback" if params["type"] == 6:  # a tap is acknowledged
+                return {"interaction": {"id": number, "type": 3}}
             case "POST", "interactions", number, token, "callback":
                 # A deferral has no text; it stands as an empty message until it is edited or deleted.
                 self._originals[token] = await self._post(self._interactions[token], params.get("data") or {}, files)
                 return {"interaction": {"id": number, "type": 2}}
             case "POST", "webhooks", _, token:
+                if token in self._tappers and params.get("flags", 0) & EPHEMERAL:
+                    self.told.append((self._tappers[token], params["content"]))
                 return self._shown(await self._post(self._interactions[token], params, files))
             case _, "webhooks", _, token, "messages", which:
                 return self._change(verb, self._originals[token].id if which == "@original" else int(which), params)
@@ -415,6 +439,7 @@ class DiscordServer(ChatService, WebSocketServer):
         if not message:
             raise _ApiError(404, 10008, "Unknown Message")
         if verb == "DELETE":
+            self._checked({"content": DELETING})
             message.deleted = True
             self._history.pop(message_id, None)
             return None
@@ -422,6 +447,11 @@ class DiscordServer(ChatService, WebSocketServer):
             message.raw = self._checked(params)
             message.text = _readable(message.raw)
             message.edits.append((time.time(), message.text))
+        if "components" in params:
+            buttons = [button for row in params["components"] for button in row["components"]]
+            if buttons:
+                self._checked({"content": ADDING_BUTTONS})
+            message.buttons = {button["label"]: button["custom_id"] for button in buttons}
         return self._shown(message)
 
     def _shown(self, message):

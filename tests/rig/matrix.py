@@ -179,6 +179,11 @@ class MatrixServer(ChatService, WebSocketServer):
         found = self.api(user_id(user), "GET", "notifications?only=highlight")["notifications"]
         return any(notification["event"]["event_id"] == message.id for notification in found)
 
+    def notified(self, user, message):
+        """Whether Synapse's push rules notify `user` of this Message at all."""
+        found = self.api(user_id(user), "GET", "notifications")["notifications"]
+        return any(notification["event"]["event_id"] == message.id for notification in found)
+
     def inject(self, chat, text, reply_to=None):
         room, root = self.room(chat), chat.thread
         content = {"body": text, "m.mentions": {"user_ids": [BOT] if reply_to or "@" + BOT_NAME in text else []}}
@@ -229,6 +234,8 @@ class MatrixServer(ChatService, WebSocketServer):
         call.status = response.status
         if response.status == 200 and path == ["upload"]:
             self._files[json.loads(response.body)["content_uri"]] = body
+        if response.status == 200 and path[2:3] == ["redact"]:
+            next(message for message in self.sent if message.id == path[3]).deleted = True
         if response.status == 200 and is_message:
             self._record(path[1], json.loads(response.body)["event_id"], params)
         return response

@@ -14,7 +14,7 @@ import time
 
 from aiohttp import web
 
-from .chat import ALICE, NAMES, Call, Chat, ChatService, Message
+from .chat import ADDING_BUTTONS, ALICE, DELETING, NAMES, Call, Chat, ChatService, Message
 from .websocket import WebSocketServer
 
 BOT = "U0RIGBOT"
@@ -135,6 +135,20 @@ class SlackServer(ChatService, WebSocketServer):
         if reply_to:
             chat = chat.in_thread(reply_to.thread or reply_to.id)
         return self.run(self._slash(chat, text) if text.startswith("/") else self._write(chat, text))
+
+    def tap(self, chat, message, button_id):
+        self.last_activity = time.time()
+        shown = {"ts": message.id, "thread_ts": message.thread, "text": message.raw, "blocks": []}
+        payload = {
+            "type": "block_actions",
+            "api_app_id": _APP,
+            "team": {"id": _TEAM},
+            "user": {"id": user_id(chat.user), "name": NAMES[chat.user].lower(), "team_id": _TEAM},
+            "channel": {"id": chat.id},
+            "message": self._history.get((chat.id, message.id), shown),
+            "actions": [{"type": "button", "action_id": button_id, "block_id": "rig"}],
+        }
+        self.run(self.push({"type": "interactive", "envelope_id": f"tap-{next(self._ids)}", "payload": payload}))
 
     async def _write(self, chat, text):
         message = {"type": "message", "user": user_id(chat.user), "team": _TEAM, **_composed(text)}
@@ -260,7 +274,12 @@ class SlackServer(ChatService, WebSocketServer):
 
     async def _chat(self, action, params):
         raw = params.get("text") or params.get("markdown_text") or ""
-        self._check(raw)
+        blocks = params.get("blocks") or []
+        blocks = json.loads(blocks) if isinstance(blocks, str) else blocks
+        buttons = [button for block in blocks if block["type"] == "actions" for button in block["elements"]]
+        self._check(DELETING if action == "delete" else ADDING_BUTTONS if buttons else raw)
+        if action == "postEphemeral":
+            self.told.append((int(params["user"][1:]), _readable(raw)))
         if action in ("postMessage", "postEphemeral", "startStream"):
             if not (raw or params.get("blocks") or action == "startStream"):
                 raise _ApiError(400, "no_text")
@@ -275,6 +294,8 @@ class SlackServer(ChatService, WebSocketServer):
             if len(raw) > EDIT_LIMIT:
                 raise _ApiError(400, "msg_too_long")
             self._rewrite(message, raw)
+            message.buttons = {button["text"]["text"]: button["action_id"] for button in buttons}
+            self._history.get((message.chat_id, message.id), {})["blocks"] = blocks
         elif raw:  # appendStream and stopStream
             self._rewrite(message, message.raw + raw)
         return message
@@ -325,7 +346,8 @@ class SlackServer(ChatService, WebSocketServer):
         return message
 
     def _rewrite(self, message, raw):
+        if raw != message.raw:  # an update that only changes buttons must repeat the text
+            message.edits.append((time.time(), _readable(raw)))
         message.raw, message.text = raw, _readable(raw)
-        message.edits.append((time.time(), message.text))
         if stored := self._history.get((message.chat_id, message.id)):
             stored["text"] = raw

@@ -8,7 +8,7 @@ import re
 import time
 from urllib.parse import parse_qsl
 
-from .chat import ALICE, NAMES, Call, Chat, ChatService, Message
+from .chat import ADDING_BUTTONS, ALICE, DELETING, NAMES, Call, Chat, ChatService, Message
 from .server import LoopbackServer
 
 BOT_NAME = "rig_bot"
@@ -66,6 +66,15 @@ def _chat_json(chat_id):
     return {"id": chat_id, "type": "supergroup", "title": "Rig group", "is_forum": chat_id < -1002000000000}
 
 
+def _user_json(user):
+    return {"id": user, "is_bot": False, "first_name": NAMES.get(user, "User")}
+
+
+def _buttons(params):
+    rows = json.loads(params.get("reply_markup") or "{}").get("inline_keyboard", [])
+    return {button["text"]: button.get("callback_data") for row in rows for button in row}
+
+
 def _message_json(message):
     return {
         "message_id": message.id,
@@ -119,7 +128,7 @@ class TelegramServer(ChatService, LoopbackServer):
                 "text": text,
                 "entities": entities,
                 "chat": _chat_json(chat.id),
-                "from": {"id": chat.user, "is_bot": False, "first_name": NAMES.get(chat.user, "User")},
+                "from": _user_json(chat.user),
             }
             if chat.thread:
                 message.update(message_thread_id=chat.thread, is_topic_message=True)
@@ -133,6 +142,11 @@ class TelegramServer(ChatService, LoopbackServer):
         """As after a reconnect: the same message, in a new update."""
         with self._lock:
             self._queue(message=self._injected[number])
+
+    def tap(self, chat, message, button_id):
+        query = {"id": f"{chat.user}-{next(self._ids)}", "from": _user_json(chat.user), "chat_instance": "rig"}
+        with self._lock:
+            self._queue(callback_query={**query, "message": _message_json(message), "data": button_id})
 
     def _queue(self, **update):
         self._updates.append({"update_id": next(self._update_ids), **update})
@@ -187,16 +201,23 @@ class TelegramServer(ChatService, LoopbackServer):
         if method == "deleteWebhook" and str(params.get("drop_pending_updates")).lower() == "true":
             self._updates.clear()
         if method == "deleteMessage":
+            self._check(DELETING)
             self._find(params).deleted = True
+        if method == "answerCallbackQuery" and params.get("text"):
+            self.told.append((int(params["callback_query_id"].split("-")[0]), params["text"]))
+        if method == "editMessageReplyMarkup":
+            self._check(ADDING_BUTTONS)
+            if any(len(data.encode()) > 64 for data in _buttons(params).values()):
+                raise _ApiError(400, "Bad Request: BUTTON_DATA_INVALID")
+            self._find(params).buttons = _buttons(params)
         if method not in ("sendMessage", "sendDocument", "editMessageText"):
             return True
 
         raw, text = _texts(params)
-        if status := self._refusal(text):
-            raise _ApiError(status, "Too Many Requests" if status == 429 else "Bad Request: refused by the rig")
+        self._check(text)
         if method == "editMessageText":
             message = self._find(params)
-            message.raw, message.text = raw, text
+            message.raw, message.text, message.buttons = raw, text, _buttons(params)
             message.edits.append((time.time(), text))
         else:
             thread = params.get("message_thread_id") or params.get("direct_messages_topic_id")
@@ -213,8 +234,15 @@ class TelegramServer(ChatService, LoopbackServer):
             self.sent.append(message)
         return _message_json(message)
 
+    def _check(self, text):
+        if status := self._refusal(text):
+            raise _ApiError(status, "Too Many Requests" if status == 429 else "Bad Request: refused by the rig")
+
     def _find(self, params):
         for message in self.sent:
-            if (message.chat_id, message.id) == (int(params["chat_id"]), int(params["message_id"])):
+            if (message.chat_id, message.id) == (
+                int(params["chat_id"]),
+                int(params["message_id"]),
+            ) and not message.deleted:
                 return message
         raise _ApiError(400, "Bad Request: message not found")

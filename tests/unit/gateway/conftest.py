@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from hermes_context_notifier.gateway import coordinator as coordinating
-from hermes_context_notifier.host.chat import Sent
+from hermes_context_notifier.host.native import Sent
 from hermes_context_notifier.logs import reported
 
 
@@ -43,6 +43,7 @@ class FakeChat:
     """Its own `turns` and `session`. `log` has what happened, each with its time."""
 
     key, platform, is_direct, in_thread, anchor = "chat", "telegram", True, False, None
+    can_be_silent, place = True, "bot:chat"
 
     def __init__(self):
         self.turns = self
@@ -50,6 +51,7 @@ class FakeChat:
             current=lambda: self.session_id, writer=lambda: None, effort_override=lambda: None
         )
         self.session_id, self.log, self.failures = "parent", [], []
+        self.shown, self.failed_edits, self.failed_deletes = {}, [], []
         self.current, self.callback, self.delegating, self.dispatch = None, None, False, lambda incoming: False
 
     def note(self, what):
@@ -84,6 +86,24 @@ class FakeChat:
         if self.failures:
             return self.failures.pop(0)
         self.note(text)
+        self.shown[message_id := str(len(self.log))] = text
+        return Sent(True, message_id=message_id)
+
+    send_silently = send
+
+    async def edit(self, message_id, text):
+        if self.failed_edits:
+            return self.failed_edits.pop(0)
+        self.shown[message_id] = text
+        return Sent(True)
+
+    async def delete(self, message_id):
+        if self.failed_deletes:
+            return self.failed_deletes.pop(0)
+        del self.shown[message_id]
+        return Sent(True)
+
+    async def add_buttons(self, message_id, text, buttons):
         return Sent(True)
 
     def after_delivery(self, callback):

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from hermes_context_notifier.gateway.notifier import Notifier
-from hermes_context_notifier.host.chat import Sent
 from hermes_context_notifier.host.limits import Limits
+from hermes_context_notifier.host.native import Sent
 from hermes_context_notifier.turns.turn import Turn
 
 pytestmark = pytest.mark.looptime
