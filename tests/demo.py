@@ -22,8 +22,24 @@ def show(who, text):
 
 def exchange(rig, text, reply, **options):
     show("You", text)
-    for answer in rig.tell(dm(), text, reply, **options):
-        show("Hermes", answer)
+    earlier = rig.messages(dm())
+    report(rig.say(dm(), text, reply, **options), earlier)
+
+
+def tap(rig, label, until):
+    show("You", f"(tap “{label}”)")
+    earlier = rig.messages(dm())
+    rig.telegram.tap(dm(), earlier[-1], earlier[-1].buttons[label])
+    rig.wait_for(lambda: until in rig.texts(dm())[-1])
+    rig.settle()
+    report([message for message in rig.messages(dm()) if message not in earlier], earlier)
+
+
+def report(answers, earlier):
+    for answer in answers:
+        show("Hermes", "\n".join([answer.text, "  ".join(f"[ {label} ]" for label in answer.buttons)]).strip())
+    for gone in (message for message in earlier if message.deleted):
+        show("", f"(deleted: {gone.text.partition(' (')[0]})")
     print()
 
 
@@ -43,7 +59,7 @@ def main():
             if not number:
                 rig.say(dm(), "/title Seed-swap catalogue")
         parent = rig.session_of(dm())
-        exchange(rig, "handoff", [], until="Handed off")
+        tap(rig, "Hand off", until="Handed off")
         print(f"Exported: {', '.join(sorted(rig.exported(parent)))}\nRestarting the gateway…\n", flush=True)
         rig.restart()
         rig.model.responder = answer_from_the_prompt

@@ -30,6 +30,7 @@ UNATTENDED = frozenset({"cron", "subagent", "curator", "webhook", "msgraph_webho
 _PAUSES = (1.0, 2.0, 4.0)
 _LONGEST_PAUSE = 60.0
 _RATE_LIMIT = re.compile(r"\b429\b|rate.?limit|too many requests|flood", re.IGNORECASE)
+_URL_QUERY = re.compile(r"\?\w+=\S*")  # some adapters send their password in it
 _MAY_HAVE_ARRIVED = re.compile(r"time.?out|timed out|^$", re.IGNORECASE)
 
 
@@ -124,7 +125,8 @@ class Sender:
         while not (sent := await call()).ok:
             pause = next(pauses, None)
             if pause is None or not (_is_rate_limit(sent) or (insists and not is_temporary(sent))):
-                log.warning("A message to %s was not %s: %s", self._chat.platform, done, mask(sent.error).text[:200])
+                error = mask(_URL_QUERY.sub("", sent.error)).text[:200]
+                log.warning("A message to %s was not %s: %s", self._chat.platform, done, error)
                 break
             await asyncio.sleep(min(sent.retry_after or pause, _LONGEST_PAUSE))
         return sent

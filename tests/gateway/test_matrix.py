@@ -20,7 +20,7 @@ from platform_steps import (
     warn,
 )
 
-from rig import BOB, STRANGER, Reply, matrix
+from rig import ALICE, BOB, STRANGER, Reply, matrix
 from support import OFFER, PluginRig, words
 
 pytestmark = pytest.mark.matrix
@@ -50,6 +50,16 @@ def test_the_story_in_a_dm(r):
     story(r, matrix.dm())
     name, content = command(r, matrix.dm(), "handoff export", None).document
     assert name.endswith(".txt") and b"the codeword is" in content
+
+
+def test_a_notice_notifies_nobody_and_redacts_the_one_before(r):
+    chat, service = new_thread(), r.services["matrix"]
+    _, offer = warn(r, chat, MENTION)
+    assert offer.params["msgtype"] == "m.notice" and not service.notified(ALICE, offer)
+    (later,) = r.notices(chat, 113_000, **BRIEFLY)
+    assert offer.deleted and OFFER in later
+    assert service.notified(ALICE, command(r, chat, "handoff", "Handed off"))
+    assert "Context: " not in "".join(r.texts(chat))
 
 
 def test_the_story_in_a_thread(r):

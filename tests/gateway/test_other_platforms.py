@@ -21,7 +21,7 @@ from platform_steps import (
 )
 
 from rig import BOB, Reply, bluebubbles, dingtalk, feishu, irc, mattermost, signal, whatsapp
-from support import PluginRig
+from support import OFFER, PluginRig
 
 MENTION = "@rig_bot "
 NUMBERS = itertools.count(1)
@@ -105,6 +105,27 @@ def test_the_story_in_a_dm_with_refused_sends_and_replies_to_the_notice(r, platf
     (request,) = r.wait_for(lambda: r.turns()[turns:])
     assert usage_in(request.text) == []
     r.settle(**BRIEFLY)
+
+
+@each
+def test_the_gauge_is_edited_where_the_platform_can(r, platform):
+    chat, service = platform.group(next(NUMBERS)), r.services[platform.dm().platform]
+    begin(r, chat, MENTION)
+
+    def gauges_after(percent):
+        r.say(chat, f"{MENTION}go on", prompt_tokens=1500 * percent, until="ok", **BRIEFLY)
+        return [(re.search(r"\d+", text)[0], OFFER in text) for text in r.texts(chat) if "Context: " in text]
+
+    gauges_after(70)
+    if platform not in (mattermost, feishu, whatsapp):
+        assert gauges_after(75) == [("70", True), ("75", False)]
+        return
+    assert gauges_after(75) == [("75", True)]
+    service.fail("80%")  # the edit
+    assert gauges_after(80) == [("75", False), ("80", True)]
+    assert gauges_after(90) == [("75", False), ("80", False), ("90", True)]
+    command(r, chat, f"{MENTION}handoff", "Handed off")
+    assert OFFER not in "".join(r.texts(chat))
 
 
 @each

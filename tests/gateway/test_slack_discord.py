@@ -247,7 +247,7 @@ def test_speakers_in_a_shared_thread(r, platform):
     chat, mention = shared(platform)
     codeword = begin(r, chat, mention)
     r.say(chat.by(BOB), f"{mention}I own the billing service", **BRIEFLY)
-    assert "your 2 messages" in command(r, chat.by(BOB), "handoff", "Handed off").text
+    assert "Carried: 2 messages" in command(r, chat.by(BOB), "handoff", "Handed off").text
     record = r.prompt(chat, **BRIEFLY).partition("<handoff_record>")[2].partition("</handoff_record>")[0]
     assert f"user Alice]\n> Decided: the codeword is {codeword}" in record
     assert re.search(r"user Bob\]\n(\(in reply to\).*\n)?> I own the billing service", record)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 HOME = Path(os.environ["HERMES_HOME"])
 PLUGIN = "hermes_plugins.hermes_context_notifier.hermes_context_notifier"
+RECONNECTS = []
 
 
 def orders():
@@ -49,6 +50,14 @@ def hide_names():
     )
 
 
+async def reconnect(adapter):
+    """As after an outage, which gives the adapter a new client."""
+    await asyncio.sleep(0.5)
+    await adapter.disconnect()
+    await adapter.connect(is_reconnect=True)
+    (HOME / f"reconnected-{adapter.platform.value}").touch()
+
+
 def obey(event, gateway, **_):
     if "hide" in orders():
         hide_names()
@@ -56,6 +65,9 @@ def obey(event, gateway, **_):
         entry = gateway.session_store._entries[gateway._session_key_for_source(event.source)]
         entry.updated_at -= timedelta(days=3)
         entry.suspended = hasattr(gateway.session_store, "_route_reset_reason")  # newer hosts have no idle reset
+        return {"action": "skip"}
+    if event.text.endswith("probe: reconnect"):
+        RECONNECTS.append(asyncio.create_task(reconnect(gateway.adapters[event.source.platform])))
         return {"action": "skip"}
     if event.text.startswith("probe: chain"):
         adapter = gateway.adapters[event.source.platform]

@@ -128,3 +128,14 @@ def test_a_users_sentence_that_resembles_a_notice_stays(text):
 def test_words_beside_a_quoted_notice_stay():
     quoted = ":warning: Context: 85% (1.2M/1.5M), gpt-5.5 medium Hermes compacts at 1.5M (window 2M), in about 4 turns."
     assert without_gauges(f"You said {quoted} Never exceed 90K.") == "You said  Never exceed 90K."
+
+
+def test_counts_that_swing_for_no_reason_repeat_no_notice():
+    cycle, settings, told = Cycle(), Settings(), []
+    for stamp, percent in [("a", p) for p in (80, 55, 80, 60, 55, 65, 80, 50, 60, 85)] + [("b", 30), ("b", 80)]:
+        reading = Reading("s", 1000 * percent, Limits(200_000, 100_000, True))
+        cycle = policy.observe(cycle, reading, settings, stamp)
+        if notice := policy.notice_due(cycle, reading, settings, lambda: HandoffGain(0, Activity(), False), 0):
+            cycle = Cycle.load(notice.once_sent.dump())
+            told.append(notice.bucket)
+    assert told == [80, 60, 65, 85, 80]

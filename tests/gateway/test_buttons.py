@@ -1,0 +1,166 @@
+"""Buttons and the gauge on the three platforms that have both, through the real SDKs."""
+
+import itertools
+
+import pytest
+from platform_steps import assert_sound, begin, is_continuation, lines, warn
+
+from rig import ADDING_BUTTONS, BOB, DELETING, STRANGER, discord, slack, telegram
+from support import OFFER, PluginRig
+
+NUMBERS = itertools.count(1)
+PLATFORMS = (telegram, slack, discord)
+each = pytest.mark.parametrize("platform", PLATFORMS, ids=["telegram", "slack", "discord"])
+USED, NOT_YOURS = "That button has been used.", "That button is for someone else's conversation."
+MOVED_ON = "That button was for an earlier session of this chat."
+
+
+@pytest.fixture(scope="module")
+def gateway():
+    with PluginRig(services=[telegram.TelegramServer(), slack.SlackServer(), discord.DiscordServer()]) as rig:
+        yield rig
+
+
+@pytest.fixture
+def r(gateway):
+    yield gateway
+    gateway.configure()
+    assert_sound(gateway)
+
+
+def own(platform):
+    """A conversation that is Alice's alone."""
+    return {telegram: telegram.group, slack: slack.dm_thread, discord: discord.dm}[platform](next(NUMBERS))
+
+
+def shared(platform):
+    number = next(NUMBERS)
+    return (
+        (telegram.topic(7, number), "") if platform is telegram else (platform.thread(number), f"{platform.MENTION} ")
+    )
+
+
+def tap(r, chat, message, button_id, until):
+    """Gives the message that answers the tap."""
+    before = list(r.messages(chat))
+    r.services[chat.platform].tap(chat, message, button_id)
+    (answer,) = r.wait_for(lambda: [m for m in r.messages(chat) if until in m.text and m not in before], what=until)
+    r.settle()
+    return answer
+
+
+def refusal(r, chat, message, button_id):
+    """Gives what the tapper alone is told."""
+    service = r.services[chat.platform]
+    before = len(service.told)
+    service.tap(chat, message, button_id)
+    ((user, text),) = r.wait_for(lambda: service.told[before:], what="an answer to the tap")
+    r.settle()
+    assert user == chat.user
+    return text
+
+
+def gauges(r, chat):
+    return [message for message in r.messages(chat) if "Context: " in message.text]
+
+
+@each
+def test_hand_off_and_undo_each_work_once(r, platform):
+    chat = own(platform)
+    codeword, offer = warn(r, chat)
+    buttons, turns = dict(offer.buttons), len(r.turns())
+    assert list(buttons) == ["Hand off", "Mute"]
+    r.services[chat.platform].tap(chat, offer, buttons["Hand off"])  # a double tap
+    receipt = tap(r, chat, offer, buttons["Hand off"], "Handed off")
+    assert offer.deleted and list(receipt.buttons) == ["Undo"] and len(r.turns()) == turns
+    assert refusal(r, chat, offer, buttons["Hand off"]) == USED
+    assert refusal(r, chat, offer, buttons["Mute"]) == MOVED_ON
+    assert is_continuation(r, chat, codeword)
+
+    undo, text = receipt.buttons["Undo"], receipt.text
+    tap(r, chat, receipt, undo, "Back on")
+    assert not receipt.buttons and receipt.text == text
+    assert refusal(r, chat, receipt, undo) == USED
+    assert not is_continuation(r, chat, codeword)
+
+
+@each
+def test_in_a_shared_thread_a_member_may_tap_and_a_stranger_may_not(r, platform):
+    chat, mention = shared(platform)
+    _, offer = warn(r, chat, mention)
+    for button_id in offer.buttons.values():
+        assert refusal(r, chat.by(STRANGER), offer, button_id) == NOT_YOURS
+    assert len(offer.buttons) == 2
+    tap(r, chat.by(BOB), offer, offer.buttons["Mute"], "🔕")
+    assert r.notices(chat, 136_000, f"{mention}go on", expected=False) == []
+
+
+def test_a_member_cannot_tap_for_anothers_conversation(r):
+    chat = own(telegram)
+    begin(r, chat.by(BOB))
+    _, offer = warn(r, chat)
+    sessions = r.session_of(chat), r.session_of(chat.by(BOB))
+    assert refusal(r, chat.by(BOB), offer, offer.buttons["Hand off"]) == NOT_YOURS
+    assert refusal(r, chat, offer, offer.buttons["Hand off"][:-4] + "none") == MOVED_ON
+    assert (r.session_of(chat), r.session_of(chat.by(BOB))) == sessions
+
+
+@each
+def test_each_notice_replaces_the_one_before(r, platform):
+    chat = own(platform)
+    service = r.services[chat.platform]
+    begin(r, chat)
+    for percent in (50, 55, 65, 70, 75, 80, 90):
+        if percent == 75:  # Slack's edit, and the others' deletion
+            service.fail("75%" if platform is slack else DELETING, status=429)
+            service.fail(ADDING_BUTTONS, status=429)
+        r.say(chat, "go on", prompt_tokens=1500 * percent)
+        (gauge,) = gauges(r, chat)
+        assert f"Context: {percent}%" in lines(gauge)[0] and (OFFER in gauge.text) == bool(gauge.buttons) == (
+            percent > 60
+        )
+    sent = [m for m in service.sent if m.chat_id == chat.id and "Context: " in m.text]
+    if platform is slack:  # a new message for each emoji and for the first offer
+        assert [len(message.edits) for message in sent] == [1, 0, 2, 0]
+    else:
+        assert len(sent) == 7 and not any(message.edits for message in sent)
+    if platform is discord:
+        assert all(message.params["flags"] & discord.SUPPRESS_NOTIFICATIONS for message in sent)
+
+
+def test_buttons_survive_a_restart_and_a_reconnect(r):
+    offers = {chat: warn(r, chat)[1] for chat in map(own, PLATFORMS)}
+    r.restart()
+    r.settle()
+    receipts = {chat: tap(r, chat, offer, offer.buttons["Hand off"], "Handed off") for chat, offer in offers.items()}
+    for chat, receipt in receipts.items():
+        service = r.services[chat.platform]
+        r.send(chat, "probe: reconnect")
+        r.wait_for((r.home / f"reconnected-{chat.platform}").exists, 90, f"{service.platform} to reconnect")
+        r.settle(1)
+        tap(r, chat, receipt, receipt.buttons["Undo"], "Back on")
+
+
+def test_hermes_other_access_rules_and_a_telegram_that_always_rings():
+    extra = {"group_allow_admin_from": ["1001"], "allow_from": ["1001", "1002"]}
+    options = {
+        "config": {"platforms": {"telegram": {"extra": extra}}},
+        "env": {
+            "HERMES_TELEGRAM_NOTIFICATIONS": "all",
+            "TELEGRAM_ALLOWED_USERS": "*",
+            "DISCORD_ALLOWED_ROLES": str(discord.ROLE),
+        },
+    }
+    with PluginRig(services=[telegram.TelegramServer(), discord.DiscordServer()], **options) as r:
+        chat, _ = shared(telegram)
+        _, offer = warn(r, chat)
+        r.say(chat, "go on", prompt_tokens=113_000)
+        assert gauges(r, chat) == [offer] and "75%" in offer.text and "disable_notification" not in offer.params
+        assert "Only people who may run /new" in refusal(r, chat.by(BOB), offer, offer.buttons["Hand off"])
+        assert refusal(r, chat.by(STRANGER), offer, offer.buttons["Hand off"]) == NOT_YOURS
+        tap(r, chat, offer, offer.buttons["Hand off"], "Handed off")
+
+        chat, mention = shared(discord)
+        _, offer = warn(r, chat, mention)
+        tap(r, chat.by(STRANGER), offer, offer.buttons["Hand off"], "Handed off")
+        assert_sound(r)
