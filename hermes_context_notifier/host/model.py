@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ..text.transcript import tokens
-from . import AUXILIARY_TASK
+from . import AUXILIARY_TASK, private
 
 _TIMEOUT = 180.0  # unless the operator has set one
 _REFUSALS = (400, 403, 413, 422, 451)
@@ -61,21 +61,19 @@ def ask(
 
     The answer follows the JSON `schema` where the provider can enforce one.
     """
-    from agent import auxiliary_client as hermes
-
     provider, client, model = _connect(_route(route))
     base_url = str(getattr(client, "base_url", ""))
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
 
     def request(temperature: float | None, body: Mapping[str, Any]) -> Any:
-        arguments = hermes._build_call_kwargs(
+        arguments = _private("call_arguments")(
             provider,
             model,
             messages,
             temperature=temperature,
             max_tokens=8000,
-            timeout=hermes._get_task_timeout(AUXILIARY_TASK, _TIMEOUT),
-            extra_body={**body, **hermes._get_task_extra_body(AUXILIARY_TASK)},
+            timeout=_private("task_timeout")(AUXILIARY_TASK, _TIMEOUT),
+            extra_body={**body, **_private("task_body")(AUXILIARY_TASK)},
             base_url=base_url,
         )
         return client.chat.completions.create(**arguments)
@@ -112,27 +110,31 @@ def response_format(schema: Mapping[str, Any]) -> dict[str, Any]:
     return {"type": "json_schema", "json_schema": {"name": "minutes", "strict": True, "schema": schema}}
 
 
+def _private(need: str) -> Any:
+    from agent import auxiliary_client
+
+    if (function := private.find(auxiliary_client, need)) is None:
+        raise NoModel(private.describe(need))
+    return function
+
+
 def _status(error: Exception) -> object:
     return getattr(error, "status_code", None)
 
 
 def _configured() -> _Route:
-    from agent import auxiliary_client as hermes
-
-    chosen = _Route(*hermes._resolve_task_provider_model(AUXILIARY_TASK))
+    chosen = _Route(*_private("task_route")(AUXILIARY_TASK))
     if chosen.provider.lower() not in ("auto", "main"):
         return chosen
     # Hermes ignores a server that needs no key, and would send its text to the main provider.
-    base_url = str(hermes._get_auxiliary_task_config(AUXILIARY_TASK).get("base_url") or "").strip()
+    base_url = str(_private("task_config")(AUXILIARY_TASK).get("base_url") or "").strip()
     return chosen._replace(provider="custom" if base_url else "auto", base_url=base_url)
 
 
 def _route(own: Mapping[str, Any] | None) -> _Route:
-    from agent import auxiliary_client as hermes
-
     chosen = _configured()
     if chosen.provider.lower() == "custom" and not chosen.base_url:
-        return chosen._replace(base_url=hermes._current_custom_base_url())
+        return chosen._replace(base_url=_private("custom_endpoint")())
     if chosen.provider != "auto":
         return chosen
     if not own or not own.get("model"):
@@ -143,15 +145,15 @@ def _route(own: Mapping[str, Any] | None) -> _Route:
 
 def _connect(route: _Route) -> tuple[str, Any, str]:
     """The provider's name, a client that points where `route` says, and the model's name."""
-    from agent import auxiliary_client as hermes
+    from agent.auxiliary_client import resolve_provider_client
 
     wanted = endpoint(route.base_url)
     # Some providers' clients ignore the address that they are given; a plain one does not.
     for provider in dict.fromkeys([route.provider, "custom"]):
-        kind = hermes._normalize_aux_provider(provider)
+        kind = _private("provider_name")(provider)
         if kind == "auto" or (kind == "custom" and not wanted):
             continue  # Hermes would look for any provider that has a key
-        client, model = hermes.resolve_provider_client(
+        client, model = resolve_provider_client(
             provider,
             route.model,
             explicit_base_url=route.base_url or None,

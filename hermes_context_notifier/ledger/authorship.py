@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..history import SEED_OPENINGS
@@ -32,6 +33,12 @@ def split_message(message: Message, home: Path) -> tuple[str, str]:
         content, _, last = body.rpartition("\n\n")
         caption = last if content and (not copies or content.endswith("\n")) else ""
     return _NOT_THEIRS.sub("", caption), text[files[0].end() : len(text) - len(caption)]
+
+
+def without_files(message: Message, home: Path) -> Message:
+    """`message` as the extracting model gets it. A small one loses the caption behind a file's text."""
+    caption, attached = split_message(message, home) if message.role == "user" else ("", "")
+    return replace(message, text=f"{caption.strip()} [a file]".lstrip()) if attached else message
 
 
 def _copy_of(path: Path, home: Path) -> str:

@@ -120,6 +120,8 @@ class _Said:
         other = self._best(item, claim, [each for each in self._sentences if each.author != THE_USER], known)
         if item.kind == "yes" and own and self._is_only_a_reply(own, claim, other):
             return self._answered(item, own.at)
+        if item.kind == "yes" and own and not other and not (item.replaces or replies.takes_a_side(own.text)):
+            return None
         if len(claim) < 2 and not item.reverses:
             return None
         if own and (not other or not self._is_proposal(item, claim, own, other)):

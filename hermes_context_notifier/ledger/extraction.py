@@ -12,7 +12,7 @@ from ..history import Chain, Part, sessions
 from ..home import Home
 from ..host.model import Answer, NoModel, Refused
 from ..text.transcript import Message
-from . import decisions, evidence, findings, progress, rewrites, summaries
+from . import authorship, decisions, evidence, findings, progress, rewrites, summaries
 from .findings import Findings, Unreadable
 from .progress import Progress
 
@@ -139,8 +139,9 @@ class _Run:
         sessions_so_far = self._chain.sessions[: self._chain.sessions.index(self._part.sessions[-1]) + 1]
         earlier = summaries.summary_of(self._store, sessions_so_far, self._chain.undone)
         known = decisions.current(self._store, self._chain)
+        shown = [authorship.without_files(message, self._home.path) for message in batch]
         try:
-            self._record(batch, self._call(findings.material(batch, known, earlier)), earlier)
+            self._record(batch, self._call(findings.material(shown, known, earlier)), earlier)
         except (Refused, Unreadable) as error:
             if isinstance(error, Unreadable) and self.state.failures + 1 < _UNREADABLE_TRIES:
                 raise

@@ -69,6 +69,11 @@ def corrects(reply: str) -> bool:
     return len(said) > 1 and bool(_REFUSAL.fullmatch(said[0])) and not _REFUSAL.match(said[1])
 
 
+def takes_a_side(reply: str) -> bool:
+    """Whether the reply opens with a yes or a no, whatever follows."""
+    return agrees(reply, mildly=True) or corrects(reply)
+
+
 def only_asks(sentence: str) -> bool:
     """Whether `sentence` is a question, and not a request in the form of one."""
     return sentences.is_question(sentence) and not _REQUEST.search(sentences.comparable(sentence))

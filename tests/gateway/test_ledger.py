@@ -47,7 +47,6 @@ def test_undo_after_retry_takes_a_decision_and_the_summary_back(r):
         r.wait_for(lambda word=word: len(stored(r, word)) == 2)
     r.say(chat, "/retry", "again", until="again", quiet=0.8)
     r.say(chat, "/undo")
-    r.say(chat, "go on")
     r.hand_off(chat)
     prompt = r.prompt(chat)
     assert "walrus" not in prompt and "D1 [decisions] we keep leeks" in prompt

@@ -134,7 +134,9 @@ def test_a_caption_is_the_users_and_the_file_is_not(home, caption, copy):
     note = f"[The user sent a text document: 'notes.txt'. The file is also saved at: {path}]"
     home.chat("s", f"{note}\n\n[Content of notes.txt]:\n{content}{caption}".strip(), "Read.", "Yes, thanks.")
     answer = findings(pointer(1, "Always pay the roofer in cash."), pointer(1, "Never share these notes"))
-    assert [d.wording for d in extract(home, answer) if d.confirmed] == ([caption.strip()] if caption else [])
+    sent = []
+    assert [d.wording for d in extract(home, answer, sent) if d.confirmed] == ([caption.strip()] if caption else [])
+    assert "roofer" not in str(sent) and caption.strip() in str(sent)
 
 
 @pytest.mark.parametrize("pasted", ["They wrote:\n> {}", "The log:\n```\n{}\n```"])
