@@ -52,9 +52,13 @@ class ModelRequest:
         return text_of(next(contents, None)).startswith(text)
 
     def opening_with(self, text: str) -> "ModelRequest":
-        """The request with `text` before the first message in the user's role, and answered."""
-        at = next((at for at, message in enumerate(self._messages) if message.get("role") == "user"), 0)
-        added = [self._message("user", text), self._message("assistant", "✓")]
+        """The request with `text` as its first message after the system's, and answered."""
+        # Not before the first in the user's role, which after a compaction may be a tool's result.
+        roles = [message.get("role") for message in self._messages]
+        at = next((at for at, role in enumerate(roles) if role not in ("system", "developer")), len(roles))
+        added = [self._message("user", text)]
+        if roles[at : at + 1] == ["user"]:
+            added.append(self._message("assistant", "✓"))
         messages = [*self._messages[:at], *added, *self._messages[at:]]
         return ModelRequest({**self._arguments, self._field: messages}, self._api_mode)
 
@@ -91,6 +95,9 @@ class ModelRequest:
         content = message.get("content") or ""
         if isinstance(content, str):
             return {**message, "content": f"{content}\n\n{text}"}
+        # Hermes makes a part of a string while it bears a cache mark. The words must be the same in both forms.
+        if (last := content[-1]).get("type") == "text":
+            return {**message, "content": [*content[:-1], {**last, "text": f"{last['text']}\n\n{text}"}]}
         kind = {"codex_responses": {"type": "input_text"}, "bedrock_converse": {}}.get(self._api_mode, {"type": "text"})
         return {**message, "content": [*content, {**kind, "text": text}]}
 

@@ -43,7 +43,7 @@ class Rig:
     """plugin_dir: a plugin directory, a list of them, or None; each is copied in and enabled.
     config: merged over the rig's config.yaml. env: added to the gateway's (None removes a name).
     models: further {name: context window} for /model. services: the ChatServices (Telegram by default).
-    allowed: user ids; empty means
+    model_api: the model's server class, chat completions by default. allowed: user ids; empty means
     Hermes' pairing mode. start=False leaves the gateway down, to prepare the home first."""
 
     def __init__(
@@ -53,6 +53,7 @@ class Rig:
         context_length=200_000,
         model="rig-model",
         models=None,
+        model_api=ModelServer,
         config=None,
         env=None,
         python=None,
@@ -62,12 +63,12 @@ class Rig:
         start=True,
     ):
         self.services = {s.platform: s for s in services or [TelegramServer()]}
-        extras = sorted({extra for s in self.services.values() for extra in s.extras})
+        extras = sorted({extra for end in (model_api, *self.services.values()) for extra in end.extras})
         self.python = Path(python or hermes_python(*extras)).absolute()
         self.version = hermes_version(self.python)
         self.root = Path(tempfile.mkdtemp(prefix="hermes-rig-"))
         self.home = self.root / home / "hermes"  # newer hosts refuse ~/.hermes under pytest
-        self.model = ModelServer({model: context_length, **(models or {})})
+        self.model = model_api({model: context_length, **(models or {})})
         self.telegram = self.services.get("telegram")
         self.process = None
         self.startup_seconds = None
@@ -78,9 +79,6 @@ class Rig:
         self.config = {
             "model": {
                 "default": model,
-                "provider": "custom",
-                "base_url": self.model.url + "/v1",
-                "api_key": "rig-placeholder",
                 "context_length": context_length,
                 "switch_context_confirm_tokens": 0,
             },
@@ -101,6 +99,7 @@ class Rig:
             "onboarding": {"profile_build": "off"},
             "approvals": {"destructive_slash_confirm": False},
         }
+        _merge(self.config, self.model.config())
         if models:  # a configured window would pin every model; let Hermes ask /v1/models
             del self.config["model"]["context_length"]
         for service in self.services.values():

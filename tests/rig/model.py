@@ -1,4 +1,4 @@
-"""A scripted OpenAI-compatible chat-completions server."""
+"""A scripted OpenAI-compatible chat-completions server, and what the servers of other model APIs share with it."""
 
 import json
 import time
@@ -31,13 +31,19 @@ class ModelRequest:
     body: dict
     size: int
     reply: Reply | None = None
+    fault: str | None = None  # the rule of the API that it broke, for which it got a 400
 
     def as_offered(self, call):
         """Newer hosts offer some tools only through `tool_call`, and list them in `tool_search`."""
-        tools = {tool["function"]["name"]: tool["function"] for tool in self.body.get("tools", ())}
+        tools = {tool["name"]: tool for tool in (each.get("function", each) for each in self.body.get("tools", ()))}
         if call[0] in tools or f"- {call[0]}:" not in tools.get("tool_search", {}).get("description", ""):
             return call
         return "tool_call", {"calls": [{"name": call[0], "arguments": call[1]}]}
+
+    def counts(self):
+        """The tokens to report for the whole prompt, and for the reply."""
+        prompt = self.size // 4 if self.reply.prompt_tokens is None else self.reply.prompt_tokens
+        return prompt, self.reply.output_tokens or len(self.reply.text) // 4 + 1
 
     @property
     def is_agent(self):
@@ -63,9 +69,28 @@ def _text_of(message):
     return content if isinstance(content, str) else "\n".join(p.get("text", "") for p in content)
 
 
+def open_stream(http):
+    """Start a response of server-sent events."""
+    http.send_response(200)
+    http.send_header("Content-Type", "text/event-stream")
+    http.send_header("Connection", "close")
+    http.end_headers()
+
+
+def send_events(http, events):
+    """A whole response of events that are named by their `type`."""
+    open_stream(http)
+    for event in events:
+        http.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+
 class ModelServer(LoopbackServer):
     """An agent request gets the first matching scripted Reply, else responder(request), else
     Reply(). Any other request gets responder(request), else aux_reply."""
+
+    path = "/v1/chat/completions"
+    request_type = ModelRequest
+    extras = ()  # pip requirements that Hermes needs for this API
 
     def __init__(self, models):
         self.models = dict(models)  # name -> context window
@@ -75,6 +100,14 @@ class ModelServer(LoopbackServer):
         self.in_flight = 0
         self._script = []
         super().__init__()
+
+    def config(self):
+        """What points Hermes here, in config.yaml."""
+        return {"model": {"provider": "custom", "base_url": self.url + "/v1", "api_key": "rig-placeholder"}}
+
+    def faults(self, body):
+        """Each rule of the API that a request breaks."""
+        return iter(())
 
     def script(self, *replies, when=""):
         """Queue replies for agent requests whose last user message contains `when`."""
@@ -98,26 +131,28 @@ class ModelServer(LoopbackServer):
         if http.path == "/v1/models":
             listed = [{"id": n, "object": "model", "context_length": c} for n, c in self.models.items()]
             return http.send_json({"object": "list", "data": listed})
-        if http.path != "/v1/chat/completions":
+        if http.path.partition("?")[0] != self.path:
             return http.send_json({"error": {"message": "not found"}}, 404)
-        request = ModelRequest(time.time(), json.loads(body), len(body))
+        request = self.request_type(time.time(), json.loads(body), len(body))
+        request.fault = next(self.faults(request.body), None)
         with self._lock:
             self.requests.append(request)
             self.in_flight += 1
         try:
-            request.reply = self._choose(request)
-            time.sleep(request.reply.delay)
-            self._answer(http, request, request.reply)
+            reply = request.reply = Reply(request.fault, status=400) if request.fault else self._choose(request)
+            time.sleep(reply.delay)
+            if reply.status == 200:
+                self._answer(http, request, reply)
+            else:
+                kind = "invalid_request_error" if request.fault else "rig_error"
+                http.send_json({"error": {"message": reply.text, "type": kind}}, reply.status)
         finally:
             with self._lock:
                 self.in_flight -= 1
                 self.last_activity = time.time()
 
     def _answer(self, http, request, reply):
-        if reply.status != 200:
-            return http.send_json({"error": {"message": reply.text, "type": "rig_error"}}, reply.status)
-        prompt = request.size // 4 if reply.prompt_tokens is None else reply.prompt_tokens
-        output = reply.output_tokens or len(reply.text) // 4 + 1
+        prompt, output = request.counts()
         usage = (
             {
                 "usage": {
@@ -156,10 +191,7 @@ class ModelServer(LoopbackServer):
             chunk = {**head, "object": "chat.completion.chunk", **fields}
             http.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
 
-        http.send_response(200)
-        http.send_header("Content-Type", "text/event-stream")
-        http.send_header("Connection", "close")
-        http.end_headers()
+        open_stream(http)
         step = max(16, len(reply.text) // 20)
         deltas = [{"role": "assistant"}]
         deltas += [{"content": reply.text[i : i + step]} for i in range(0, len(reply.text), step)]

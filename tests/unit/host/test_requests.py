@@ -47,3 +47,23 @@ def test_it_follows_a_users_message_through_a_cache_mark_and_past_its_twin():
     later = {"messages": [ASK, {"role": "assistant", "content": "done"}, marked]}
     amended = ModelRequest(later, "chat_completions").with_additions([addition])["messages"]
     assert [message["content"] for message in amended] == ["go\n\nRULE", "done", marked["content"]]
+
+
+@pytest.mark.parametrize("mode", ["chat_completions", "anthropic_messages"])
+def test_the_cached_words_stay_the_same_when_the_cache_mark_moves_on(mode):
+    marked = {"role": "user", "content": [{"type": "text", "text": "go", **CACHED}]}
+    first = ModelRequest({"messages": [marked]}, mode)
+    later = ModelRequest({"messages": [ASK, *FORMATS[mode](1)]}, mode)
+    once, again = (each.with_additions([first.addition("RULE")])["messages"][0]["content"] for each in (first, later))
+    assert once == [{"type": "text", "text": again, **CACHED}] and marked["content"][0]["text"] == "go"
+
+
+@pytest.mark.parametrize("mode", FORMATS)
+def test_an_opening_comes_first_and_parts_no_call_from_its_result(mode):
+    field, step = "input" if mode == "codex_responses" else "messages", FORMATS[mode](1)
+    system = [{"role": "system", "content": "be brief"}] * (mode == "chat_completions")
+    for rest, roles in (([ASK, *step], ["user", "assistant"]), ([*step, ASK], ["user"])):
+        opened = ModelRequest({field: [*system, *rest]}, mode).opening_with("RECORD")
+        messages = opened.with_additions([])[field]
+        assert opened.opens_with("RECORD") and messages[: len(system)] == system and messages[-len(rest) :] == rest
+        assert [message["role"] for message in messages[len(system) : -len(rest)]] == roles
