@@ -22,6 +22,7 @@ VERBS = {
     "create": ("packets", "create", "write a handoff packet for a repository"),
     "resume": ("packets", "resume", "print a packet's resume prompt"),
     "check": ("check", "check", "find out whether the plugin works, and what to do if not"),
+    "install-tab": ("tab", "install", "put the Context tab in Hermes' dashboard, after installing a wheel"),
     "forget": ("forget", "forget", "remove what the plugin has stored"),
 }
 
@@ -37,7 +38,9 @@ def build_parser(prog: str, verbs: Sequence[str] = tuple(VERBS)) -> argparse.Arg
     parser.add_argument("-p", "--profile", metavar="NAME", help="a Hermes profile")
     subparsers = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
     for verb, (module_name, function, meaning) in VERBS.items():
-        own = subparsers.add_parser(verb, help=meaning, description=meaning.capitalize() + ".", allow_abbrev=False)
+        own = subparsers.add_parser(
+            verb, help=meaning, description=f"{meaning[0].upper()}{meaning[1:]}.", allow_abbrev=False
+        )
         if verb in verbs:
             module = importlib.import_module(f".{module_name}", __name__)
             getattr(module, f"add_{function}_arguments")(own)

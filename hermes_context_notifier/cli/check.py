@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from .. import NAME, continuity
+from ..commands.listing import gateway_state
 from ..core.errors import Refusal
 from ..handoff import chains, journal
 from ..home import Home
@@ -16,7 +17,7 @@ from ..host.config import section
 from ..settings.configuration import PATH
 from ..settings.platforms import allowlist
 from ..store import StoreUnusable
-from . import common
+from . import common, tab
 
 _OLDER_PLUGIN = "dialogue-handoff"
 
@@ -107,6 +108,10 @@ def _installation(home: Home) -> Iterator[Finding]:
     for name in sorted(name for name in enabled if name.rpartition("/")[2] == _OLDER_PLUGIN):
         text = f"The older plugin {name} is still enabled, so both write and inject continuity files."
         yield Finding("problem", text, f"Run `hermes plugins disable {name}`; its files and variables keep working.")
+    if tab.is_out_of_date(home.path):
+        yield Finding(
+            "warning", "The dashboard's Context tab is from another release.", "Run `hermes carry install-tab`."
+        )
     if plugins.get("isolation") == "host":
         text = "Notices and chat commands are off, because plugins.isolation: host hides the gateway."
         yield Finding("problem", text, "Remove that setting to run plugins in Hermes' own process.")
@@ -132,12 +137,12 @@ def _state(home: Home) -> Iterator[Finding]:
             f"{len(unfinished)} handoff(s) under way or interrupted.",
             "The gateway's next start settles them.",
         )
-    running = config.gateway_pids(home.path) if importlib.util.find_spec("gateway") else set()
-    if not running:
+    gateway = gateway_state(home)
+    if gateway == "stopped":
         yield Finding(
             "warning", "No gateway is running.", "Chats need one: run `hermes gateway start`, and check again."
         )
-    elif seen.get("pid") in running:
+    elif gateway == "running":
         yield Finding("ok", "The running gateway has loaded the plugin.")
     else:
         yield Finding("problem", "The running gateway has not loaded the plugin.", "Run `hermes gateway restart`.")

@@ -1,19 +1,21 @@
 """The live conversations of a home, for every front end. All text in them is masked, and on one line."""
 
 import contextlib
+import importlib.util
+import json
 import math
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict, get_args
 
 from .. import activity
 from ..core.errors import Refusal
 from ..history import conversations
 from ..history.conversations import Conversation
 from ..home import Home
-from ..host import overview
+from ..host import config, overview
 from ..host.database import Database
 from ..host.overview import Label
 from ..masking import mask
@@ -25,7 +27,12 @@ from ..usage.gain import URGENT
 from ..usage.weight import weigh
 
 LIMIT = 30
-ORDERS = ("fullest", "forecast", "recent", "user", "platform", "title")
+Order = Literal["fullest", "forecast", "recent", "user", "platform", "title"]
+ORDERS = get_args(Order)
+
+
+class DatabaseUnusable(Refusal):
+    """Hermes' database is missing or damaged."""
 
 
 class Listed(TypedDict):
@@ -65,7 +72,7 @@ def listing_of(
     *,
     platform: str = "",
     search: str = "",
-    order: str = ORDERS[0],
+    order: Order = "fullest",
     reverse: bool = False,
     limit: int = LIMIT,
 ) -> Listing:
@@ -73,7 +80,7 @@ def listing_of(
     store, platform = home.store, platform.strip().lower()
     with store.reading():
         totals, known = activity.totals(store, platform), conversations.sessions_by_platform(store)
-        if not known:  # Hermes may have no database yet
+        if not known and not home.database_path.exists():  # Hermes makes it with its first chat
             return Listing(conversations=[], matching=0, live=0, near_wall=0, totals=totals, platforms={})
         with hermes_database(home) as database:
             continuing = overview.continuing_sessions(database)
@@ -98,17 +105,29 @@ def listing_of(
     )
 
 
+def gateway_state(home: Home) -> Literal["running", "stopped", "without_plugin"]:
+    """Whether a gateway serves `home`, and has loaded the plugin."""
+    running = config.gateway_pids(home.path) if importlib.util.find_spec("gateway") else set()
+    if not running:
+        return "stopped"
+    return "running" if json.loads(home.store.note("gateway") or "{}").get("pid") in running else "without_plugin"
+
+
 @contextlib.contextmanager
 def hermes_database(home: Home) -> Iterator[Database]:
-    """Like `Home.database`, but damage that shows only in a query is named as Hermes', and not taken for ours."""
-    with home.database() as database:
+    """Like `Home.database`, but raises DatabaseUnusable, also for damage that only a query finds."""
+    with contextlib.ExitStack() as stack:
+        try:
+            database = stack.enter_context(home.database())
+        except Refusal as refusal:
+            raise DatabaseUnusable(*refusal.args) from refusal
         try:
             yield database
         except sqlite3.DatabaseError as error:
             if isinstance(error, sqlite3.OperationalError):
                 raise
-            home.store.verify()
-            raise Refusal.of("database_unreadable", path=database.path, detail=error) from error
+            home.store.verify()  # the damage may be ours
+            raise DatabaseUnusable.of("database_unreadable", path=database.path, detail=error) from error
 
 
 def describe(home: Home, database: Database, chosen: list[Conversation]) -> list[Listed]:

@@ -22,19 +22,20 @@ class Label(NamedTuple):
     chat: str = ""  # the name of a group or channel
     title: str = ""
     is_ended: bool = False
+    started_at: float = 0.0
 
 
 def labels(database: Database, session_ids: Collection[str]) -> dict[str, Label]:
     """The labels of those of the sessions that exist."""
     rows = database.connection.execute(
         f"SELECT id, session_key, source, coalesce(nullif({_ORIGIN.format('user_name')}, ''), user_id),"
-        f" CASE WHEN chat_type != 'dm' THEN coalesce({_ORIGIN.format('chat_name')}, chat_id) END, title, end_reason"
-        " FROM sessions WHERE id IN (SELECT value FROM json_each(?))",
+        f" CASE WHEN chat_type != 'dm' THEN coalesce({_ORIGIN.format('chat_name')}, chat_id) END, title, end_reason,"
+        " started_at FROM sessions WHERE id IN (SELECT value FROM json_each(?))",
         (json.dumps([*session_ids]),),
     )
     return {
-        session_id: Label(key or "", platform, user or "", chat or "", title or "", bool(end))
-        for session_id, key, platform, user, chat, title, end in rows
+        session_id: Label(key or "", platform, user or "", chat or "", title or "", bool(end), started_at)
+        for session_id, key, platform, user, chat, title, end, started_at in rows
     }
 
 

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from dashboard.server import Dashboard
 from rig.host import UV
 from support import CHECKOUT, NAME, PluginRig, on_newer_host
 
@@ -95,6 +96,12 @@ def test_from_a_wheel_through_the_entry_point(wheel):
     with PluginRig([], config={"plugins": {"enabled": [NAME]}}, env={"PYTHONPATH": site}) as r:
         assert_main_job(r)
         assert "verified" in r.run(r.python, site / "bin" / "hermes-handoff", "chains").stdout
+        assert "is now in" in r.carry("install-tab").stdout
+        with Dashboard(r) as dashboard:
+            assert dashboard.get("conversations")["totals"]["handoffs"] == 1
+            assert "register(" in dashboard.client.get(f"{dashboard.url}/dashboard-plugins/{NAME}/index.js").text
+        r.restart()  # the folder that holds only the tab must not hide the wheel
+        assert r.notices(r.new_dm(), 80_000)
 
 
 def test_packets_work_where_hermes_is_not_installed(wheel, tmp_path):

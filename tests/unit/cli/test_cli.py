@@ -243,3 +243,15 @@ def test_a_clipped_brief_is_not_passed_over_in_silence(home, capsys, tmp_path, f
     (tmp_path / "brief").write_text("password=hunter2222\n\n" + "Mend the importer.\n" * lines)
     assert main(["continue", "s", flag, "--brief", str(tmp_path / "brief")]) == 0
     assert ("the brief is clipped" in capsys.readouterr().err) == (lines > 3)
+
+
+def test_the_tab_is_copied_and_renewed_but_a_clones_own_is_left_alone(home, run):
+    folder = home.path / "plugins" / NAME / "dashboard"
+    assert run("install-tab", "--json") == {"folder": str(folder), "changed": True} and "already" in run("install-tab")
+    (folder / "index.js").write_text("older")
+    assert "Run `hermes carry install-tab`." in run("check", status=1)
+    run("install-tab")
+    assert (folder / "index.js").read_bytes() == (CHECKOUT / "dashboard" / "index.js").read_bytes()
+    (folder.parent / "hermes_context_notifier").mkdir()
+    (folder / "index.js").write_text("the clone's")
+    assert "already" in run("install-tab") and (folder / "index.js").read_text() == "the clone's"

@@ -1,0 +1,605 @@
+// The Context tab. Hermes loads this file as it is, and supplies React and the components.
+// People's text only ever becomes a React child, so it stays text.
+(function () {
+  "use strict";
+
+  const NAME = "hermes-context-notifier";
+  const { React, authedFetch, components } = window.__HERMES_PLUGIN_SDK__;
+  const { Badge, Button, Card, CardContent, CardHeader, CardTitle, Input, Select, SelectOption } = components;
+  const { createElement: h, Fragment, useEffect, useRef, useState } = React;
+
+  const REFRESH_MS = 5000;
+  const PAGE_SIZE = 30;
+  const SOON = 62; // percent of the wall, as in the verdicts
+  const URGENT = 85;
+
+  // -- Words and figures --
+
+  function size(tokens) {
+    const thousands = Math.round(tokens / 1000);
+    if (tokens < 1000) return String(tokens);
+    return thousands < 1000 ? `${thousands}K` : `${Number((tokens / 1e6).toFixed(1))}M`;
+  }
+
+  const count = (number, noun, plural = `${noun}s`) => `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
+  const levelOf = (percent) => (percent >= URGENT ? "urgent" : percent >= SOON ? "soon" : "fine");
+  const nameOf = (row) => row.user || row.chat || (row.key.startsWith("terminal:") ? "Terminal" : "Unknown");
+  const TIME = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  const when = (time) => TIME.format(new Date(time));
+
+  function ago(time) {
+    const minutes = Math.floor((Date.now() - new Date(time)) / 60000);
+    if (minutes < 60) return minutes < 1 ? "just now" : `${minutes} min ago`;
+    return minutes < 1440 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} d ago`;
+  }
+
+  function forecastOf(row) {
+    if (row.percent >= 100) return "at the wall";
+    return row.turns_left ? `${count(row.turns_left, "turn")} left` : "";
+  }
+
+  // A sentence of ours, with its `commands` set as code.
+  const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", { key: index }, part) : part));
+
+  // -- Requests --
+
+  // Resolves to the response, or rejects with {problem, remedy}.
+  async function request(path, query, method = "GET") {
+    const given = Object.entries(query).filter(([, value]) => value);
+    const response = await authedFetch(`/api/plugins/${NAME}/${path}?${new URLSearchParams(given)}`, { method }).catch(
+      () => Promise.reject({ problem: "The dashboard does not answer.", remedy: "Start `hermes dashboard` again." }),
+    );
+    if (response.ok && !response.headers.get("content-type")?.includes("html")) return response;
+    const { detail } = await response.json().catch(() => ({}));
+    if (detail?.problem) throw { ...detail, status: response.status };
+    if (response.status === 401) throw { problem: "The dashboard no longer knows this page.", remedy: "Reload it." };
+    throw {
+      problem: `The plugin's routes gave no answer (status ${response.status}).`,
+      remedy: "Restart `hermes dashboard`, which loads them when it starts. Hermes' log says why if that fails.",
+    };
+  }
+
+  // A route's JSON, asked for again while the page is visible. After a failure the last data stays.
+  function useLive(path, query) {
+    const [state, setState] = useState({});
+    const [asked, setAsked] = useState(0);
+    useEffect(() => {
+      let isCurrent = true;
+      let timer = setTimeout(load, query.search ? 200 : 0);
+      async function load() {
+        if (!document.hidden) {
+          await request(path, query)
+            .then((response) => response.json())
+            .then(
+              (data) => isCurrent && setState({ data }),
+              (error) => isCurrent && setState((last) => ({ data: error.status === 404 ? null : last.data, error })),
+            );
+        }
+        if (isCurrent) timer = setTimeout(load, document.hidden ? 500 : REFRESH_MS);
+      }
+      return () => {
+        isCurrent = false;
+        clearTimeout(timer);
+      };
+    }, [path, JSON.stringify(query), asked]);
+    return { ...state, reload: () => setAsked((times) => times + 1) };
+  }
+
+  // A request that a button makes.
+  function useAction(action) {
+    const [state, setState] = useState({});
+    function run() {
+      if (state.isBusy) return;
+      setState((last) => ({ data: last.data, isBusy: true }));
+      action().then(
+        (data) => setState({ data }),
+        (error) => setState({ error }),
+      );
+    }
+    return { ...state, run };
+  }
+
+  // Hermes' router and its choice of profile change the address without an event.
+  function useAddress() {
+    const [address, setAddress] = useState(location.href);
+    useEffect(() => {
+      const look = () => setAddress(location.href);
+      const timer = setInterval(look, 100);
+      return () => clearInterval(timer);
+    }, []);
+    const url = new URL(address);
+    return { profile: url.searchParams.get("profile") || "", key: new URLSearchParams(url.hash.slice(1)).get("key") };
+  }
+
+  const linkTo = (key) => `#${new URLSearchParams({ key })}`;
+
+  // -- Small parts --
+
+  const div = (className, ...children) => h("div", { className }, ...children);
+  const muted = (...children) => h("span", { className: "hcn-muted" }, ...children);
+  const note = (...children) => h("p", { className: "hcn-muted" }, ...children);
+  const theirs = (text) => h("bdi", null, text);
+  const button = (label, onClick, more) => h(Button, { size: "sm", outlined: true, className: "hcn-button", onClick, ...more }, label);
+
+  function Message({ level, problem, remedy }) {
+    return h(
+      "div",
+      { className: `hcn-message hcn-${level}`, role: level === "urgent" ? "alert" : "status" },
+      h("strong", null, problem),
+      remedy && h("p", null, withCode(remedy)),
+    );
+  }
+
+  function failure(error, hasOldData) {
+    if (!error) return null;
+    const remedy = `${error.remedy || ""}${hasOldData ? " What follows is from before." : ""}`;
+    return h(Message, { level: "urgent", problem: error.problem || "The answer could not be read.", remedy });
+  }
+
+  const GATEWAY_MESSAGES = {
+    stopped: {
+      problem: "The gateway is not running.",
+      remedy: "Chats get no replies, and their figures are from when it last ran. Start it with `hermes gateway start`.",
+    },
+    without_plugin: {
+      problem: "The running gateway has not loaded the plugin.",
+      remedy: "Nothing is being recorded. Run `hermes gateway restart`, and then `hermes carry check`.",
+    },
+  };
+
+  function GatewayMessage({ profile }) {
+    const message = GATEWAY_MESSAGES[useLive("gateway", { profile }).data?.state];
+    return message ? h(Message, { level: "soon", ...message }) : null;
+  }
+
+  function Section({ title, children }) {
+    return h(
+      Card,
+      { role: "region", "aria-label": title },
+      h(CardHeader, null, h(CardTitle, null, title)),
+      h(CardContent, null, div("hcn-stack", ...React.Children.toArray(children))),
+    );
+  }
+
+  function Figures({ figures }) {
+    const cards = figures.map(([label, value, remark, level]) =>
+      h(
+        Card,
+        { key: label, className: `hcn-figure hcn-${level || "fine"}` },
+        h("dt", null, label),
+        h("dd", null, h("b", null, value), " ", muted(remark)),
+      ),
+    );
+    return h("dl", { className: "hcn-figures" }, cards);
+  }
+
+  function Gauge({ row }) {
+    const fill = h("span", { style: { width: `${Math.min(row.percent, 100)}%` } });
+    return div(
+      `hcn-gauge hcn-${levelOf(row.percent)}`,
+      h("span", { className: "hcn-bar", "aria-hidden": true }, fill),
+      h("b", null, `${row.percent}%`),
+      muted(`${row.estimated ? "~" : ""}${size(row.used)}/${size(row.wall)}`),
+    );
+  }
+
+  function noticesBadge(row) {
+    const label = row.muted ? "muted" : { quiet: "quiet", off: "notices off" }[row.notices];
+    return label && h(Badge, { tone: "outline", className: "hcn-badge" }, label);
+  }
+
+  // -- The list --
+
+  // Each column's order, its heading, and the direction in which that order starts.
+  const COLUMNS = [
+    ["user", "Who", "ascending"],
+    ["platform", "Platform", "ascending"],
+    ["title", "Title", "ascending"],
+    ["fullest", "Context", "descending"],
+    ["forecast", "Forecast", "ascending"],
+    ["recent", "Active", "descending"],
+  ];
+
+  function ListPage({ profile, view, setView }) {
+    const { data, error } = useLive("conversations", { profile, ...view });
+    if (!data) return failure(error) || note("Loading…");
+    const change = (changes) => setView({ ...view, limit: PAGE_SIZE, ...changes });
+    const { conversations: rows, totals, matching } = data;
+    const platforms = Object.entries({ ...(view.platform && { [view.platform]: 0 }), ...data.platforms });
+    const figures = [
+      ["Live", data.live.toLocaleString(), data.live === 1 ? "conversation" : "conversations"],
+      ["Near the wall", data.near_wall.toLocaleString(), `at ${URGENT}% or more`, data.near_wall && "urgent"],
+      ["Notices", totals.notices.toLocaleString(), "sent"],
+      ["Handoffs", totals.handoffs.toLocaleString(), `${totals.undos.toLocaleString()} undone`],
+      ["Compactions", totals.compactions.toLocaleString(), "by Hermes"],
+      ["Extraction", size(totals.extraction_tokens), `tokens in ${count(totals.extractions, "call")}`],
+    ];
+    const filters = div(
+      "hcn-filters",
+      h(Input, {
+        type: "search",
+        "aria-label": "Search",
+        placeholder: "Search",
+        value: view.search,
+        onChange: (event) => change({ search: event.target.value }),
+      }),
+      h(
+        "label",
+        null,
+        h("span", { className: "hcn-unseen" }, "Platform"),
+        h(
+          Select,
+          { value: view.platform, onValueChange: (platform) => change({ platform }) },
+          h(SelectOption, { value: "" }, "All platforms"),
+          ...platforms.filter(([name]) => name).map(([name, live]) => h(SelectOption, { value: name }, `${name} (${live})`)),
+        ),
+      ),
+    );
+    const footer = div(
+      "hcn-row",
+      h("p", { className: "hcn-muted", role: "status" }, rows.length ? `Showing ${rows.length.toLocaleString()} of ${matching.toLocaleString()}.` : "No live conversation matches."),
+      matching > rows.length && button("Show more", () => change({ limit: view.limit + 2 * PAGE_SIZE })),
+    );
+    const empty = h(Message, {
+      level: "fine",
+      problem: "No live conversations.",
+      remedy: "One is listed from its first reply with the plugin enabled. Write to your agent, or run `hermes carry check` if you have.",
+    });
+    return h(
+      Fragment,
+      null,
+      failure(error, true),
+      h(Figures, { figures }),
+      platforms.length ? h(Fragment, null, filters, rows.length > 0 && h(Table, { rows, view, change }), footer) : empty,
+    );
+  }
+
+  function Table({ rows, view, change }) {
+    const headings = COLUMNS.map(([sort, heading, first]) => {
+      const isChosen = view.sort === sort;
+      const isAscending = (first === "ascending") !== view.reverse;
+      const arrow = h("span", { "aria-hidden": true }, isChosen ? (isAscending ? " ↑" : " ↓") : "");
+      return h(
+        "th",
+        { key: sort, scope: "col", "aria-sort": isChosen ? (isAscending ? "ascending" : "descending") : undefined },
+        h("button", { type: "button", onClick: () => change({ sort, reverse: isChosen && !view.reverse }) }, heading, arrow),
+      );
+    });
+    const body = rows.map((row) =>
+      h(
+        "tr",
+        { key: row.key },
+        h(
+          "th",
+          { scope: "row" },
+          h("a", { href: linkTo(row.key) }, theirs(nameOf(row))),
+          row.user && row.chat && muted(" in ", theirs(row.chat)),
+          noticesBadge(row),
+        ),
+        h("td", { className: "hcn-muted" }, row.platform),
+        h("td", { title: row.title }, row.title ? theirs(row.title) : muted("Untitled")),
+        h("td", null, h(Gauge, { row })),
+        h("td", null, forecastOf(row)),
+        h("td", { className: "hcn-muted", title: when(row.last_active) }, ago(row.last_active)),
+      ),
+    );
+    const table = h(
+      "table",
+      { className: "hcn-table", "aria-label": "Live conversations" },
+      h("thead", null, h("tr", null, headings)),
+      h("tbody", null, body),
+    );
+    return h(Card, null, table);
+  }
+
+  // -- The plot --
+
+  const MARKS = { compaction: ["◆", "Compaction"], handoff: ["▼", "Handoff"], undo: ["▲", "Undo"], notice: ["●", "Notice"] };
+
+  // The readings, and each other event with the index of the reading before it.
+  function seriesOf(page) {
+    const readings = [];
+    const marks = [];
+    for (const event of page.events) {
+      if (event.kind === "reading") readings.push(event);
+      else if (MARKS[event.kind]) marks.push({ ...event, after: readings.length - 1 });
+    }
+    if (readings.at(-1)?.tokens !== page.used) readings.push({ at: page.last_active, tokens: page.used, wall: page.wall });
+    return { readings, marks };
+  }
+
+  function useWidth() {
+    const element = useRef(null);
+    const [width, setWidth] = useState(600);
+    useEffect(() => {
+      const observer = new ResizeObserver(([entry]) => setWidth(entry.contentRect.width));
+      observer.observe(element.current);
+      return () => observer.disconnect();
+    }, []);
+    return [element, width];
+  }
+
+  // One step for each turn, so that a quiet night does not squeeze a busy hour.
+  function Plot({ page }) {
+    const [element, width] = useWidth();
+    const [pointed, setPointed] = useState(null);
+    const { readings, marks } = seriesOf(page);
+    const last = readings.length - 1;
+    const ahead = Math.min(page.turns_left || 0, Math.max(6, Math.round(last / 3)));
+    const [left, right, top, bottom] = [44, width - 10, 22, width < 500 ? 190 : 250];
+    const highest = 1.06 * Math.max(page.wall, ...readings.map((each) => Math.max(each.tokens, each.wall)));
+    const x = (index) => left + 6 + ((right - left - 6) * index) / Math.max(last + ahead, 1);
+    const y = (tokens) => bottom - ((bottom - top) * tokens) / highest;
+    const line = (className, x1, y1, x2, y2) => h("line", { className, x1, y1, x2, y2 });
+    const text = (content, atX, atY, textAnchor, className) => h("text", { x: atX, y: atY, textAnchor, className }, content);
+
+    const power = 10 ** Math.floor(Math.log10(highest / 4));
+    const step = power * [1, 2, 5, 10].find((factor) => factor * power >= highest / 4);
+    const grid = Array.from({ length: Math.floor(highest / step) + 1 }, (_, index) => index * step).flatMap((tokens) => [
+      line("hcn-grid", left, y(tokens), right, y(tokens)),
+      text(size(tokens), left - 6, y(tokens) + 4, "end"),
+    ]);
+    const tickCount = Math.min(last, Math.floor((x(last) - left) / 190));
+    const ticks = Array.from({ length: tickCount + 1 }, (_, tick) => {
+      const index = tick && Math.round((tick * last) / tickCount);
+      return text(when(readings[index].at), x(index), bottom + 18, tick === 0 ? "start" : tick === tickCount ? "end" : "middle");
+    });
+    const points = readings.map((each, index) => `${x(index)},${y(each.tokens)}`).join(" ");
+    const walls = readings.map((each, index) => `H${x(index)}V${y(each.wall)}`).join("");
+    const marked = marks.map(({ kind, after, at }) => {
+      const [sign, name] = MARKS[kind];
+      const title = h("title", null, `${name}, ${when(at)}`);
+      const middle = x(Math.min(Math.max(after + 0.5, 0), last));
+      const shapes =
+        kind === "notice"
+          ? [after >= 0 && h("circle", { cx: x(after), cy: y(readings[after].tokens), r: 3 })]
+          : [line("hcn-event", middle, top - 4, middle, bottom), text(sign, middle, top - 8, "middle")];
+      return h("g", { className: `hcn-${kind}` }, title, ...shapes);
+    });
+
+    const chosen = Math.min(pointed ?? last, last);
+    const reading = readings[chosen];
+    const following = marks.filter((mark) => mark.after === chosen).map((mark) => MARKS[mark.kind][1].toLowerCase());
+    const point = (index) => setPointed(Math.min(Math.max(index, 0), last));
+    function onKeyDown(event) {
+      const index = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: last }[event.key];
+      if (index === undefined) return;
+      event.preventDefault();
+      point(index);
+    }
+    function onPointerMove(event) {
+      const offset = event.clientX - event.currentTarget.getBoundingClientRect().left;
+      point(Math.round((offset - x(0)) / (x(1) - x(0))));
+    }
+    const readout =
+      `${when(reading.at)}: ${reading.tokens.toLocaleString()} tokens, ` +
+      `${Math.floor((100 * reading.tokens) / reading.wall)}% of the wall${following.length ? `; then ${following.join(", ")}` : ""}`;
+    const svg = h(
+      "svg",
+      {
+        height: bottom + 24,
+        tabIndex: 0,
+        role: "slider",
+        "aria-label": "Tokens after each turn",
+        "aria-valuemin": 1,
+        "aria-valuemax": last + 1,
+        "aria-valuenow": chosen + 1,
+        "aria-valuetext": readout,
+        onKeyDown,
+        onPointerMove,
+        onPointerDown: onPointerMove,
+        onMouseLeave: () => setPointed(null),
+      },
+      ...grid,
+      ...ticks,
+      h("polygon", { className: "hcn-area", points: `${x(0)},${bottom} ${points} ${x(last)},${bottom}` }),
+      h("path", { className: "hcn-wall", d: `M${left},${y(readings[0].wall)}${walls}H${right}` }),
+      text(`wall ${size(page.wall)}`, right, y(page.wall) - 6, "end", "hcn-wall-label"),
+      h("polyline", { className: "hcn-line", points }),
+      ahead > 0 && line("hcn-forecast", x(last), y(page.used), x(last + ahead), y(Math.min(page.used + ahead * page.growth, page.wall))),
+      ...marked,
+      h("circle", { className: "hcn-chosen", cx: x(chosen), cy: y(reading.tokens), r: 5 }),
+    );
+    const legend = Object.entries(MARKS)
+      .filter(([kind]) => marks.some((mark) => mark.kind === kind))
+      .map(([kind, [sign, name]]) => h("li", { key: kind }, h("span", { className: `hcn-${kind}`, "aria-hidden": true }, sign), ` ${name}`));
+    return h(
+      "div",
+      { className: "hcn-plot", ref: element },
+      svg,
+      div("hcn-row", h("p", null, readout), h("ul", { className: "hcn-legend" }, legend, ahead > 0 && h("li", null, "┄ Forecast"))),
+    );
+  }
+
+  // -- One conversation --
+
+  const CONTENTS = [
+    ["system_prompt", "System prompt"],
+    ["tools", "Tool definitions"],
+    ["conversation", "Conversation"],
+    ["tool_output", "Tool calls and output"],
+  ];
+
+  function Contents({ page }) {
+    const share = (part) => (100 * page.contents[part]) / Math.max(page.used, 1);
+    const segments = CONTENTS.map(([part], index) =>
+      h("span", { key: part, className: `hcn-part-${index}`, style: { width: `${share(part)}%` } }),
+    );
+    const lines = CONTENTS.map(([part, name], index) =>
+      h("li", { key: part }, h("i", { className: `hcn-part-${index}` }), name, h("b", null, size(page.contents[part])), muted(`${Math.round(share(part))}%`)),
+    );
+    return h(
+      Section,
+      { title: "What fills it" },
+      h("div", { className: "hcn-bar hcn-thick", "aria-hidden": true }, segments),
+      h("ul", { className: "hcn-contents" }, lines),
+      note("The parts are estimates."),
+    );
+  }
+
+  function Chain({ page }) {
+    const parts = page.chain.map((part, index) => {
+      const isCurrent = index === page.chain.length - 1;
+      const began = { handoff: "Began by a handoff", reset: "Began by a reset" }[part.began] || "Began";
+      const facts = [
+        part.started_at ? `${began} ${when(part.started_at)}` : "Deleted from Hermes",
+        isCurrent ? `now at ${size(page.used)}` : part.used && `left at ${size(part.used)}`,
+      ];
+      return h(
+        "li",
+        { key: part.session_id, "aria-current": isCurrent },
+        h("b", null, theirs(part.title || "Untitled")),
+        note(facts.filter(Boolean).join(", ")),
+        h("code", null, part.session_id),
+      );
+    });
+    return h(Section, { title: "Chain" }, h("ol", { className: "hcn-chain" }, parts));
+  }
+
+  function Decision({ decision, query, onDropped }) {
+    const [isAsking, setAsking] = useState(false);
+    const name = `D${decision.number}`;
+    const drop = useAction(() => request(`conversation/decisions/${decision.number}`, query, "DELETE").then(() => onDropped(name)));
+    // The first button stays in place, so it keeps the focus, and a second press on it erases nothing.
+    const toggle = button(isAsking ? "Keep" : "Drop", () => setAsking(!isAsking), { "aria-label": `${isAsking ? "Keep" : "Drop"} ${name}` });
+    const isVerbatim = decision.quote === decision.sentence;
+    return h(
+      "li",
+      null,
+      h("b", null, name),
+      div(
+        "hcn-decision",
+        isVerbatim ? h("p", null, h("q", null, theirs(decision.quote))) : h("p", null, theirs(decision.sentence)),
+        decision.detail && note(theirs(decision.detail)),
+        !isVerbatim && decision.quote && h("blockquote", null, theirs(decision.quote)),
+        note(
+          theirs(decision.who),
+          `, ${when(decision.made_at)} · ${decision.category}${decision.replaces ? ` · replaces D${decision.replaces}` : ""}`,
+          !decision.confirmed && h(Badge, { tone: "outline", className: "hcn-badge" }, "unconfirmed"),
+        ),
+        isAsking && h("p", { role: "status" }, "Erase it for good? The model is told in its next turn."),
+        failure(drop.error),
+      ),
+      div("hcn-buttons", toggle, isAsking && button("Erase", drop.run, { destructive: true, "aria-label": `Erase ${name}` })),
+    );
+  }
+
+  function Decisions({ page, query, reload }) {
+    const [dropped, setDropped] = useState("");
+    const summary = useRef(null);
+    function onDropped(name) {
+      setDropped(`${name} is dropped. `);
+      summary.current.focus({ preventScroll: true });
+      reload();
+    }
+    const { calls, tokens, failing } = page.extraction;
+    const cost = calls ? ` Extraction has used ${size(tokens)} tokens in ${count(calls, "call")}.` : "";
+    const standing = page.decisions.length ? `${count(page.decisions.length, "decision")} in force.` : "No decisions are recorded.";
+    const ofPage = { ...query, session_id: page.session_id };
+    return h(
+      Section,
+      { title: "Decisions" },
+      h("p", { className: "hcn-muted", role: "status", tabIndex: -1, ref: summary }, dropped + standing + cost),
+      failing && h(Message, { level: "soon", problem: "The last extraction failed.", remedy: "It is tried again. Hermes' log has the cause." }),
+      h(
+        "ol",
+        { className: "hcn-decisions" },
+        page.decisions.map((decision) => h(Decision, { key: `${page.chain[0].session_id} ${decision.number}`, decision, query: ofPage, onDropped })),
+      ),
+    );
+  }
+
+  function Carry({ page, query }) {
+    const preview = useAction(() => request("conversation/preview", query).then((response) => response.json()));
+    const carry = preview.data;
+    const some = (carried, left, ...noun) => (left ? `${carried} of ${count(carried + left, ...noun)}` : count(carried, ...noun));
+    const facts = carry && [
+      some(carry.messages, carry.messages_left, "user message"),
+      some(carry.replies, carry.replies_left, "reply", "replies"),
+      some(carry.decisions, carry.decisions_left, "decision"),
+      carry.open_todos && count(carry.open_todos, "open to-do"),
+      carry.files && count(carry.files, "file name"),
+    ];
+    const sentence = carry
+      ? `${size(carry.size_before)} → about ${size(carry.size_after)}, with ${facts.filter(Boolean).join(", ")}.` +
+        (carry.masked ? ` ${count(carry.masked, "secret")} masked.` : "")
+      : `A continuation would start at no more than about ${size(page.after_handoff)}.`;
+    return h(
+      Section,
+      { title: "What a handoff would carry" },
+      div("hcn-row", h("p", { role: "status" }, sentence), button(preview.isBusy ? "Reading…" : carry ? "Preview again" : "Preview", preview.run)),
+      failure(preview.error),
+      carry && h("pre", { tabIndex: 0, role: "group", "aria-label": "The text that the new session would be given" }, carry.text),
+    );
+  }
+
+  async function downloadTranscript(query) {
+    const response = await request("conversation/transcript", query, "POST");
+    const link = document.createElement("a");
+    link.download = /filename="(.+)"/.exec(response.headers.get("content-disposition"))[1];
+    link.href = URL.createObjectURL(await response.blob());
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  }
+
+  const VERDICTS = { "STAY HERE": ["Stay", "fine"], "HAND OFF SOON": ["Hand off soon", "soon"], "HAND OFF NOW": ["Hand off now", "urgent"] };
+
+  function ConversationPage({ query }) {
+    const { data: page, error, reload } = useLive("conversation", query);
+    const download = useAction(() => downloadTranscript(query));
+    const back = useRef(null);
+    useEffect(() => back.current.focus(), []);
+    const top = div(
+      "hcn-row",
+      h("a", { href: "#", ref: back }, "← All conversations"),
+      page && button(download.isBusy ? "Exporting…" : "Download transcript", download.run),
+    );
+    if (!page) return h(Fragment, null, top, failure(error) || note("Loading…"));
+    const [verdict, level] = VERDICTS[page.verdict];
+    const about = [page.platform, page.model, `active ${ago(page.last_active)}`, page.auto_at && `hands off by itself at ${page.auto_at}%`];
+    const figures = [
+      ["Context", `${page.percent}%`, `${page.estimated ? "about " : ""}${page.used.toLocaleString()} tokens`, levelOf(page.percent)],
+      ["Wall", size(page.wall), `${page.compacts ? "compaction" : "the model's limit"}; window ${size(page.window)}`],
+      ["Forecast", forecastOf(page) || "None", page.growth ? `about ${size(page.growth)} a turn` : "it needs three turns of growth"],
+      ["Verdict", verdict, page.reason, level],
+    ];
+    return h(
+      Fragment,
+      null,
+      top,
+      failure(error, true),
+      failure(download.error),
+      h(
+        "header",
+        null,
+        h("h2", null, theirs(page.title || "Untitled")),
+        note(theirs(nameOf(page)), page.user && page.chat && h(Fragment, null, " in ", theirs(page.chat)), ` · ${about.filter(Boolean).join(" · ")}`, noticesBadge(page)),
+      ),
+      h(Figures, { figures }),
+      h(Section, { title: "Tokens after each turn" }, h(Plot, { page })),
+      div("hcn-pair", h(Contents, { page }), h(Chain, { page })),
+      h(Decisions, { page, query, reload }),
+      h(Carry, { key: page.session_id + page.decisions.length, page, query }),
+    );
+  }
+
+  // -- The tab --
+
+  function Profile({ profile, conversation }) {
+    const [view, setView] = useState({ search: "", platform: "", sort: "fullest", reverse: false, limit: PAGE_SIZE });
+    return div(
+      "hcn hcn-stack",
+      h(GatewayMessage, { profile }),
+      conversation
+        ? h(ConversationPage, { key: conversation, query: { profile, key: conversation } })
+        : h(ListPage, { profile, view, setView }),
+    );
+  }
+
+  function ContextTab() {
+    const { profile, key } = useAddress();
+    return h(Profile, { key: profile, profile, conversation: key }); // a new key leaves nothing of the last profile
+  }
+
+  window.__HERMES_PLUGINS__.register(NAME, ContextTab);
+})();
