@@ -38,10 +38,11 @@ class Home:
         A profile that has a database of its own as well, for its terminals, stays on that unless `for_chats`.
         """
         seen = json.loads(self.store.note("gateway") or "{}") if self.store.path.exists() else {}
-        own, gateways = self.path / "state.db", Path(seen.get("database", ""))
-        is_shared = seen.get("database") and config.root_of(gateways.parent) == gateways.parent
-        uses_roots = is_shared and (for_chats or not own.exists())
-        self.database_path = config.root_of(self.path) / "state.db" if uses_roots else own
+        own, roots = self.path / "state.db", config.root_of(self.path) / "state.db"
+        uses_roots = seen.get("database") and (
+            not own.exists() or (for_chats and Path(seen["database"]).resolve() == roots.resolve())
+        )
+        self.database_path = roots if uses_roots else own
 
     def refresh(self) -> None:
         """Read the settings again if their files have changed."""

@@ -61,19 +61,20 @@ def test_a_real_conversation_from_its_first_notice_to_its_undo(dashboard):
     listing = dashboard.get("conversations")
     assert listing == json.loads(r.carry("list", "--json").stdout)
     assert [row["used"] for row in listing["conversations"] if row["key"] == key_of(chat)] == [40_000]
-    assert all(listing["totals"].values()) and dashboard.get("gateway") == {"state": "running"}
+    assert all(listing["totals"][name] for name in ("notices", "handoffs", "undos", "compactions"))
+    assert dashboard.get("gateway") == {"state": "running"}
 
 
 def test_a_dropped_decision_reaches_the_running_gateways_next_turn(dashboard):
     r = dashboard.rig
     chat = r.new_dm()
     r.say(chat, "hello")
-    r.tell(chat, "handoff remember Paint the shed green")
+    r.tell(chat, "handoff remember: Paint the shed green")
     for _ in range(3):  # by now the gateway takes the prompt for complete, and looks at no file
         r.prompt(chat)
     assert "D1" not in r.last_turn().last_user
     query = {"key": key_of(chat), "session_id": r.session_of(chat)}
-    assert dashboard.client.delete("conversation/decisions/1", params=query).status_code == 200
+    assert dashboard.client.delete("conversation/decisions/1", params=query).json() == {"dropped": 1}
     r.prompt(chat)
     assert "D1" in r.last_turn().last_user and dashboard.get("conversation", **query)["decisions"] == []
     assert dashboard.client.delete("conversation/decisions/1", params=query).status_code == 409
@@ -81,7 +82,7 @@ def test_a_dropped_decision_reaches_the_running_gateways_next_turn(dashboard):
     r.tell(chat, "/new")
     assert "nothing" in dashboard.get("conversation/preview", 409, **query)["detail"]["problem"].lower()
     r.say(chat, "hello again")
-    r.tell(chat, "handoff remember Paint the gate red")
+    r.tell(chat, "handoff remember: Paint the gate red")
     assert dashboard.client.delete("conversation/decisions/1", params=query).status_code == 409  # from an old page
     assert len(dashboard.get("conversation", **query)["decisions"]) == 1
 
@@ -131,10 +132,10 @@ def test_a_damaged_database_is_named_and_left_and_a_mended_one_is_seen(dashboard
     assert dashboard.get("conversations", profile=profile.name)["live"] == 1
 
 
-def test_a_home_of_format_1_is_shown_without_being_migrated(dashboard, profile):
-    (profile / "config.yaml").unlink()
-    snapshot.unpack(profile.with_name("old"), dashboard.rig.model.url)
-    store = profile.with_name("old") / "plugin-data" / NAME / "state.sqlite3"
+def test_a_home_of_format_1_is_shown_without_being_migrated(dashboard):
+    old = dashboard.rig.home / "profiles" / "old"
+    snapshot.unpack(old, dashboard.rig.model.url)
+    store = old / "plugin-data" / NAME / "state.sqlite3"
     before = store.read_bytes()
     page = dashboard.get("conversation", profile="old", key="agent:main:telegram:dm:2000")
     assert len(page["chain"]) == 2 and page["decisions"] and page["events"] and store.read_bytes() == before
