@@ -7,7 +7,7 @@ import os
 import sys
 import tempfile
 
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 
@@ -28,7 +28,12 @@ def main(sequences=2000, start=0):
                 counts["sequences"] += 1
                 super().teardown()
 
-        options = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
+        options = {
+            "database": None,
+            "deadline": None,
+            "phases": [Phase.generate],
+            "suppress_health_check": list(HealthCheck),
+        }
         run_state_machine_as_test(Counted, settings=settings(max_examples=sequences, stateful_step_count=20, **options))
     print(f"{counts['sequences']:,} sequences and {counts['steps']:,} checked states: every promise held")
 

@@ -61,6 +61,8 @@ class Session:
     seeded: set = field(default_factory=set)
     unsure: set = field(default_factory=set)  # Hermes has deleted their rows, so they may or may not be found
     exists: bool = True
+    is_linked: bool = True  # Hermes' own rows say which session it follows
+    origin: "Session | None" = None  # of a branch
 
     def chain(self):
         return [*(self.previous.chain() if self.previous else ()), self]
@@ -276,7 +278,7 @@ class Promises(RuleBasedStateMachine):
                 }
                 self.db.append_message(branch.id, message["role"], message["content"], **fields)
             branch.previous, branch.turns, branch.fixed = origin.previous, list(origin.turns), origin.fixed
-            branch.seeded = origin.seeded
+            branch.seeded, branch.origin = origin.seeded, origin
             branch.unsure = origin.said() - set(MARKER.findall(" ".join(m["content"] or "" for m in prompt)))
             chat.switch(branch.id)
 
@@ -290,11 +292,13 @@ class Promises(RuleBasedStateMachine):
 
     @rule(number=CHATS)
     def prune(self, number):
-        """Hermes deletes the oldest session of the chain. What the seeds hold of it must live on."""
+        """Hermes deletes the oldest session that the chat has left. What the seeds hold of it must live on."""
         chat = self.pick(number)
-        if oldest := next((session for session in chat.session.chain()[:-1] if session.exists), None):
+        if oldest := next(
+            (session for session in chat.sessions.values() if session.exists and session is not chat.session), None
+        ):
             self.db.delete_session(oldest.id)
-            oldest.exists = False
+            oldest.exists = oldest.is_linked = False
 
     @rule(number=CHATS)
     def delete(self, number):
@@ -304,7 +308,8 @@ class Promises(RuleBasedStateMachine):
         self.db.delete_session(session.id)
         elsewhere = [each.said() for each in chat.sessions.values() if each is not session and each.exists]
         chat.taken_back.update(session.said().difference(*elsewhere))
-        session.turns, session.fixed, session.seeded, session.exists = [], 0, set(), False
+        session.turns, session.fixed, session.seeded, session.unsure = [], 0, set(), set()
+        session.exists = session.is_linked = False
 
     @rule(number=CHATS)
     def forget(self, number):
@@ -317,6 +322,9 @@ class Promises(RuleBasedStateMachine):
         stored = [*self.home.data.rglob("*"), *self.home.exports.rglob("*")]
         left = {m for path in stored if path.is_file() for m in MARKER.findall(path.read_bytes().decode("latin-1"))}
         assert not left & (chat.own | self.secrets), "forget left something behind"
+        for session in chat.sessions.values():  # the links that only we knew are forgotten too
+            session.is_linked &= not session.origin or session.origin.is_linked
+            session.previous = session.previous if session.is_linked else None
         self.changed = []  # looking would store it again
 
     @rule()

@@ -39,6 +39,8 @@ def still_stands(home: Home, *, thorough: bool = True) -> Callable[[Exchange], b
         answered = any(
             each.role == "assistant" and _opening(each.text) == _opening(exchange.assistant) for each in said
         )
+        if (was_undone or thorough) and not any(each.timestamp <= exchange.ended_at for each in said):
+            return False  # `/retry` has emptied the session
         if asked:  # `/retry` asks the same again, later
             return answered or any(each.timestamp <= exchange.ended_at for each in asked)
         return not was_undone or (answered and len(exchange.assistant) >= _TELLING)

@@ -48,7 +48,7 @@ def chain_of(store: Store, database: Database, session_id: str) -> Chain:
     while current and current not in seen:
         lineage = database.lineage(current)
         seen.update(lineage)
-        first = _before_branching(database, lineage[0])
+        first = _before_branching(store, database, lineage[0])
         state, session = sessions.get(store, first), database.session(first)
         current, began = state.previous, state.began
         if not current and session and session.handed_off_from:  # by another tool, or our state was lost
@@ -57,15 +57,15 @@ def chain_of(store: Store, database: Database, session_id: str) -> Chain:
     return Chain(tuple(reversed(parts)), frozenset().union(*(_undone(database, part) for part in parts)))
 
 
-def _before_branching(database: Database, session_id: str) -> str:
+def _before_branching(store: Store, database: Database, session_id: str) -> str:
     """`/branch` copies a session with its seed, so the copy has the same past, unless it went to another chat."""
     seen = set()
     while session_id not in seen and (session := database.session(session_id)) and session.branched_from:
         origin = database.session(session.branched_from)
-        if origin is None or origin.key != session.key:
+        if (origin.key if origin else sessions.get(store, session.branched_from).conversation) != session.key:
             break
         seen.add(session_id)
-        session_id = database.lineage(origin.id)[0]
+        session_id = database.lineage(session.branched_from)[0]
     return session_id
 
 

@@ -58,7 +58,8 @@ class Session:
 
     @property
     def branched_from(self) -> str | None:
-        return self.parent if "_branched_from" in self.model_config else None
+        origin = self.model_config.get("_branched_from")  # `parent` is cleared when the origin is deleted
+        return origin and (self.parent or str(origin))
 
     @property
     def ended_by_itself(self) -> bool:

@@ -47,10 +47,14 @@ class Store:
             except IndexError:
                 connection = self._connect()
             try:
+                if self._read_only:  # it keeps no connection, so the calls inside this one share it
+                    self._open.transaction = connection
                 yield connection
             except BaseException:
                 connection.close()  # which rolls back, and lets a mended file be seen
                 raise
+            finally:
+                self._open.transaction = None
         except sqlite3.DatabaseError as error:
             raise self._explained(error) from error
         if len(self._idle) < _IDLE_CONNECTIONS and (not self._read_only or isinstance(connection, _Copy)):
