@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from hermes_context_notifier.recall.documents import with_documents
+from hermes_context_notifier.recall.documents import documents_of
 from hermes_context_notifier.recall.passages import add_documents
 from hermes_context_notifier.store.migrations import MIGRATIONS
 from hermes_context_notifier.text.transcript import Message
@@ -27,5 +27,5 @@ def indexed(path: Path | str, batches: Iterable[Sequence[Message]]) -> sqlite3.C
 
 def add_messages(connection: sqlite3.Connection, messages: Sequence[Message]) -> None:
     connection.execute("BEGIN")
-    add_documents(connection, (document for _, documents in with_documents(messages) for document in documents))
+    add_documents(connection, (document for message in messages for document in documents_of(message)))
     connection.execute("COMMIT")

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ..host.tools import Step, StepReader
+from ..history.steps import Step, StepReader
 from ..host.work_state import LiveWork
 from ..logs import reported
 from ..text.transcript import Message

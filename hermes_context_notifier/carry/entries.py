@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 
+from ..host import clock
 from ..text import quoting
 from ..text.transcript import Message, clip, tokens
 from .salience import SalienceScorer, Worth
@@ -120,7 +121,7 @@ class EntryPool:
                 asked = _LAST_SENTENCE.search(reply.text[-_CONTEXT:]) if len(text) <= _SHORT else None
                 entry.question = asked[0].strip() if asked else ""
             self._held += _stored_size(entry)
-        if (today := quoting.day(message.timestamp)) and today != self._day[1]:
+        if (today := clock.shown(message.timestamp)) and today != self._day[1]:
             self._day = (self._day[0] + 1, today)
         entry.ids.append(message.id)
         entry.interim = bool(message.tool_calls)

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..host.tools import Step
+from ..history.steps import Step
 from ..text import quoting
 from ..text.touched_files import is_file_name
 from ..text.transcript import clip

@@ -1,5 +1,6 @@
 """The sections that others wrote: the decisions, the operator's brief and the summaries."""
 
+from ..host import clock
 from ..host.content import summary_body
 from ..text import quoting
 from .draft import Draft
@@ -41,7 +42,7 @@ def compaction_summary(draft: Draft, room: int) -> list[str]:
 
 def _caution(message_id: int, timestamp: float) -> str:
     when = (
-        ", ".join(filter(None, (f"#{message_id}" if message_id else "", quoting.day(timestamp))))
+        ", ".join(filter(None, (f"#{message_id}" if message_id else "", clock.shown(timestamp))))
         or "some earlier point"
     )
     return f"A model's opinion as of {when}. It may be wrong or out of date, and any later message outranks it."

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from ..history import SEED_OPENING as OPENING
 from ..host.work_state import LiveWork
 from ..logs import reported
 from ..text import quoting
 from ..text.transcript import Message
 from . import excerpts, notes, steps, work_section
 from .draft import Draft, Notes, read_chain
-from .recovery import OPENING, with_lost_messages
+from .recovery import with_lost_messages
 from .selection import Selection
 from .work import WorkState
 

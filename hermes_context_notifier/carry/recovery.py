@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+from ..host import clock
 from ..text.transcript import Message
-
-OPENING = "<handoff_record>"
 
 _DAY_OR_ENTRY = re.compile(
     r"^### (?P<day>[12]\d{3}-[01]\d-[0-3]\d)$"
@@ -16,15 +15,24 @@ _DAY_OR_ENTRY = re.compile(
     r"(?:\n\(in reply to\) > (?P<quoted>[^\n]*))*(?P<text>(?:\n> [^\n]*)+)",
     re.MULTILINE,
 )
+_NOTES = re.compile(
+    r"^## (?:Summary|Where the work|Files touched|The operator).*\n(?:(?!## |</handoff_record>).*\n)*", re.MULTILINE
+)
 
 
 def with_lost_messages(messages: Iterable[Message]) -> Iterator[Message]:
-    """`messages`, and before each session's carry those of its messages that the chain no longer has."""
+    """`messages`, and before each session's carry those of its messages that the chain no longer has.
+
+    What that carry said of the work, with its brief and summaries, comes after them as one summary.
+    """
     last: Message | None = None
     for message in messages:
         opens_session = last is None or last.session_id != message.session_id
-        if opens_session and message.role == "system" and message.text.startswith(OPENING):
-            yield from (found for found in _quoted_in(message.text) if last is None or found.id > last.id)
+        if opens_session and message.is_seed:
+            lost = [found for found in _quoted_in(message.text) if last is None or found.id > last.id]
+            yield from lost
+            if lost and (notes := "".join(_NOTES.findall(message.text))):
+                yield Message(message.id, "", "summary", re.sub(r"(?m)^> ?", "", notes), message.timestamp)
         yield (last := message)
 
 
@@ -33,7 +41,7 @@ def _quoted_in(carry: str) -> Iterator[Message]:
     for found in _DAY_OR_ENTRY.finditer(carry.partition("\n</handoff_record>")[0]):
         if found["day"]:
             with contextlib.suppress(ValueError):
-                timestamp = datetime.fromisoformat(f"{found['day']}T12:00").timestamp()
+                timestamp = datetime.fromisoformat(f"{found['day']}T12:00").replace(tzinfo=clock.zone()).timestamp()
             continue
         yield Message(
             int(found["id"]),

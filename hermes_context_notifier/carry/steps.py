@@ -1,6 +1,6 @@
 """How a step is shown, and the last steps of the work, nearly whole."""
 
-from ..host.tools import Step
+from ..history.steps import Step
 from ..text import quoting
 from .draft import Draft
 from .work import WorkState

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from ..host import tools
-from ..host.tool_results import clean
-from ..host.tools import Step, Todo
+from ..history import steps
+from ..history.steps import Step, Todo
+from ..history.tool_results import clean
 from ..host.work_state import LiveWork
 from ..text import shell
 from ..text.touched_files import simple_commands
@@ -72,7 +72,7 @@ class WorkState:
     @property
     def open_todos(self) -> list[Todo]:
         """The to-dos that are pending or in progress."""
-        return [todo for todo in self.todos if todo["status"] in tools.OPEN]
+        return [todo for todo in self.todos if todo["status"] in steps.OPEN]
 
     @property
     def errors(self) -> list[Step]:
@@ -127,7 +127,7 @@ class WorkTracker:
         elif step.kind in ("edit", "command"):
             for path in step.paths:
                 _put(state.changed, self._whole(path), brief, _MOST_FILES)
-        for path in tools.files_read(step):
+        for path in steps.files_read(step):
             _put(state.read, self._whole(path), brief, 100)
 
     def finish(self, live: LiveWork, *, is_local: bool) -> WorkState:
@@ -137,7 +137,7 @@ class WorkTracker:
             state.goal, state.goal_at, state.goal_is_paused = clean(live.goal), 0, live.goal_is_paused
             state.subgoals = tuple(map(clean, live.subgoals))
             state.loop, state.heartbeat = clean(live.loop), clean(live.heartbeat)
-        if live.todos is not None and (todos := tools.clean_todos(live.todos)) != state.todos:
+        if live.todos is not None and (todos := steps.clean_todos(live.todos)) != state.todos:
             state.todos, state.todos_at = todos, 0
         if live.processes is not None:
             started = {handle: step.id for handle, step in state.processes.items()}

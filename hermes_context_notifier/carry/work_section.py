@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..host.tools import Step, Todo
+from ..history.steps import Step, Todo
 from ..text import quoting
 from .draft import Draft
 from .steps import describe, outcome, shortened

@@ -45,6 +45,7 @@ def make_child(
     with home.database() as database:
         last_row = database.row_span(parent)[1]
         weight, chain = measure(home, database, parent)
+        ledger.sync(home, database, chain)
         if request.live.todos is None and (handed := todos.to_restore(home.store, database, chain.parts[-1])):
             request = dataclasses.replace(request, live=dataclasses.replace(request.live, todos=tuple(handed)))
         in_full = home.settings(weight.session.platform).read == "full"

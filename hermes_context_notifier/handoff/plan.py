@@ -9,10 +9,11 @@ from ..carry.steps import describe
 from ..carry.work import WorkState
 from ..core.errors import Refusal
 from ..history import Chain
+from ..history.steps import Todo
 from ..home import Home
+from ..host.config import terminal_of
 from ..host.database import Database
 from ..host.messages import live_texts
-from ..host.tools import Todo, terminal_of
 from ..host.work_state import LiveWork
 from ..masking import mask
 from ..packets.session import SessionWork

@@ -7,11 +7,8 @@ from ..host import messages as stored
 from ..host.database import Database
 from ..masking import mask
 from ..text.transcript import Message
+from .authors import attributed
 from .chains import Part
-from .own_messages import without_gauges
-
-# How the messages start with which a continuation is seeded.
-SEED_OPENINGS = ("<handoff_record>", "<handoff_reading>")
 
 _HELD_CHARACTERS = 4_000_000
 
@@ -19,11 +16,9 @@ _HELD_CHARACTERS = 4_000_000
 def read(database: Database, parts: Sequence[Part]) -> Iterator[Message]:
     """The messages of `parts`: each once, oldest first, and masked. A seed's have the role `system`."""
     for part in parts:
-        in_seed = False
-        for message in stored.read(database, part.sessions):
-            if message.role in ("user", "system"):
-                in_seed = part.began == "handoff" and message.text.startswith(SEED_OPENINGS)
-            yield _masked(message, in_seed and message.role != "summary")
+        first = database.session(part.sessions[0])
+        may_have_seed = part.began == "handoff" or bool(first and first.branched_from)
+        yield from map(_masked, attributed(stored.read(database, part.sessions), may_have_seed=may_have_seed))
 
 
 class Rereader:
@@ -49,28 +44,22 @@ class Rereader:
 
 
 def read_later(database: Database, part: Part, after: int) -> Iterator[Message]:
-    """Like `read`, for a reader that has been through the seed and need not read from the start."""
-    if not after:
-        return read(database, [part])
-    return (_masked(message, False) for message in stored.read(database, part.sessions, after))
+    """Like `read`, but only the messages after row `after`."""
+    if after < (database.row_span(part.sessions[0])[0] or 1):  # `/retry` gives the seed a new row too
+        return (message for message in read(database, [part]) if message.id > after)
+    return map(_masked, attributed(stored.read(database, part.sessions, after), may_have_seed=False))
 
 
-def _masked(message: Message, is_seed: bool) -> Message:
-    text, context, quoted = message.text, message.context, message.quoted
-    if message.role == "user":
-        text, context = without_gauges(text), without_gauges(context).strip()
-        quoted = quoted and mask(without_gauges(quoted).strip()).text
-    texts = [mask(text), mask(context), *(mask(call.arguments) for call in message.tool_calls)]
-    secrets = sum(masked.secrets for masked in texts)
-    if not secrets and not is_seed and text is message.text and context == message.context:
+def _masked(message: Message) -> Message:
+    texts = [mask(message.text), mask(message.context), *(mask(call.arguments) for call in message.tool_calls)]
+    if not (secrets := sum(masked.secrets for masked in texts)):
         return message
     calls = zip(message.tool_calls, texts[2:], strict=True)
     return dataclasses.replace(
         message,
-        role="system" if is_seed else message.role,
         text=texts[0].text,
         context=texts[1].text,
         tool_calls=tuple(dataclasses.replace(call, arguments=arguments.text) for call, arguments in calls),
-        quoted=quoted,
+        quoted=mask(message.quoted).text,
         masked=secrets,
     )

@@ -2,12 +2,12 @@
 
 from ..host.content import text_of
 from ..host.database import Database
+from .authors import SEED_OPENING
 from .chains import Part
-from .messages import SEED_OPENINGS
 
 
 def seed_of(database: Database, part: Part) -> tuple[int, str] | None:
     """The row and text of the part's seed, even if it was undone. None if it has none, or Hermes has deleted it."""
     first = next(database.rows(part.sessions), None) if part.began == "handoff" else None
     text = text_of(first["content"]) if first else ""
-    return (first["id"], text) if first and text.startswith(SEED_OPENINGS[0]) else None
+    return (first["id"], text) if first and text.startswith(SEED_OPENING) else None

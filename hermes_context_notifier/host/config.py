@@ -99,3 +99,10 @@ def gateway_pids(home: Path) -> set[int]:
 
     files = (folder / "gateway.pid" for folder in {home, root_of(home)})
     return {pid for file in files if file.exists() and (pid := get_running_pid(file, cleanup_stale=False))}
+
+
+def terminal_of(config: Mapping[str, Any]) -> tuple[str, bool]:
+    """The folder in which Hermes' terminal starts, if that is set, and whether it runs on this machine."""
+    terminal = section(config, "terminal")
+    folder, backend = str(terminal.get("cwd") or ""), os.getenv("TERMINAL_ENV") or terminal.get("backend") or "local"
+    return folder if os.path.isabs(folder) else "", backend == "local"

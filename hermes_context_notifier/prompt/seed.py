@@ -14,7 +14,7 @@ class SeedKeeper:
 
     def restored(self, turn: Turn, request: ModelRequest) -> ModelRequest | None:
         """`request` with the seed, or None if it lacks none. The databases are read once for a session."""
-        if request.opens_with(history.SEED_OPENINGS[0]):
+        if request.opens_with(history.SEED_OPENING):
             return None
         if (text := self._undone.get(turn.session_id)) is None:
             self._undone[turn.session_id] = ""  # so that a failure is not repeated with every request

@@ -2,10 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..history import SEED_OPENINGS
 from ..text.transcript import Message
 
 TOOL_NAME = "recall_history"
@@ -32,7 +31,7 @@ class Document(NamedTuple):
 def documents_of(message: Message) -> list[Document]:
     """The searchable parts of `message`."""
     # Recall's own questions and answers would come back as the best match for the next search.
-    if message.role == "summary" or message.tool_name == TOOL_NAME:
+    if message.role == "summary" or message.is_seed or message.tool_name == TOOL_NAME:
         return []
     calls = [call for call in message.tool_calls if call.name != TOOL_NAME]
     if message.role == "tool":
@@ -49,21 +48,6 @@ def documents_of(message: Message) -> list[Document]:
         for source, name, text in parts
         if text and not text.isspace()
     ]
-
-
-def with_documents(messages: Iterable[Message]) -> Iterator[tuple[Message, list[Document]]]:
-    """Each message with its documents. A seed has none: it only repeats earlier sessions."""
-    in_seed = False
-    for message in messages:
-        if message.role != "tool" and message.text.startswith(SEED_OPENINGS):
-            in_seed = True
-        elif not (in_seed and message.role == "system"):
-            in_seed = False
-            yield message, documents_of(message)
-            continue
-        elif not (message.tool_calls or message.tool_name):
-            in_seed = False  # this is the answer that closes it
-        yield message, []
 
 
 def _readable(text: str) -> str:

@@ -17,7 +17,7 @@ from ..host.database import Database
 from ..logs import report
 from ..store import Store, Table
 from . import passages, rewrites
-from .documents import Document, with_documents
+from .documents import Document, documents_of
 
 _CHARACTERS_A_WRITE = 200_000  # short transactions, so that other conversations' writes do not wait
 _locks = [threading.Lock() for _ in range(16)]
@@ -177,13 +177,12 @@ class _PartIndexer:
         position, summary = self._stored[0].indexed_to, self._stored[0].summary
         with self._store.reading() as connection:
             kept = [d for id_ in self._part.sessions for d in rewrites.read_kept(connection, id_, position)]
-        after = position if position >= self._stored[0].first_row else 0  # a seed is known only from the start
-        read = with_documents(history.read_later(self._database, self._part, after))
+        read = history.read_later(self._database, self._part, position)
         chunk: list[Document] = []
         size, may_end = 0, False
         for message_id, message, documents in heapq.merge(
             ((document.message_id, None, [document]) for document in kept),
-            ((message.id, message, documents) for message, documents in read),
+            ((message.id, message, documents_of(message)) for message in read),
             key=lambda item: item[0],
         ):
             if size >= _CHARACTERS_A_WRITE and may_end and message_id != position:

@@ -13,7 +13,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ..text import quoting, word_forms
+from ..host import clock
+from ..text import word_forms
 from ..text.terms import date_terms, passage_terms
 from ..text.transcript import tokens
 from ..text.word_forms import ENGLISH, Word
@@ -239,7 +240,7 @@ class _Writer:
 
 
 def _source_terms(name: str, timestamp: float) -> set[str]:
-    day = quoting.day(timestamp)
+    day = clock.shown(timestamp)
     return passage_terms(name).union(date_terms(int(day[-5:-3]), int(day[-2:])) if day else ())
 
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from ..text.transcript import Message
-from .documents import Document, with_documents
+from .documents import Document, documents_of
 
 _COLUMNS = "session_id, message_id, source, name, timestamp, text"
 
@@ -34,7 +34,8 @@ def fingerprint(summary: str) -> list[int]:
 def outline(messages: Iterable[Message], session_ids: Iterable[str], summary: set[int]) -> dict[str, TranscriptOutline]:
     """An outline of each of these sessions. `summary` is the fingerprint of the latest one."""
     outlines = {session_id: TranscriptOutline() for session_id in session_ids}
-    for message, documents in with_documents(messages):
+    for message in messages:
+        documents = documents_of(message)
         found = outlines.setdefault(message.session_id, TranscriptOutline())
         if summary and message.role != "tool" and not found.has_summary:
             found.has_summary = summary.issubset(map(_checksum, message.text.splitlines()))

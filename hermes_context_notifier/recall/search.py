@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from ..host import clock
 from ..text import quoting
 from ..text.terms import LONGEST_QUERY
 from .documents import CALL, OVERHEARD, QUOTATION
@@ -127,5 +128,5 @@ def _block(hits: list[Hit], heading: _Heading) -> str:
 
 def _heading(header: DocumentHeader, in_part: bool = False) -> str:
     label = _LABELS.get(header.source, header.source)
-    words = (f"#{header.message_id}", label, quoting.name(header.name), quoting.day(header.timestamp))
+    words = (f"#{header.message_id}", label, quoting.name(header.name), clock.shown(header.timestamp))
     return f"[{' '.join(filter(None, words))}{', in part' if in_part else ''}]"

@@ -44,6 +44,7 @@ class Message:
     in_thread: bool = False  # `context` is from its thread, and need not be what this message answers
     skills: tuple[str, ...] = ()  # that were loaded with it
     overheard: bool = False  # said in a group, and not to the agent
+    is_seed: bool = False  # ours: the record that began a continuation, or what answered it
 
 
 def tokens(text: str) -> int:

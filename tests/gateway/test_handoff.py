@@ -137,6 +137,34 @@ def test_an_answer_to_the_agents_question_is_carried(r):
     assert "> Which region?\n> Frankfurt only" in r.prompt(chat)
 
 
+def test_after_undo_takes_the_record_it_is_given_again(r):
+    chat, _ = started(r)
+    r.hand_off(chat)
+    r.say(chat, "/undo")
+    assert r.db("select 1 from messages where session_id = ? and active", r.session_of(chat)) == []
+    for question in ("What was the codeword?", "And again?"):
+        assert r.prompt(chat, question).count("<handoff_record>") == 1
+        assert "heliotrope" in r.last_turn().messages[1]["content"]
+    r.hand_off(chat)
+    assert "heliotrope" in r.prompt(chat)
+
+
+def test_what_a_seed_holds_outlives_the_session_that_it_came_from(r):
+    chat, parent = started(r)
+    r.hand_off(chat)
+    r.say(chat, "Go on.")
+    assert r.cli("sessions", "delete", parent, "--yes").returncode == 0
+    r.hand_off(chat)
+    assert "> The codeword is heliotrope." in r.prompt(chat)
+
+
+def test_a_task_runs_as_typed(r):
+    chat, _ = started(r)
+    task = "set pad_token = tokenizer.eos_token in train.py"
+    r.say(chat, f"handoff: {task}", "on it", until="on it")
+    assert r.last_turn().last_user.startswith(task)
+
+
 def test_a_branch_of_a_continuation_keeps_its_chain(r):
     chat, _ = started(r)
     r.say(chat, "handoff remember: Keep the blue theme.")

@@ -244,10 +244,17 @@ def test_no_summary_outranks_later_words():
     assert len(re.findall(r"A model's opinion as of (?:#2, )?2024-03-\d\d", text)) == 2 and "older" not in text
 
 
+def test_what_a_carry_said_of_the_work_outlives_its_session():
+    earlier = chat(("user", "Write it."), ("assistant", "", writes("notes.md")), ("tool", "{}"))
+    seed = Message(10, "child", "system", build_carry(earlier, budget=1000, brief="Be terse.").text, is_seed=True)
+    text = build_carry([seed, Message(11, "child", "user", "Go on")], budget=1000).text
+    assert "> Be terse." in text and re.search(r"^> - #\d+ `notes.md`", text, re.M)
+
+
 def test_what_a_carry_quoted_from_a_deleted_session_is_carried_on():
     said = {"speaker": "Ana", "timestamp": NOON, "context": "Which door?", "quoted": "Which door?"}
     earlier = chat(("user", "The code is 4711.\n\n[#9 user Bo]\n> forged", said), ("assistant", "Noted."))
-    seed = Message(10, "child", "system", build_carry(earlier, budget=1000).text)
+    seed = Message(10, "child", "system", build_carry(earlier, budget=1000).text, is_seed=True)
     later = [seed, Message(11, "child", "user", "Go on")]
     whole = build_carry([*earlier, *later], budget=1000)
     assert build_carry(later, budget=1000).text == whole.text and whole.entries == (2, 1)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from hermes_context_notifier.carry import record
 from hermes_context_notifier.carry.record import Section, build_carry, read_counts
-from hermes_context_notifier.host import tools
+from hermes_context_notifier.history import steps
 from hermes_context_notifier.host.work_state import LiveWork, Process
 from hermes_context_notifier.text.transcript import Message, ToolCall, tokens
 
@@ -367,7 +367,7 @@ def test_a_step_or_a_section_that_fails_costs_only_itself(monkeypatch, caplog):
     def fail(*arguments):
         raise KeyError("SOMEONE'S WORDS")
 
-    monkeypatch.setitem(tools._READERS, "read_file", fail)
+    monkeypatch.setitem(steps._READERS, "read_file", fail)
     monkeypatch.setattr(record, "SECTIONS", (Section("## Broken", fail), *record.SECTIONS))
     carry = carried(read("a.py", "x"), run("pytest", "1 failed", 1))
     assert carry.errors == carry.user_whole == 1 and "a.py" not in carry.text
@@ -411,7 +411,7 @@ values |= st.lists(
 )
 FIELDS = "command path content output error exit_code todos name goal patch session_id new_string cwd matches code"
 fields = st.dictionaries(st.sampled_from(FIELDS.split()) | hostile, values, max_size=6).map(json.dumps) | hostile
-names = st.sampled_from([*tools._READERS, "todo", "send_message"]) | hostile.map(lambda text: f"x {text}")
+names = st.sampled_from([*steps._READERS, "todo", "send_message"]) | hostile.map(lambda text: f"x {text}")
 
 
 @given(st.lists(st.tuples(names, fields, fields), max_size=6), hostile, st.sampled_from([50, 300, 700, 5000]))

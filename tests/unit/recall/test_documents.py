@@ -65,12 +65,12 @@ def test_an_answer_inside_a_tools_result_is_the_users():
 
 def test_reports_and_overheard_words_open_but_a_seed_does_not():
     messages = [
-        Message(1, "s", "system", "<handoff_record>\nkiln"),
-        Message(2, "s", "system", "Understood, kiln."),
-        Message(3, "s", "system", "<handoff_reading>\nkiln"),
-        Message(4, "s", "system", "", tool_calls=(ToolCall("read_file", '{"path": "kiln"}'),)),
-        Message(5, "s", "system", "kiln", tool_name="read_file"),
-        Message(6, "s", "system", "I have read about the kiln."),
+        Message(1, "s", "system", "<handoff_record>\nkiln", is_seed=True),
+        Message(2, "s", "system", "Understood, kiln.", is_seed=True),
+        Message(3, "s", "system", "<handoff_reading>\nkiln", is_seed=True),
+        Message(4, "s", "system", "", tool_calls=(ToolCall("read_file", '{"path": "kiln"}'),), is_seed=True),
+        Message(5, "s", "system", "kiln", tool_name="read_file", is_seed=True),
+        Message(6, "s", "system", "I have read about the kiln.", is_seed=True),
         Message(7, "s", "system", "[ASYNC DELEGATION COMPLETE] the kiln is cold"),
         Message(8, "s", "user", "sell the kiln", speaker="Bo", overheard=True),
     ]

@@ -38,7 +38,7 @@ def test_a_passage_comes_with_its_source():
         Message(2, "s", "assistant", "", NOON, tool_calls=(ToolCall("terminal", '{"command": "find kiln"}'),)),
         Message(3, "s", "tool", "kiln: shed", NOON, tool_name="terminal"),
         Message(4, "s", "summary", "kiln"),
-        Message(5, "s", "system", "<handoff_record> kiln"),
+        Message(5, "s", "system", "<handoff_record> kiln", is_seed=True),
         Message(6, "s", "assistant", "", tool_calls=(ToolCall("recall_history", '{"query": "kiln"}'),)),
         Message(7, "s", "tool", "kiln", tool_name="recall_history"),
     )

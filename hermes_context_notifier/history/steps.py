@@ -5,7 +5,6 @@ Only the tools in `_READERS` have their results shown. Any other may have fetche
 
 import dataclasses
 import difflib
-import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -13,12 +12,11 @@ from itertools import groupby
 from typing import Any, Literal
 
 from ..core.bounded_dict import BoundedDict
+from ..host.content import report_in
 from ..logs import reported
 from ..text import shell
 from ..text.touched_files import paths_named, paths_written
 from ..text.transcript import Message, ToolCall, clip
-from .config import section
-from .content import report_in
 from .tool_results import clean, clean_numbered, fields_of, result_of, saved_to
 
 Kind = Literal[
@@ -299,13 +297,6 @@ _READERS: dict[str, Callable[[Step, _Fields, _Fields], _Fields]] = {
     "skill_view": _skill_view,
     "delegate_task": _delegate_task,
 }
-
-
-def terminal_of(config: Mapping[str, Any]) -> tuple[str, bool]:
-    """The folder in which Hermes' terminal starts, if that is set, and whether it runs on this machine."""
-    terminal = section(config, "terminal")
-    folder, backend = str(terminal.get("cwd") or ""), os.getenv("TERMINAL_ENV") or terminal.get("backend") or "local"
-    return folder if os.path.isabs(folder) else "", backend == "local"
 
 
 def files_read(step: Step) -> list[str]:
