@@ -5,11 +5,12 @@ import importlib
 import json
 import os
 import re
+import sqlite3
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, TextIO
 
 from .errors import Refusal
@@ -94,12 +95,29 @@ def _too_deep(path: Path) -> Refusal:
     return Refusal(f"{path} is nested deeper than the limit of {MAX_NESTING} levels")
 
 
+def file_uri(path: PurePath) -> str:
+    """An absolute path as SQLite takes it, which for a network share is with an empty authority."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
 def sqlite_uri(path: Path, *, traceless: bool = False) -> str:
-    """Opens `path` read-only. Even so a reader makes or writes to SQLite's side files, unless `traceless`."""
+    """Opens `path` read-only. Even so a reader makes or writes to the side files of WAL mode, unless `traceless`."""
+    uri = file_uri(path.absolute())
     log, index = (path.with_name(path.name + side).exists() for side in ("-wal", "-shm"))
-    if traceless and not log:
-        return path.absolute().as_uri() + "?immutable=1"  # with no log there is no writer
-    return path.absolute().as_uri() + "?mode=ro" + ("&readonly_shm=1" if traceless and index else "")
+    if traceless and not log and _is_in_wal_mode(uri):
+        return uri + "?immutable=1"  # in that mode, with no log there is no writer
+    return uri + "?mode=ro" + ("&readonly_shm=1" if traceless and index else "")
+
+
+def _is_in_wal_mode(uri: str) -> bool:
+    """SQLite will not open such a database without locks, and finds that out without making a side file."""
+    try:
+        with contextlib.closing(sqlite3.connect(uri + "?mode=ro&nolock=1", uri=True)) as connection:
+            connection.execute("PRAGMA schema_version")
+    except sqlite3.DatabaseError as error:
+        return error.sqlite_errorname == "SQLITE_CANTOPEN"
+    return False
 
 
 def private_folder(path: Path) -> Path:

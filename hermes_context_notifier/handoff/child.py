@@ -12,6 +12,7 @@ from ..core.errors import Refusal
 from ..core.files import read_json, write_json
 from ..home import Home
 from ..host import messages as stored
+from ..host.config import uses_codex_runtime
 from ..host.headless import RunSettings
 from ..host.sessions import SessionWriter
 from ..masking import mask
@@ -22,6 +23,12 @@ from .export import INDEX, PACKET, Export, export
 from .headless_turn import run_turn
 from .journal import JournalEntry
 from .plan import Plan, Request, make_plan, measure
+
+# Of the parent's `model_config`. All else there is the session's own: its approvals, or a thread at the provider.
+_INHERITED = (
+    *("model", "provider", "base_url", "api_mode", "gateway_runtime"),
+    *("max_iterations", "max_tokens", "reasoning_config", "service_tier"),
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,8 @@ def make_child(
     with home.database() as database:
         last_row = database.row_span(parent)[1]
         weight, chain = measure(home, database, parent)
+        if uses_codex_runtime(home.config, weight.session.provider):
+            raise Refusal.of("codex_runtime")
         ledger.sync(home, database, chain)
         if request.live.todos is None and (handed := todos.to_restore(home.store, database, chain.parts[-1])):
             request = dataclasses.replace(request, live=dataclasses.replace(request.live, todos=tuple(handed)))
@@ -110,8 +119,7 @@ def _run_settings(plan: Plan, request: Request) -> RunSettings:
 
 
 def _inherited(config: dict[str, Any], effort: str) -> dict[str, Any]:
-    """The parent's model settings. Its approvals are its own, as are the keys with an underscore."""
-    kept = {key: value for key, value in config.items() if not key.startswith("_") and key != "yolo_mode"}
+    kept = {key: value for key, value in config.items() if key in _INHERITED}
     if effort:
         kept["reasoning_config"] = {"enabled": False} if effort == "none" else {"enabled": True, "effort": effort}
     return kept

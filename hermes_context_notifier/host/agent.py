@@ -59,6 +59,11 @@ class Agent:
         """Whether the turn is its own. Background review and background tasks borrow a chat's identity."""
         return self.session_id == session_id and private.find(self._agent, "turn_id", turn_id) == turn_id
 
+    def end_memory_session(self, messages: list[dict[str, Any]]) -> None:
+        """Give a memory provider its end-of-session step, as `/new` does. It may call a model, and block."""
+        if shut_down := getattr(self._agent, "shutdown_memory_provider", None):
+            shut_down(messages)
+
     def todos(self) -> Todos | None:
         """Its to-do list, or None if this Hermes does not show it."""
         store = private.find(self._agent, "todos")

@@ -1,5 +1,9 @@
 """Which session a gateway conversation is on, and moving it to another."""
 
+import contextvars
+import functools
+import logging
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +11,8 @@ from ..core.errors import Refusal
 from . import database, private, work_state
 from .agent import Agent
 from .sessions import SessionWriter
+
+log = logging.getLogger(__name__)
 
 
 class ChatSession:
@@ -48,7 +54,7 @@ class ChatSession:
         """Point the chat at a stored session, as `/resume` does, but keep its model and effort. Blocks."""
         runner, key, writer, left = self._runner, self._key, self.writer(), self.current()
         writer.require_writable()
-        model = self.model_override() or self.recovered_model
+        model, agent = self.model_override() or self.recovered_model, agent_of(runner, key)
         entry = runner.session_store.switch_session(key, session_id)
         if entry is None:
             raise Refusal.of("no_session_for_chat")
@@ -65,6 +71,16 @@ class ChatSession:
                 raise Refusal.of("move_not_saved")
         if left and left != session_id and work_state.has_had_processes(key):
             writer.keep_results_coming(left)
+        if agent and left and agent.session_id == left != session_id:
+            end = functools.partial(contextvars.copy_context().run, _end_memory_session, agent, writer, left)
+            threading.Thread(target=end, name="context-notifier-memory", daemon=True).start()
+
+
+def _end_memory_session(agent: Agent, writer: SessionWriter, session_id: str) -> None:
+    try:
+        agent.end_memory_session(writer.transcript(session_id))
+    except Exception as error:  # a provider's own, whose message may quote the chat
+        log.warning("The memory provider's end-of-session step failed: %s", type(error).__name__)
 
 
 def agent_of(runner: Any, key: str) -> Agent | None:

@@ -106,3 +106,10 @@ def terminal_of(config: Mapping[str, Any]) -> tuple[str, bool]:
     terminal = section(config, "terminal")
     folder, backend = str(terminal.get("cwd") or ""), os.getenv("TERMINAL_ENV") or terminal.get("backend") or "local"
     return folder if os.path.isabs(folder) else "", backend == "local"
+
+
+def uses_codex_runtime(config: Mapping[str, Any], provider: str = "") -> bool:
+    """Whether Codex runs the turns on `provider`, or on the configured one. It keeps the conversation itself."""
+    model = section(config, "model")
+    is_chosen = str(model.get("openai_runtime") or "").strip().lower() == "codex_app_server"
+    return is_chosen and str(provider or model.get("provider") or "auto") in ("openai", "openai-codex", "auto")

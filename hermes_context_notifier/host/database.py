@@ -103,6 +103,15 @@ def reading(path: Path, *, traceless: bool = False) -> Iterator["Database"]:
         yield Database(path, connection, found)
 
 
+def choose_journal_mode(connection: sqlite3.Connection, name: str) -> None:
+    """Put a database of ours in WAL mode where Hermes would: not on every file system, nor against its setting."""
+    # Without Hermes it keeps SQLite's default, which is safe everywhere. Another process may be choosing too.
+    with contextlib.suppress(ImportError, sqlite3.OperationalError):
+        from hermes_state import apply_wal_with_fallback
+
+        apply_wal_with_fallback(connection, db_label=name)
+
+
 class Database:
     """Queries on Hermes' sessions and messages."""
 
@@ -143,16 +152,6 @@ class Database:
         if session is None:
             raise Refusal.of("no_such_session", session=repr(session_id))
         return session
-
-    def recent_sessions(self, limit: int) -> list[str]:
-        """People's sessions that have messages, the most recently used first."""
-        rows = self.connection.execute(
-            "SELECT id, (SELECT max(timestamp) FROM messages WHERE session_id = s.id) AS used FROM sessions s"
-            " WHERE source NOT IN ('cron', 'subagent', 'tool') AND end_reason IS NOT 'compression'"
-            " AND used IS NOT NULL ORDER BY used DESC LIMIT ?",
-            (limit,),
-        )
-        return [row["id"] for row in rows]
 
     def lineage(self, session_id: str) -> list[str]:
         """The sessions that compaction rotated into this one, oldest first, and this one."""

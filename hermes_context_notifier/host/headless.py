@@ -12,6 +12,11 @@ from ..core.errors import Refusal
 # Set for a turn that only reads an export: it is nobody's terminal session, and our hooks stay out.
 READER = "HERMES_CARRY_READER"
 _READING_SECONDS = 900
+# Whose session this is, and what was approved in it, is not the child's.
+_NOT_INHERITED = (
+    *("HERMES_SESSION_", "_HERMES_GATEWAY", "HERMES_GATEWAY_SESSION", "HERMES_CRON_SESSION"),
+    *("HERMES_EXEC_ASK", "HERMES_YOLO_MODE", "HERMES_ACCEPT_HOOKS"),
+)
 
 # `hermes chat` has no flag for the endpoint or the effort, and would show the prompt in the process list.
 _PROGRAM = """
@@ -70,8 +75,7 @@ def run_turn(home: Path, session_id: str, prompt: str, runtime: RunSettings, *, 
         "workdir": workdir,  # newer hosts put terminal.cwd before the process's own folder
         "arguments": {name: value for name, value in arguments.items() if value},
     }
-    inherited = ("HERMES_SESSION_", "_HERMES_GATEWAY", "HERMES_EXEC_ASK", "HERMES_GATEWAY_SESSION")
-    variables = {name: value for name, value in os.environ.items() if not name.startswith(inherited)}
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
     variables |= {"HERMES_HOME": str(home), "PYTHONIOENCODING": "utf-8", READER: "1" if only_reads else ""}
     try:
         done = subprocess.run(

@@ -12,6 +12,8 @@ from . import private
 from .config import section
 from .database import Session
 
+_GATEWAY_SHARE, _GATEWAY_MESSAGES = 0.85, 5000
+
 
 @dataclass(frozen=True, slots=True)
 class Limits:
@@ -20,6 +22,15 @@ class Limits:
     window: int
     wall: int
     compacts: bool
+    messages: int = 0  # the length of transcript at which a gateway compacts whatever its size; zero if none does
+
+
+def in_gateway(limits: Limits, config: Mapping[str, Any]) -> Limits:
+    """`limits` as they are for a chat. Before each turn the gateway checks two of its own."""
+    if not limits.compacts:
+        return limits
+    messages = _number(section(config, "compression").get("hygiene_hard_message_limit")) or _GATEWAY_MESSAGES
+    return Limits(limits.window, min(limits.wall, int(limits.window * _GATEWAY_SHARE)), True, messages)
 
 
 def uncompacted(window: int, reserved: object) -> Limits:
@@ -60,7 +71,7 @@ def derive_limits(home: Path, config: Mapping[str, Any], session: Session) -> De
         limits = Limits(window, compressor.threshold_tokens, True)
     else:
         limits = uncompacted(window, reserved)
-    return DerivedLimits(limits, window_source)
+    return DerivedLimits(in_gateway(limits, config) if session.key else limits, window_source)
 
 
 def configured_threshold(config: Mapping[str, Any], session: Session) -> tuple[float, str]:

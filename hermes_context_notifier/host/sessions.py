@@ -61,6 +61,10 @@ class SessionWriter:
         with contextlib.suppress(sqlite3.Error):  # the chat has moved, and this must not move it back
             self._set(session_id, end_reason="plugin_handoff")
 
+    def transcript(self, session_id: str) -> list[dict[str, Any]]:
+        """The session's live messages in Hermes' own form, for Hermes."""
+        return list(self._db.get_messages_as_conversation(session_id))
+
     def discard(self, session_id: str) -> None:
         self.require_writable()
         self._db.delete_session(session_id)

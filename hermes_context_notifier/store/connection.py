@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.errors import Refusal
-from ..core.files import private_folder, sqlite_uri
+from ..core.files import file_uri, private_folder, sqlite_uri
+from ..host.database import choose_journal_mode
 from ..messages import Phrase
 from .migrations import MIGRATIONS
 
@@ -91,7 +92,7 @@ class Store:
                 with self._writer, contextlib.suppress(FileExistsError):
                     os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
             self._require_writable()
-            target = self.path.absolute().as_uri()
+            target = file_uri(self.path.absolute())
         connection = sqlite3.connect(target, uri=True, timeout=5, isolation_level=None, check_same_thread=False)
         connection.row_factory = sqlite3.Row
         try:
@@ -99,6 +100,8 @@ class Store:
                 if self._read_only:
                     connection = _copy_in_memory(connection)
                 with self._writer:
+                    if not self._read_only:
+                        choose_journal_mode(connection, self.path.name)
                     _migrate(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA secure_delete = ON")
@@ -181,8 +184,6 @@ def _copy_in_memory(connection: sqlite3.Connection) -> _Copy:
 
 
 def _migrate(connection: sqlite3.Connection) -> None:
-    with contextlib.suppress(sqlite3.OperationalError):  # another process is doing it, or the file system cannot
-        connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("BEGIN IMMEDIATE")
     for migration in MIGRATIONS[_version(connection) :]:

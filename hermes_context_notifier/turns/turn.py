@@ -6,7 +6,7 @@ from typing import Any
 from .. import continuity, ledger
 from ..home import Home
 from ..host.agent import Agent
-from ..host.limits import Limits
+from ..host.limits import Limits, in_gateway
 from ..host.requests import AgentMessages
 from ..usage.readings import Reading
 
@@ -38,7 +38,8 @@ class Turn:
     def reading(self) -> Reading | None:
         if not self.used or not self.limits or self.used > self.limits.window:
             return None
-        return Reading(self.session_id, self.used, self.limits, self.model, self.effort)
+        limits = in_gateway(self.limits, self.home.config) if self.in_gateway else self.limits
+        return Reading(self.session_id, self.used, limits, self.model, self.effort)
 
     @property
     def place(self) -> continuity.Place:

@@ -1,12 +1,15 @@
 import contextlib
 import json
+import sqlite3
 import sys
+from pathlib import PureWindowsPath
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from unit.strategies import made_of
 
+from hermes_context_notifier.core import files
 from hermes_context_notifier.core.errors import Refusal
 from hermes_context_notifier.core.files import MAX_NESTING, read_json, read_text, read_yaml
 from hermes_context_notifier.host import config
@@ -109,3 +112,18 @@ def test_any_bytes_are_read_or_refused(file, read, data):
     file.write_bytes(data)
     with contextlib.suppress(Refusal):
         read(file)
+
+
+def test_a_network_share_has_a_uri_that_sqlite_takes(tmp_path):
+    assert files.file_uri(PureWindowsPath(r"\\nas\homes\a b\state.db")) == "file:////nas/homes/a%20b/state.db"
+    assert files.file_uri(PureWindowsPath(r"C:\a\state.db")) == "file:///C:/a/state.db"
+    sqlite3.connect(f"file:///{tmp_path}/made.db", uri=True).execute("create table t (x)").connection.close()
+    assert (tmp_path / "made.db").exists()
+
+
+@pytest.mark.parametrize(("mode", "immutable"), [("wal", True), ("delete", False)])
+def test_only_a_database_that_nobody_can_be_writing_is_opened_as_immutable(tmp_path, mode, immutable):
+    path = tmp_path / "state.db"
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        connection.executescript(f"pragma journal_mode = {mode}; create table t (x)")
+    assert ("immutable" in files.sqlite_uri(path, traceless=True)) == immutable and list(tmp_path.iterdir()) == [path]
