@@ -307,7 +307,7 @@ class Promises(RuleBasedStateMachine):
         session = chat.session
         self.db.delete_session(session.id)
         elsewhere = [each.said() for each in chat.sessions.values() if each is not session and each.exists]
-        chat.taken_back.update(session.said().difference(*elsewhere))
+        chat.taken_back = (chat.taken_back | session.said()).difference(*elsewhere)
         session.turns, session.fixed, session.seeded, session.unsure = [], 0, set(), set()
         session.exists = session.is_linked = False
 

@@ -175,6 +175,11 @@ class Database:
         rotated = next((row["id"] for row in children if self._compacted_parent(row["id"])), None)
         return self.newest_in_lineage(rotated) if rotated else session_id
 
+    def branches_of(self, session_id: str) -> list[str]:
+        """The sessions that `/branch` copied from this one."""
+        sql = "SELECT id FROM sessions WHERE parent_session_id = ? AND instr(model_config, '_branched_from')"
+        return [row["id"] for row in self.connection.execute(sql, (session_id,))]
+
     def rewinds(self, lineage: Sequence[str]) -> int:
         return sum(session.rewinds for session in map(self.session, lineage) if session)
 
@@ -244,11 +249,6 @@ class Database:
 
     def schema_version(self) -> int:
         return int(self._value("SELECT max(version) FROM schema_version") or 0)
-
-    def existing_rows(self, ids: Sequence[int]) -> set[int]:
-        """Those of the messages `ids` that Hermes still has, in whatever state."""
-        sql = "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?))"
-        return {row["id"] for row in self.connection.execute(sql, (json.dumps(ids),))}
 
     def rows(self, session_ids: Sequence[str], after: int = 0) -> Iterator[sqlite3.Row]:
         """The sessions' messages after row `after`, in order."""
