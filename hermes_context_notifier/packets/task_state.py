@@ -27,6 +27,7 @@ _FIELDS = {
 # Notes are seldom strict Markdown: a bold line serves as a heading, and "•" as a bullet.
 _BOLD_LINE = re.compile(r"^(\*\*|__)([^*_\n]{1,80})\1:?[ \t]*$", re.MULTILINE)
 _LOOSE_BULLET = re.compile(r"^([ \t]*+)[-*+•][ \t\xa0]", re.MULTILINE)
+_LOOSE_HEADING = re.compile(r"^(#{1,6})[\xa0\u3000]", re.MULTILINE)  # or its bullets would join the section above
 _CHECKBOX = re.compile(r"\[([ xX])\](?:\s|$)")
 _NOTHING = {"", "none", "none yet", "nothing", "nothing yet", "n/a", "tbd"}
 
@@ -85,6 +86,7 @@ def _bullets(text: str) -> Iterator[tuple[str, str]]:
 
     # Only blocks are parsed. A quoted bullet is not the writer's own, but one indented like code is.
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "blockquote", "reference"])
+    text = _LOOSE_HEADING.sub(r"\1 ", text)
     blocks = parser.parse(_LOOSE_BULLET.sub(r"\1- ", _BOLD_LINE.sub(r"###### \2", text)))
     tokens = [t for b in blocks for t in (parser.parse(dedent(b.content)) if b.type == "code_block" else [b])]
     sections = [("h0", "")]

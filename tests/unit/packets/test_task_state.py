@@ -119,3 +119,11 @@ def test_any_document_gives_a_few_single_lines(lines):
         Path(folder, "README.md").write_text("\n".join(lines))
         for items in found(Path(folder)).values():
             assert len(items) <= 5 and all(item and "\n" not in item for item in items)
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"])
+def test_a_heading_may_be_typed_with_another_space(tmp_path, space):
+    notes = f"## Blockers\n- no disk\n\n##{space}Do{space}Not Touch\n- legacy/\n"
+    (tmp_path / "PROGRESS.md").write_text(notes, encoding="utf-8")
+    items = find_task_state(tmp_path, PacketMasker()).items
+    assert (items["known_blockers"], items["do_not_touch"]) == (["no disk"], ["legacy/"])
