@@ -144,8 +144,9 @@ class Hooks:
         if turn := self._turns.get(turn_id):
             used = usage.get("prompt_tokens") if usage else None
             turn.used = used if isinstance(used, int) and used > 0 else None
-            turn.peak = max(turn.peak, turn.used or 0)
             turn.model, turn.limits = model, turn.agent.limits if turn.agent else None
+            if turn.reading or not turn.limits:  # not a count above the window
+                turn.peak = max(turn.peak, turn.used or 0)
             self._pressure.observe(turn, goes_on=bool(assistant_tool_call_count))
 
     def post_llm_call(

@@ -193,6 +193,7 @@ class HandoffCoordinator:
             return
         if undone:
             await sender.answer(receipt.undone(sender.words, undone))
+            self._tasks.spawn("Tidying up", move.home, self.gauges.after_undo(move.home, move.chat))
 
     async def _when_idle(self, move: Move, switch: Callable[[], Value]) -> Value | None:
         """Run `switch` with the chat to ourselves. None if the move is called off first."""

@@ -60,9 +60,17 @@ class GaugeKeeper:
         async with self._order.setdefault(chat.key, asyncio.Lock()):
             await self._tasks.run_short(state.note_offers, home.store, chat.key, "")
             await self._add_buttons(home, chat, child, message_id, text, ("undo",))
-            if Sender(home, chat).replaces_by:
-                await self._tasks.run_short(gauges.mark_replaced, home.store, chat.key)
-                await self._remove_replaced(home, chat)
+            await self._remove_all(home, chat)
+
+    async def after_undo(self, home: Home, chat: Chat) -> None:
+        """Remove the gauge of the session that the chat has left."""
+        async with self._order.setdefault(chat.key, asyncio.Lock()):
+            await self._remove_all(home, chat)
+
+    async def _remove_all(self, home: Home, chat: Chat) -> None:
+        if Sender(home, chat).replaces_by:
+            await self._tasks.run_short(gauges.mark_replaced, home.store, chat.key)
+            await self._remove_replaced(home, chat)
 
     async def _add_buttons(
         self, home: Home, chat: Chat, session_id: str, message_id: str, text: str, verbs: tuple[str, ...]

@@ -50,7 +50,7 @@ class Gateway:
         module = sys.modules.get("gateway.run")
         reference = private.find(module, "runner") if hasattr(module, "GatewayRunner") else None  # it may be loading
         runner = reference() if reference else None
-        loop = private.find(runner, "loop") if hasattr(runner, "adapters") else None
+        loop = private.find(runner, "loop") if hasattr(runner, "adapters") and private.has(runner, "loop") else None
         return cls(runner, loop, loaded_for) if loop else None
 
     @classmethod

@@ -98,6 +98,11 @@ def find(owner: object, need: str, default: Any = None) -> Any:
     return default
 
 
+def has(owner: object, need: str) -> bool:
+    """Whether `owner` has `need` yet. Nothing is logged, since it may still be under construction."""
+    return any(_attribute(owner, name) is not _ABSENT for name in NEEDS[need].names)
+
+
 def describe(need: str) -> str:
     """One sentence on what the absence of `need` costs."""
     return f"This Hermes has no {' or '.join(NEEDS[need].names)}: {NEEDS[need].without}."

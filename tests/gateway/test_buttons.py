@@ -1,12 +1,13 @@
 """Buttons and the gauge on the three platforms that have both, through the real SDKs."""
 
 import itertools
+import shutil
 
 import pytest
 from platform_steps import assert_sound, begin, is_continuation, lines, warn
 
 from rig import ADDING_BUTTONS, BOB, DELETING, STRANGER, discord, slack, telegram
-from support import OFFER, PluginRig
+from support import OFFER, PROBE, PluginRig
 
 NUMBERS = itertools.count(1)
 PLATFORMS = (telegram, slack, discord)
@@ -143,6 +144,7 @@ def test_buttons_survive_a_restart_and_a_reconnect(r):
 
 def test_hermes_other_access_rules_and_a_telegram_that_always_rings():
     extra = {"group_allow_admin_from": ["1001"], "allow_from": ["1001", "1002"]}
+    extra["group_allow_from"] = extra["allow_from"]  # what newer hosts ask in a group
     options = {
         "config": {"platforms": {"telegram": {"extra": extra}}},
         "env": {
@@ -164,3 +166,24 @@ def test_hermes_other_access_rules_and_a_telegram_that_always_rings():
         _, offer = warn(r, chat, mention)
         tap(r, chat.by(STRANGER), offer, offer.buttons["Hand off"], "Handed off")
         assert_sound(r)
+
+
+def test_each_profiles_bot_hears_its_own_taps_in_a_topic_of_a_dm():
+    config = {"gateway": {"multiplex_profiles": True}, "multiplex_profiles": True}
+    with PluginRig(services=[telegram.TelegramServer()], config=config, start=False) as r:
+        work = r.add_profile("work", telegram.TelegramServer(platform="work"))
+        shutil.copytree(r.home / "plugins", work / "plugins", ignore=shutil.ignore_patterns(PROBE.name))
+        r.start()
+        r.say(telegram.dm(), "/topic")
+        chats, offers = {r.home: telegram.dm(thread=77), work: telegram.dm(BOB).on("work")}, {}
+        for chat in chats.values():
+            begin(r, chat)
+            offers[chat] = r.say(chat, "go on", prompt_tokens=106_000, until="Context")[-1]
+        r.restart()
+        r.settle()
+        for home, chat in chats.items():
+            offer = offers[chat]
+            assert refusal(r, chat.by(STRANGER), offer, offer.buttons["Hand off"]) == NOT_YOURS
+            tap(r, chat, offer, offer.buttons["Hand off"], "Handed off")
+            assert offer.deleted and len(list((home / "handoffs").glob("*/handoff.json"))) == 1
+            assert "<handoff_record>" in r.prompt(chat)

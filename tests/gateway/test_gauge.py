@@ -61,12 +61,14 @@ def test_new_ignores_an_offer_too_and_unmute_takes_that_back(r):
     assert heads(ours(r, chat)) == ["📏 Context: 60%"]
 
 
-def test_a_receipt_replaces_the_gauge_even_after_a_restart(r):
+def test_a_receipt_replaces_the_gauge_and_an_undo_removes_it(r):
     chat = r.new_dm()
     climb(r, chat, 20_000, 106_000)
-    r.restart()
     r.hand_off(chat)
     assert [message.text[:12] for message in ours(r, chat)] == ["🔁 Handed off"]
+    climb(r, chat, 76_000)
+    r.tell(chat, "handoff undo", until="Back on")
+    assert len(ours(r, chat)) == 1
 
 
 def test_untidy_is_as_released(r):

@@ -71,6 +71,7 @@ def test_the_story_in_a_thread(r):
 
 
 def test_a_mention_in_a_room_opens_a_thread_that_needs_none(r):
+    r.configure(tidy=False)
     room = matrix.group(next(NUMBERS))
     r.model.script(Reply(prompt_tokens=76_000))
     thread = room.in_thread(r.send(room, f"{MENTION}The codeword is kumquat"))

@@ -235,7 +235,8 @@ class MatrixServer(ChatService, WebSocketServer):
         if response.status == 200 and path == ["upload"]:
             self._files[json.loads(response.body)["content_uri"]] = body
         if response.status == 200 and path[2:3] == ["redact"]:
-            next(message for message in self.sent if message.id == path[3]).deleted = True
+            for message in self.sent:  # Hermes also redacts its reactions
+                message.deleted |= message.id == path[3]
         if response.status == 200 and is_message:
             self._record(path[1], json.loads(response.body)["event_id"], params)
         return response
