@@ -2,6 +2,9 @@
 
 import sys
 import textwrap
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))  # as pytest does, for the scripted extractor
 
 from extractor import take_minutes
 from rig import Reply, dm
