@@ -38,7 +38,7 @@ class Caller:
     session_id: str | None
     name: str
     mover: Mover
-    live_work: Callable[[], LiveWork] | None = None
+    live_work: Callable[[], LiveWork] = LiveWork
 
     def require_session(self) -> str:
         if not self.session_id:

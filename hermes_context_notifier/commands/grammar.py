@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from ..messages.languages import LANGUAGES, listed
 from .command import Command
 from .table import COMMANDS
 
@@ -13,31 +14,51 @@ _LEADING_MENTION = re.compile(rf"{_MENTION}[\s:,]*")
 _TRAILING_MENTION = re.compile(rf"(?<!\S){_MENTION}\W{{0,5}}$")
 _QUOTED_LINES = re.compile(r"(?:\s*>[^\n]*)*+")
 _SLASH = re.compile(r"[/!](carry|handoff)(?:@\w+)?(?![\w/.-])", re.IGNORECASE)
-_WITH_TEXT = re.compile(r"(?:[*_`]{0,3}|\s+(?P<verb>\w+))[ \t]*[:：]")
+_WITH_TEXT = re.compile(r"(?:[*_`]{0,3}|\s+(?P<verb>\w+))[ \t]*:")
 _WITH_NUMBER = re.compile(r"(?P<verb>.+) [#d]?(?P<number>\d{1,9})")
 _LONGEST_WITHOUT_TEXT = 200
+_REFUSING = re.compile("[👎❌❎✖🚫⛔🛑🙅]|:(?:-1|x|thumbsdown|no_entry\\w*):|~~")
+_EMOJI_NAMES = re.compile(r"(?<!\S)(?::[a-z0-9_+-]{1,40}:){1,10}")  # how Slack writes them
+# Character for character, so that a place in the result is the same place in the message.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: ord(" "), 0x2019: ord("'")}
+_SPACED_LETTER = r"[^\W\u2e80-\ud7ff]"  # not Chinese, Japanese or Korean, where words run together
+
+_HISTORY_HEADING = re.compile(
+    r"^\[(?:Recent channel messages|Context around the replied-to|Messages prefixed with|(?:End of t|T)hread context)"
+    r"[^\n]*\]$",
+    re.MULTILINE,
+)
+_DISCORD_AUTHOR = re.compile(r"^(?:\[unverified\] )?\[[^\]\n]{1,100}\] ", re.MULTILINE)
+_SLACK_AUTHOR = re.compile(r"^(?:\[assistant\] |[^:\n]{1,120}: )", re.MULTILINE)
 
 
 def parse(message: str, words: Sequence[str] = ()) -> Command | None:
     """The command that all of `message` is, if it is one. `words` are further words for "handoff"."""
+    typed, message = message, message.translate(_PLAIN)
     trigger = _trigger(tuple(words))
     if not trigger.search(message):
         return None
+    courtesy_before, courtesy_after = _courtesies(tuple(words))
     first, _, others = message.strip().partition("\n")
     if (
         others
         and len(message) < _LONGEST_WITHOUT_TEXT
         and {line.strip() for line in others.split("\n")} == {first.strip()}
     ):
-        message = first  # adapters join messages that are sent in quick succession
+        message, typed = first, typed.strip()[: len(first)]  # adapters join messages that are sent in quick succession
     quoted = _QUOTED_LINES.match(message)
-    text = _without_marks(message[quoted.end() if quoted else 0 :], keep="@</!")
+    unquoted = message[quoted.end() if quoted else 0 :]
+    text = _without_marks(_EMOJI_NAMES.sub(lambda names: " " * len(names[0]), unquoted), keep="@</!")
     mentions = []
-    while mention := _LEADING_MENTION.match(text):
-        mentions.append(mention[1] or mention[2])
-        text = _without_marks(text[mention.end() :], keep="@</!")
-        if len(mentions) > 3:
-            return None
+    is_bare = True
+    for _ in range(8):
+        if before := _LEADING_MENTION.match(text):
+            mentions.append(before[1] or before[2])
+        elif not trigger.match(text) and (before := courtesy_before.match(text)):
+            is_bare = False
+        else:
+            break
+        text = _without_marks(text[before.end() :], keep="@</!")
     slash = _SLASH.match(text)
     text = text if slash else _without_marks(text, keep="/")
     word = slash or trigger.match(text)
@@ -45,16 +66,40 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
         return None
     rest = text[word.end() :]
     if (colon := _WITH_TEXT.match(rest)) and _without_marks(rest[colon.end() :]):
-        verb = (colon["verb"] or "handoff").lower()
+        verb = "handoff" if not colon["verb"] or courtesy_before.fullmatch(colon["verb"]) else colon["verb"].lower()
         if _takes(verb) == "text":
-            return Command(verb, rest[colon.end() :].strip(), tuple(mentions))
-    if len(rest) <= _LONGEST_WITHOUT_TEXT:
+            return Command(verb, typed[len(typed) - len(rest) + colon.end() :].strip(), tuple(mentions))
+    if len(rest) <= _LONGEST_WITHOUT_TEXT and not _REFUSING.search(unquoted):
+        rest = _without(courtesy_after, rest)
         if mention := _TRAILING_MENTION.search(rest):
             mentions.append((mention[1] or mention[2]).rstrip("."))
-            rest = rest[: mention.start()]
+            rest = _without(courtesy_after, rest[: mention.start()])
         if command := _without_text(rest, tuple(mentions)):
             return command
-    return Command("unknown", mentions=tuple(mentions)) if slash and text[0] == "/" else None
+    return Command("unknown", mentions=tuple(mentions)) if slash and is_bare and text[0] == "/" else None
+
+
+def without_commands(history: str, words: Sequence[str]) -> str:
+    """The earlier messages that Discord or Slack put before a new one, without those that were commands to us.
+
+    Any other text is returned as it is.
+    """
+    if not _HISTORY_HEADING.match(history) or not _trigger(tuple(words)).search(history.translate(_PLAIN)):
+        return history
+    author = _SLACK_AUTHOR if history.startswith("[Thread") else _DISCORD_AUTHOR
+    starts = sorted({found.start() for each in (author, _HISTORY_HEADING) for found in each.finditer(history)})
+    kept = ""
+    for start, end in zip(starts, [*starts[1:], len(history)], strict=True):
+        entry = history[start:end]
+        name = None if _HISTORY_HEADING.match(entry) else author.match(entry)
+        kept += "" if name and parse(entry[name.end() :], words) else entry
+    return kept if _HISTORY_HEADING.sub("", kept).strip() else ""
+
+
+def _without(ending: re.Pattern[str], text: str) -> str:
+    while found := ending.search(text):
+        text = text[: found.start()]
+    return text
 
 
 def _without_text(rest: str, mentions: tuple[str, ...]) -> Command | None:
@@ -82,5 +127,20 @@ def _without_marks(text: str, keep: str = "") -> str:
 
 @functools.lru_cache(maxsize=32)
 def _trigger(words: tuple[str, ...]) -> re.Pattern[str]:
-    longest_first = sorted({"handoff", "carry", *words}, key=len, reverse=True)
-    return re.compile("|".join(r"\s+".join(map(re.escape, word.split())) for word in longest_first), re.IGNORECASE)
+    return re.compile(_any_of(["handoff", "hand off", "hand-off", "carry", *words]), re.IGNORECASE)
+
+
+@functools.lru_cache(maxsize=32)
+def _courtesies(words: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Those at the start of a text and at its end: in English, and in each language whose own word is in `words`."""
+    spoken = (each for each in LANGUAGES.values() if not each.words or set(listed(each.words)) & set(words))
+    courtesy = f"(?:{_any_of([word for each in spoken for word in listed(each.courtesies)])})"
+    apart = rf"(?:(?<!{_SPACED_LETTER})|(?![-./]?{_SPACED_LETTER}))"
+    # At the end, what is searched follows the trigger word directly.
+    opening = rf"(?:(?<=[\s,])|(?!{_SPACED_LETTER}))"
+    return re.compile(courtesy + apart, re.IGNORECASE), re.compile(rf"{opening}{courtesy}[\W_]*$", re.IGNORECASE)
+
+
+def _any_of(words: Sequence[str]) -> str:
+    spellings = {unicodedata.normalize(form, word.translate(_PLAIN)) for word in words for form in ("NFC", "NFD")}
+    return "|".join(r"\s+".join(map(re.escape, word.split())) for word in sorted(spellings, key=len, reverse=True))

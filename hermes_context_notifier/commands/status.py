@@ -50,7 +50,7 @@ def status_of(home: Home, session_id: str, key: str = "", platform: str = "") ->
         place_in_chain=len(chain.parts),
         decisions=len(ledger.current(store, chain)),
         costs=ledger.costs(store, chain),
-        notices=chosen.mode if settings.notices else "off",
+        notices=chosen.mode_under(settings) if settings.notices else "off",
         auto_at=policy.auto_threshold(chosen.auto, settings),
         contents=contents,
     )

@@ -7,15 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from .. import history, ledger
+from .. import history
 from ..core.errors import Refusal
 from ..handoff.engine import Handoff, Undone, export_session
 from ..handoff.export import Export
-from ..host import work_state
-from ..messages import Phrase, Quoted
+from ..messages import Phrase
 from ..notices import policy, state
 from ..settings.platforms import traits_for
-from ..text.transcript import clip
 from ..usage.gain import GATE
 from . import decisions
 from .command import Caller, Command
@@ -58,27 +56,29 @@ def _help(*first: Phrase) -> Help:
     return Help([*first, *(Phrase(spec.help) for spec in COMMANDS.values() if spec.help)])
 
 
+def _synced_session(caller: Caller) -> str:
+    return decisions.synced_chain(caller.home, caller.require_session()).tip
+
+
 def _status(caller: Caller, _: str) -> Status:
-    session_id = caller.require_session()
+    session_id = _synced_session(caller)
     status = status_of(caller.home, session_id, caller.key, caller.platform)
     is_private = caller.place == "direct"
     return replace(status, terminal_command=terminal_command(caller.home, session_id)) if is_private else status
 
 
 def _preview(caller: Caller, _: str) -> Preview:
-    session_id = caller.require_session()
-    live = caller.live_work() if caller.live_work else work_state.read(session_id, caller.key, None)
-    return preview_of(caller.home, session_id, live, caller.platform)
+    return preview_of(caller.home, caller.require_session(), caller.live_work(), caller.platform)
 
 
 def _forget(caller: Caller, number: str) -> Phrase:
     decision = decisions.forget(caller.home, caller.require_session(), int(number))
-    return Phrase("decisions.forgot", number=number, text=Quoted(clip(decision.wording, ledger.SENTENCE_LIMIT)))
+    return Phrase("decisions.forgot", number=number, text=decisions.shown(decision, with_name=caller.place == "group"))
 
 
 def _remember(caller: Caller, text: str) -> Phrase:
     decision = decisions.remember(caller.home, caller.require_session(), caller.key, text, caller.name)
-    wording = Quoted(clip(decision.wording, ledger.SENTENCE_LIMIT))
+    wording = decisions.shown(decision, with_name=caller.place == "group" and decision.who != caller.name)
     return Phrase("decisions.remembered", number=decision.number, text=wording)
 
 
@@ -119,7 +119,7 @@ COMMANDS: dict[str, CommandSpec] = {
     "status": CommandSpec(_status, "help.status"),
     "preview": CommandSpec(_preview, "help.preview", duration="long"),
     "decisions": CommandSpec(
-        lambda caller, _: decisions.list_of(caller.home, caller.require_session()), "help.decisions"
+        lambda caller, _: decisions.list_of(caller.home, _synced_session(caller)), "help.decisions"
     ),
     "forget": CommandSpec(_forget, "help.forget", "number"),
     "remember": CommandSpec(_remember, "help.remember", "text"),

@@ -1,60 +1,108 @@
-"""Recognises what our messages say about usage, where someone quotes one. The patterns come from the catalogue."""
+"""Recognises what our messages say about usage, where someone quotes one. The patterns come from the catalogues."""
 
 import functools
 import re
 import string
 
 from ..messages.catalogue import entries
+from ..messages.languages import LANGUAGES
 
-_SIZE = r"[\d.]+[KM]?"
-_EMOJI = r"(?:(?:[📏⚠🚨🗜🔁🔍]\ufe0f?|:[a-z_]{3,30}:) ?)?"  # Slack gives an emoji back by its name
-_LEADING_EMOJI = re.compile(r"^(?:\{emoji\}|[^\w{]+?) ")
+# In every language, a message that tells of usage has one of these. Slack gives an emoji back by its name.
+_SIGNS = ("Context: ", "Handed off", "Hermes", "🔍", ":mag:")
+_OUR_EMOJI = r"[📏⚠🚨🗜🔁🔍]\ufe0f?"
+_EMOJI = rf"(?:(?:{_OUR_EMOJI}|:[a-z_]{{3,30}}:) ?)?"
+_LEADING_EMOJI = re.compile(rf"^(?:\{{emoji\}}|{_OUR_EMOJI}) ")
+_SIZE, _NUMBER = r"\d+(?:\.\d)?[KM]?", r"\d+(?:[,.\s]\d{3})*"
+_SIZES = ("used", "limit", "wall", "window", "before", "after", "tokens")
 _VALUES = {
-    **dict.fromkeys(("used", "limit", "wall", "before", "after", "tokens"), _SIZE),
-    **dict.fromkeys(("system_prompt", "tools", "conversation", "tool_output"), _SIZE),
-    "percent": r"\d{1,3}",
+    **dict.fromkeys((*_SIZES, "system_prompt", "tools", "conversation", "tool_output"), _SIZE),
+    **dict.fromkeys(("percent", "count", "number"), _NUMBER),
     "bar": "[▰▱]{10}",
     "model": r"\S+(?: (?:none|minimal|low|medium|x?high|max|ultra)\b)?",
+    "title": r"[^\n]{0,400}?",
+    "command": r"`?(?:hermes(?: -p \S+)? --resume |/resume )[\w-]+`?",
+    "word": "handoff",
 }
-_ANY_VALUE = r"[^\n]{0,200}?"
+# The values that are phrases themselves, and their keys. Nothing else is taken for one, so no user's words are.
+_PHRASES = {
+    "window": ("notice.window",),
+    "forecast": ("notice.forecast",),
+    "turns": ("count.turns",),
+    "calls": ("count.calls",),
+    "decisions": ("count.decisions",),
+    "verdict": ("verdict.stay", "verdict.soon", "verdict.now"),
+    "reasons": (
+        *("verdict.below_gate", "verdict.frees_little", "verdict.share", "verdict.topic_changed"),
+        *("verdict.messages", "verdict.tool_calls", "verdict.hours"),
+    ),
+    "kept": ("common.and",),
+    "first": ("notice.a_summary", "count.messages"),
+    "last": ("count.messages", "count.decisions"),
+    "notices": ("status.on", "status.quiet", "status.mute", "status.off"),
+    "auto": ("status.auto_at", "status.off"),
+}
 # The sentences that can follow a gauge, in a notice or a status. Alone, any of them may be a user's own.
 _AFTER_GAUGE = (
     *("status.estimate", "usage.wall", "usage.limit", "notice.good_time", "notice.offer_with_mention"),
-    *("notice.offer", "notice.how_to_mute", "usage.growth", "usage.contents", "usage.verdict"),
+    *("notice.offer", "notice.how_to_mute", "usage.growth", "usage.contents", "usage.verdict", "status.chain"),
+    *("status.extraction", "status.extraction_failing", "status.extraction_skipped", "status.extraction_waiting"),
+    *("status.in_terminal", "status.back_from_terminal", "status.choices"),
 )
+_COMPACTIONS = ("usage.compacted", "usage.compacted_to")
 
 
 def without_gauges(text: str) -> str:
     """`text` without the figures of any message of ours that it quotes: the model is never told about usage."""
-    hints, pattern = _recogniser()
-    return pattern.sub(lambda found: found["title"] or "", text) if any(hint in text for hint in hints) else text
+    if not any(sign in text for sign in _SIGNS):
+        return text
+    for language in LANGUAGES:
+        if any(hint in text for hint in _hints(language)):
+            text = _recogniser(language).sub(lambda found: found["title"] or "", text)
+    return _gauge().sub("", text)
 
 
 @functools.cache
-def _recogniser() -> tuple[tuple[str, ...], re.Pattern[str]]:
-    def any_of(*keys: str) -> str:
-        return f"(?:{'|'.join(_pattern(_template(key)) for key in keys)})"
+def _hints(language: str) -> tuple[str, ...]:
+    """Pieces of text without which the language's pattern cannot match, so that it is seldom compiled."""
+    openings = ("usage.wall", "usage.limit", "notice.offer", "notice.how_to_mute", "usage.size", *_COMPACTIONS)
+    return tuple(_hint(language, key) for key in openings)
 
-    gauge = any_of("usage.gauge_with_model", "usage.gauge")
-    notice = rf"{gauge}(?:\s+(?:{any_of(*_AFTER_GAUGE)}|{_VALUES['bar']}))*"
+
+def _hint(language: str, key: str) -> str:
+    return max((literal.strip() for literal, _ in _parts(str(entries(language)[key]))), key=len)
+
+
+@functools.cache
+def _gauge() -> re.Pattern[str]:
+    """A notice's first line, which is the same in every language."""
+    return re.compile(_EMOJI + _any_of("en", "usage.gauge_with_model", "usage.gauge") + rf"(?:\s+{_VALUES['bar']})?")
+
+
+@functools.cache
+def _recogniser(language: str) -> re.Pattern[str]:
+    any_of = functools.partial(_any_of, language)
+    # A full stop inside a figure, as in 1.5M, does not end a sentence.
+    sentence = rf"\s+{any_of(*_AFTER_GAUGE)}(?!\d)"
     titles = any_of("receipt.title", "receipt.title_automatic", "preview.title")
-    receipt = rf"(?P<title>{titles})\s+{any_of('usage.size')}"
-    openings = ("usage.gauge", "usage.compacted", "usage.compacted_to", "usage.size")
-    hints = tuple(max((literal for literal, *_ in _parts(_template(key))), key=len) for key in openings)
-    return hints, re.compile(f"{notice}|{receipt}|{any_of('usage.compacted', 'usage.compacted_to')}")
+    receipt = rf"(?P<title>{_EMOJI}{titles})\s+{any_of('usage.size')}"
+    return re.compile(f"{_gauge().pattern}(?:{sentence})+|{receipt}|{_EMOJI}{any_of(*_COMPACTIONS)}")
 
 
-def _template(key: str) -> str:
-    group, name = key.split(".")
-    return str(entries("en")[group][name])
+def _any_of(language: str, *keys: str) -> str:
+    patterns = []
+    for key in keys:
+        entry = entries(language)[key]
+        for parts in map(_parts, [entry] if isinstance(entry, str) else entry.values()):
+            patterns.append("".join(re.escape(t) + (_value(language, key, name) if name else "") for t, name in parts))
+    return f"(?:{'|'.join(dict.fromkeys(patterns))})"
+
+
+def _value(language: str, key: str, name: str) -> str:
+    if name not in _PHRASES or (key, name) == ("notice.window", "window"):
+        return _VALUES[name]
+    return f"(?:{_any_of(language, *_PHRASES[name])}(?:{_any_of(language, 'common.comma')})??){{0,6}}"
 
 
 def _parts(template: str) -> list[tuple[str, str | None]]:
     parsed = string.Formatter().parse(_LEADING_EMOJI.sub("", template))
     return [(literal, name) for literal, name, *_ in parsed]
-
-
-def _pattern(template: str) -> str:
-    parts = (re.escape(literal) + (_VALUES.get(name, _ANY_VALUE) if name else "") for literal, name in _parts(template))
-    # A full stop inside a figure, as in 1.5M, does not end a sentence.
-    return _EMOJI + "".join(parts) + (r"(?!\d)" if template.endswith(".") else "")

@@ -5,9 +5,20 @@ import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ..text.printable import printable
+from ..text.transcript import clip
+from .languages import LANGUAGES
+
+# What a chat is told when a command has changed something for everyone in it.
+_CONFIRMATIONS = frozenset(
+    {
+        *("choice.mute", "choice.quiet", "choice.on", "choice.overruled", "choice.auto_on", "choice.auto_off"),
+        *("decisions.forgot", "decisions.remembered", "handoff.after_turn", "handoff.after_background"),
+        *("handoff.called_off", "undo.after_turn", "undo.after_background"),
+    }
+)
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -15,6 +26,11 @@ class Quoted:
     """Someone's own words as a value, which the front end must show as plain text."""
 
     text: str
+
+
+def named(name: str) -> Quoted:
+    """A person's name as a value. They chose it, so it is their words."""
+    return Quoted(clip(name, _LONGEST_NAME))
 
 
 class Phrase:
@@ -37,23 +53,48 @@ class Catalogue:
     actor: str = ""  # in a shared chat, who gave the command
 
     def __call__(self, key: str, /, **values: object) -> str:
-        """An entry with plural forms is chosen by the value `count`."""
-        group, name = key.split(".")
-        entry = entries(self.language)[group][name]
-        template: str = entry if isinstance(entry, str) else entry["one" if values["count"] == 1 else "other"]
-        filled = {k: v if isinstance(v, int) else self.render(v) for k, v in values.items()}
-        return template.format_map({"word": self.word, **filled})
+        return self.render(Phrase(key, **values))
 
     def render(self, value: object) -> str:
-        """The words of a Phrase, of a Quoted, or of a list of such."""
+        """The words of a Phrase, of a Quoted, or of a list of such. A confirmation ends with who asked for it."""
+        is_signed = self.actor and isinstance(value, Phrase) and value.key in _CONFIRMATIONS
+        return f"{self._words(value)}\n{self.asked_by}" if is_signed else self._words(value)
+
+    @property
+    def asked_by(self) -> str:
+        """The sentence that names the actor; empty if there is none."""
+        return self("common.asked_by", name=named(self.actor)) if self.actor else ""
+
+    def _words(self, value: object) -> str:
         if isinstance(value, Phrase):
-            return self(value.key, **value.values)
+            return self._filled(value)
         if isinstance(value, list | tuple):
-            return self("common.comma").join(map(self.render, value))
+            return self("common.comma").join(map(self._words, value))
         return self.quote(value.text) if isinstance(value, Quoted) else str(value)
+
+    def _filled(self, phrase: Phrase) -> str:
+        language, template = LANGUAGES[self.language], entries(self.language)[phrase.key]
+        values = {
+            name: _Number(value, language.thousands) if isinstance(value, int) else self._words(value)
+            for name, value in phrase.values.items()
+        }
+        if not isinstance(template, str):
+            template = template[language.plural(int(str(phrase.values["count"])))]
+        return template.format_map({"word": self.word, **values})
+
+
+@dataclass(frozen=True)
+class _Number:
+    value: int
+    thousands: str
+
+    def __format__(self, specification: str) -> str:
+        return format(self.value, specification).replace(",", self.thousands)
 
 
 @functools.cache
-def entries(language: str) -> Mapping[str, Any]:
-    """A language's file, by group and name."""
-    return tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text(encoding="utf-8"))
+def entries(language: str) -> Mapping[str, str | Mapping[str, str]]:
+    """A language's templates by key; one with plurals by its forms. What its file leaves out is in English."""
+    groups = tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text(encoding="utf-8"))
+    own = {f"{group}.{name}": template for group, names in groups.items() for name, template in names.items()}
+    return own if language == "en" else {**entries("en"), **own}

@@ -1,12 +1,12 @@
 """What the user is told after a handoff, or after undoing one."""
 
 from ..carry.record import Carry
+from ..commands import decisions
 from ..commands.preview import Preview
 from ..handoff.engine import Handoff, Undone
 from ..ledger import Decision
 from ..messages import Catalogue, Phrase, Quoted
 from ..messages.numbers import size
-from ..text.transcript import clip
 
 _LATEST_DECISIONS = 3
 
@@ -19,11 +19,13 @@ def receipt(words: Catalogue, handoff: Handoff, *closing: Phrase | str, automati
     left = [Phrase(f"work.{kind}") for kind, present in had.items() if present and kind not in handoff.moved]
     went = _work(handoff.moved, child.open_todos)
     masked = words("receipt.masked", secrets=Phrase("count.secrets", count=plan.masked)) if plan.masked else ""
-    latest = [decision_text(decision, 90) for decision in plan.decisions[-_LATEST_DECISIONS:]]
+    is_shared = plan.weight.session.shared
+    names = is_shared or bool(words.actor)
+    latest = [decision_text(decision, 90, with_name=names) for decision in plan.decisions[-_LATEST_DECISIONS:]]
     lines = [
         words("receipt.title_automatic" if automatic else "receipt.title", title=Quoted(plan.title)),
         words("usage.size", before=size(plan.weight.reading.used), after=size(child.size)),
-        f"{words('receipt.carried', things=_carried(plan.carry, plan.weight.session.shared))} {masked}".rstrip(),
+        f"{words('receipt.carried', things=_carried(plan.carry, is_shared))} {masked}".rstrip(),
         words("receipt.went_along", things=went) if went else "",
         words("receipt.left_behind", things=left) if left else "",
         words("receipt.read_in_full") if child.read_in_full else "",
@@ -31,6 +33,7 @@ def receipt(words: Catalogue, handoff: Handoff, *closing: Phrase | str, automati
         *(words("common.bullet", text=text) for text in latest),
         words("receipt.ledger_behind") if plan.ledger_is_behind else "",
         words.render(handoff.warning or ""),
+        "" if automatic else words.asked_by,
         " ".join(map(words.render, closing)),
     ]
     return "\n".join(filter(None, lines))
@@ -65,11 +68,12 @@ def preview(words: Catalogue, preview: Preview) -> str:
 def undone(words: Catalogue, undone: Undone) -> str:
     came = _work(undone.moved, undone.open_todos)
     first = words("undo.done_with_title" if undone.title else "undo.done", title=Quoted(undone.title))
-    return f"{first} {words('undo.came_back', things=came)}" if came else first
+    first = f"{first} {words('undo.came_back', things=came)}" if came else first
+    return f"{first}\n{words.asked_by}".rstrip()
 
 
-def decision_text(decision: Decision, length: int) -> Phrase | Quoted:
-    text = Quoted(clip(decision.wording, length))
+def decision_text(decision: Decision, length: int, *, with_name: bool = False) -> Phrase | Quoted:
+    text = decisions.shown(decision, length, with_name=with_name)
     return text if decision.confirmed else Phrase("common.unconfirmed", text=text)
 
 

@@ -45,7 +45,11 @@ def _decisions(words: Catalogue, decisions: list[ledger.Decision]) -> str:
     lines = [
         words(heading, decisions=Phrase("count.decisions", count=len(decisions)), shown=_MOST_LISTED),
         *(
-            words("decisions.line", number=each.number, text=receipt.decision_text(each, ledger.SENTENCE_LIMIT))
+            words(
+                "decisions.line",
+                number=each.number,
+                text=receipt.decision_text(each, ledger.SENTENCE_LIMIT, with_name=bool(words.actor)),
+            )
             for each in decisions[-_MOST_LISTED:]
         ),
         words("decisions.footer"),
@@ -58,6 +62,8 @@ def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
     extraction = [
         words("status.extraction", calls=Phrase("count.calls", count=costs.calls), tokens=size(costs.tokens)),
         words("status.extraction_failing") if costs.failing else "",
+        words("status.extraction_skipped", count=costs.skipped) if costs.skipped else "",
+        words("status.extraction_waiting") if costs.waiting else "",
     ]
     auto = Phrase("status.auto_at", percent=status.auto_at) if status.auto_at else Phrase("status.off")
     lines = (
@@ -71,7 +77,14 @@ def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
             "status.chain", number=status.place_in_chain, decisions=Phrase("count.decisions", count=status.decisions)
         ),
         " ".join(filter(None, extraction)),
-        words("status.in_terminal", command=f"`{status.terminal_command}`") if status.terminal_command else "",
+        *(_in_terminal(words, status) if status.terminal_command else ()),
         "" if in_terminal else words("status.choices", notices=Phrase(f"status.{status.notices}"), auto=auto),
     )
     return "\n".join(filter(None, lines))
+
+
+def _in_terminal(words: Catalogue, status: Status) -> tuple[str, str]:
+    return (
+        words("status.in_terminal", command=f"`{status.terminal_command}`"),
+        words("status.back_from_terminal", command=f"`/resume {status.weight.session.id}`"),
+    )

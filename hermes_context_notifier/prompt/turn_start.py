@@ -1,10 +1,9 @@
 """What is added to a user's message before the model sees it. The system prompt is never touched."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .. import NAME, continuity, history
+from .. import continuity, history
 from ..core.bounded_dict import BoundedDict
 from ..core.changes import Key
 from ..handoff import todos
@@ -15,11 +14,9 @@ from ..host.requests import AgentMessages
 from ..ledger import reminder
 from ..logs import reported
 from ..turns.turn import Turn
+from . import asking
 
 ROOM = 9_900  # characters; past 10,000 Hermes shows the model only a preview
-
-_ASKS_FOR_HANDOFF = re.compile(r"\bhand(?:[ -]?| (?:this|it) )off\b", re.IGNORECASE)
-_SKILL_HINT = f"If the user is asking to move to a fresh session, the skill {NAME}:handoff says how (see skill_view)."
 
 
 class _CompletePrompt(NamedTuple):
@@ -63,15 +60,13 @@ class Prompter:
         self._served[turn.key] = turn.session_id
         if chain and not parts:  # otherwise look again next turn: this one may fail, or some may not have fitted
             self._complete[turn.session_id] = _CompletePrompt(running, len(prompt), chain, now)
-        if not turn.in_gateway and _ASKS_FOR_HANDOFF.search(turn.user[:500]):
-            parts.append(_SKILL_HINT)
-        return "\n\n".join(parts)
+        return "\n\n".join(filter(None, [*parts, asking.hint(turn)]))
 
     def _lacking(self, turn: Turn, prompt: Sequence[str], is_first: bool) -> tuple[list[str], history.Chain | None]:
         home, place = turn.home, turn.place
         settings = home.settings(place.platform)
         began, decisions = "new" if self.begun_with_new.get(turn.session_id) else "", ""
-        room = ROOM - len(_SKILL_HINT)
+        room = ROOM - asking.LONGEST_HINT
         chain = since_new = None
         with reported("Reading the decisions"), home.database() as database:
             if is_first and not began:
@@ -115,7 +110,8 @@ def _beginning(turn: Turn, database: Database, last_served: str | None) -> str:
     never_used = sessions.get(store, previous.id).began == "new" and not database.row_span(previous.id)[0]
     # An overflow ends a session as `/new` does, but we would have heard of a `/new` since we served it.
     overflowed = previous.end_reason == "session_reset" and last_served in database.lineage(previous.id)
-    if never_used or not (previous.ended_by_itself or overflowed):
+    closed_elsewhere = turn.in_gateway and previous.end_reason == "cli_close"  # by a terminal that had resumed it
+    if never_used or not (previous.ended_by_itself or overflowed or closed_elsewhere):
         return "new" if never_used or previous.end_reason == "session_reset" else ""
     sessions.begin(store, turn.session_id, turn.key, "reset", previous.id)
     return "reset"

@@ -9,7 +9,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 
 from .. import NAME
 from ..host.config import section
+from ..host.language import chosen_language
 from ..masking import mask
+from ..messages.languages import LANGUAGES, code_of, listed
 from ..text.transcript import clip
 from .platforms import traits_for
 
@@ -50,6 +52,7 @@ class Settings(BaseModel):
 
     notices: bool = False
     tidy: bool = True
+    language: str | None = None
     basis: Annotated[Literal["wall", "window"], Choice] = "wall"
     start: Number = Field(50, ge=1, le=100)
     step: Number = Field(5, ge=1, le=50)
@@ -86,6 +89,9 @@ class Configuration:
         self.problems: list[str] = []
         variables = sorted(self._variables(environ), key=lambda given: not given.platform)
         self._given = [valid for given in (*variables, *self._entries(config)) if (valid := self._checked(given))]
+        is_overridden = any(given.key == "language" and not given.platform for given in self._given)
+        if not is_overridden and (of_hermes := chosen_language(config, environ)):
+            self._given.append(self._language(_Given("", "language", *of_hermes)))
         self._resolved: dict[str, Settings] = {}
 
     @property
@@ -94,8 +100,10 @@ class Configuration:
         return {given.platform for given in self._given if given.platform}
 
     def settings(self, platform: str) -> Settings:
+        """What applies on `platform`. Its `words` include the language's own."""
         if platform not in self._resolved:
             values = {key: value for key, (value, _) in self.explain(platform).items()}
+            values["words"] += tuple(listed(LANGUAGES[values["language"] or "en"].words))
             self._resolved[platform] = Settings.model_construct(**values)
         return self._resolved[platform]
 
@@ -141,14 +149,29 @@ class Configuration:
         if given.key not in KEYS:
             self.problems.append(f"{given.source} is not a setting")
             return None
+        if given.key == "language":
+            return None if given.value is None else self._language(given)
         try:
             value = getattr(Settings.model_validate({given.key: given.value}), given.key)
         except ValidationError as error:
             reason = error.errors()[0]["msg"].removeprefix("Value error, ").removeprefix("Input ")
-            shown = "that value" if isinstance(given.value, list | dict) else clip(mask(repr(given.value)).text, 60)
-            self.problems.append(f"{given.source} cannot be {'empty' if given.value is None else shown}: it {reason}")
+            self.problems.append(f"{given.source} cannot be {_shown(given.value)}: it {reason}")
             return None
         return _Given(given.platform, given.key, value, given.source)
+
+    def _language(self, given: _Given) -> _Given:
+        """An unknown language is English, and not the next source's."""
+        code = code_of(given.value) if isinstance(given.value, str) else None
+        if code is None:
+            known = ", ".join(LANGUAGES)
+            self.problems.append(f"{given.source} is {_shown(given.value)}, not one of {known}, so English is used")
+        return _Given(given.platform, given.key, code or "en", given.source)
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "empty"
+    return "that value" if isinstance(value, list | dict) else clip(mask(repr(value)).text, 60)
 
 
 def _normal(platform: str) -> str:

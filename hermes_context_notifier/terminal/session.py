@@ -14,14 +14,13 @@ from ..home import Home
 from ..host.limits import derive_limits
 from ..host.terminal import Terminal, show
 from ..logs import report, reported
-from ..messages import Catalogue, Phrase
+from ..messages import Phrase
 from ..notices import tracking
 from ..presenters.notices import announcement
 from ..presenters.results import present
+from ..presenters.words import for_terminal
 from ..turns import after
 from ..turns.turn import Turn
-
-_WORDS = Catalogue(word="/carry")
 
 
 def turn_ended(turn: Turn) -> None:
@@ -35,7 +34,7 @@ def turn_ended(turn: Turn) -> None:
         "notice.offer_in_terminal" if interactive else "notice.offer_after_one_shot", session=turn.session_id
     )
     for each in due.announcements if turn.platform == "cli" else ():
-        show(announcement(_WORDS, each, offer), interactive=interactive)
+        show(announcement(for_terminal(home), each, offer), interactive=interactive)
         tracking.mark_sent(home.store, turn.key, each)
 
 
@@ -43,7 +42,7 @@ def carry(home: Home, arguments: str, start_turn: Callable[[str], object]) -> st
     """Run `/carry <arguments>`, and return its reply."""
     terminal = Terminal.find()
     if terminal is None:
-        return _WORDS("access.not_here")
+        return for_terminal(home)("access.not_here")
     command, session_id = grammar.parse(f"/carry {arguments}") or Command("unknown"), terminal.current() or ""
     mover = _Mover(home, terminal, start_turn)
     caller = Caller(home, terminal_key(session_id), "cli", "terminal", session_id, "", mover, terminal.live_work)
@@ -53,7 +52,7 @@ def carry(home: Home, arguments: str, start_turn: Callable[[str], object]) -> st
     except Exception as error:
         report(f"/carry {command.verb}", error)
         result = Phrase("common.not_done", cause=cause(error))
-    return present(_WORDS, result, in_terminal=True) if result else ""
+    return present(for_terminal(home), result, in_terminal=True) if result else ""
 
 
 @dataclass(frozen=True)

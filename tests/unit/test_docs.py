@@ -14,6 +14,7 @@ from hermes_context_notifier.commands.command import Command
 from hermes_context_notifier.continuity import importing, injecting, layout
 from hermes_context_notifier.core import files
 from hermes_context_notifier.messages import Catalogue
+from hermes_context_notifier.messages.languages import LANGUAGES
 from hermes_context_notifier.notices import legacy
 from hermes_context_notifier.packets import task_state
 from hermes_context_notifier.presenters.results import present
@@ -28,6 +29,11 @@ def test_every_setting_is_listed_with_its_default():
     assert list(listed) == list(Settings.model_fields) and listed.pop("notices") == "by platform"
     defaults = {key: None if text == "unset" else yaml.safe_load(text.strip("`")) for key, text in listed.items()}
     assert Settings(**defaults) == Settings()
+
+
+def test_every_language_is_listed_with_its_own_word():
+    listed = dict(re.findall(r"^\| [A-Z][\w ]+ \| `([a-z-]+)` \| (.+) \|$", (DOCS / "settings.md").read_text(), re.M))
+    assert listed == {code: (locale.words or "handoff").split(",")[0] for code, locale in LANGUAGES.items()}
 
 
 def test_the_chat_commands_in_the_manual_and_in_help_are_those_of_the_grammar():

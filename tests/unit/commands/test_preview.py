@@ -76,7 +76,7 @@ def test_the_preview_names_the_live_work(home):
     todos = ({"id": "1", "content": "paint", "status": "pending"},)
     lines = present(Catalogue(), preview_of(home, "s", LiveWork(todos, "finish", has_yolo=True))).splitlines()
     assert "Would go along: the goal, 1 open to-do." in lines
-    assert "Would leave: /yolo, tool output, but for the lines that the work uses." in lines
+    assert "Would leave: /yolo, tool output (except what the work needs)." in lines
 
 
 def test_an_empty_session_has_no_preview(home):
