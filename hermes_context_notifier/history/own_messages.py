@@ -46,7 +46,7 @@ _AFTER_GAUGE = (
     *("status.estimate", "usage.wall", "usage.limit", "notice.good_time", "notice.offer_with_mention"),
     *("notice.offer", "notice.how_to_mute", "usage.growth", "usage.contents", "usage.verdict", "status.chain"),
     *("status.extraction", "status.extraction_failing", "status.extraction_skipped", "status.extraction_waiting"),
-    *("status.in_terminal", "status.back_from_terminal", "status.choices"),
+    *("usage.message_limit", "status.in_terminal", "status.back_from_terminal", "status.choices"),
 )
 _COMPACTIONS = ("usage.compacted", "usage.compacted_to")
 
@@ -64,7 +64,7 @@ def without_gauges(text: str) -> str:
 @functools.cache
 def _hints(language: str) -> tuple[str, ...]:
     """Pieces of text without which the language's pattern cannot match, so that it is seldom compiled."""
-    openings = ("usage.wall", "usage.limit", "notice.offer", "notice.how_to_mute", "usage.size", *_COMPACTIONS)
+    openings = ("usage.wall", "usage.limit", "usage.message_limit", "notice.offer", "usage.size", *_COMPACTIONS)
     return tuple(_hint(language, key) for key in openings)
 
 
@@ -105,4 +105,4 @@ def _value(language: str, key: str, name: str) -> str:
 
 def _parts(template: str) -> list[tuple[str, str | None]]:
     parsed = string.Formatter().parse(_LEADING_EMOJI.sub("", template))
-    return [(literal, name) for literal, name, *_ in parsed]
+    return [(literal, "count" if grouped else name) for literal, name, grouped, _ in parsed]

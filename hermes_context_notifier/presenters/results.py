@@ -77,14 +77,12 @@ def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
             "status.chain", number=status.place_in_chain, decisions=Phrase("count.decisions", count=status.decisions)
         ),
         " ".join(filter(None, extraction)),
-        *(_in_terminal(words, status) if status.terminal_command else ()),
+        _in_terminal(words, status) if status.terminal_command else "",
         "" if in_terminal else words("status.choices", notices=Phrase(f"status.{status.notices}"), auto=auto),
     )
     return "\n".join(filter(None, lines))
 
 
-def _in_terminal(words: Catalogue, status: Status) -> tuple[str, str]:
-    return (
-        words("status.in_terminal", command=f"`{status.terminal_command}`"),
-        words("status.back_from_terminal", command=f"`/resume {status.weight.session.id}`"),
-    )
+def _in_terminal(words: Catalogue, status: Status) -> str:
+    there = words("status.in_terminal", command=f"`{status.terminal_command}`")
+    return f"{there} {words('status.back_from_terminal', command=f'`/resume {status.weight.session.id}`')}"

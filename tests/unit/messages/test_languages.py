@@ -168,6 +168,7 @@ def test_what_we_say_of_usage_is_left_out_when_quoted(language, home):
     texts = [
         f"{gauge(words, 85, reading, 'wall')}\n{notice}",
         f"{gauge(words, 85, reading, 'wall')}\n{outlook(words, Limits(200_000, 200_000, False), None)}",
+        f"{gauge(words, 25, reading, 'wall')}\n{words('usage.message_limit', limit=5000, rows=400)}",
         present(words, status),
         present(words, dataclasses.replace(status, **full)).replace("`", ""),
         announcement(words, Compaction("mark", 150_000, 40_000, 9, 2), Phrase("notice.offer")),
