@@ -22,6 +22,9 @@ def fill(rig, conversations):
         for number in range(conversations - 9):
             counts = inventor.growing(15_000, inventor.random.randrange(16_000, 150_000), 4)
             inventor.conversation(f"User {number}", PLATFORMS[number % 4], "", [(f"Chat {number}", counts)], number)
+        for number in range(conversations // 10):  # terminals that were closed, which the list has to pass over
+            inventor.conversation("", "cli", "", [(f"Task {number}", inventor.growing(15_000, 149_000, 4))], number)
+        inventor.hermes.execute("UPDATE sessions SET end_reason = 'cli_close' WHERE title GLOB 'Task *'")
     return key
 
 

@@ -53,6 +53,7 @@
     const { detail } = await response.json().catch(() => ({}));
     if (detail?.problem) throw { ...detail, status: response.status };
     if (response.status === 401) throw { problem: "The dashboard no longer knows this page.", remedy: "Reload it." };
+    if (query.profile && typeof detail === "string" && detail.includes(query.profile)) throw { problem: detail }; // Hermes' own
     throw {
       problem: `The plugin's routes gave no answer (status ${response.status}).`,
       remedy: "Restart `hermes dashboard`, which loads them when it starts. Hermes' log says why if that fails.",

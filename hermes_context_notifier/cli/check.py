@@ -108,6 +108,12 @@ def _installation(home: Home) -> Iterator[Finding]:
     for name in sorted(name for name in enabled if name.rpartition("/")[2] == _OLDER_PLUGIN):
         text = f"The older plugin {name} is still enabled, so both write and inject continuity files."
         yield Finding("problem", text, f"Run `hermes plugins disable {name}`; its files and variables keep working.")
+    if config.uses_codex_runtime(home.config):
+        text = (
+            "Under model.openai_runtime: codex_app_server, Codex keeps each conversation itself,"
+            " so there are no notices and no handoffs."
+        )
+        yield Finding("warning", text, "Remove that setting to use them.")
     if tab.is_out_of_date(home.path):
         yield Finding(
             "warning", "The dashboard's Context tab is from another release.", "Run `hermes carry install-tab`."

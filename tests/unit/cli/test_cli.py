@@ -255,3 +255,8 @@ def test_the_tab_is_copied_and_renewed_but_a_clones_own_is_left_alone(home, run)
     (folder.parent / "hermes_context_notifier").mkdir()
     (folder / "index.js").write_text("the clone's")
     assert "already" in run("install-tab") and (folder / "index.js").read_text() == "the clone's"
+
+
+def test_check_warns_of_the_codex_runtime(home, run):
+    configure(home, model={"provider": "openai-codex", "openai_runtime": "codex_app_server"})
+    assert "warning  Under model.openai_runtime" in run("check", status=1)
