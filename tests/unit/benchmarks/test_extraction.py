@@ -38,3 +38,13 @@ def test_a_small_models_answers_in_the_earlier_form_still_fill_the_ledger(capsys
     # The model missed one reversal, so the decision before it stands.
     assert totals["expected and confirmed"] >= 10 and totals["confirmed wrongly"] <= 1
     assert "4471" not in capsys.readouterr().out
+
+
+def test_the_recorded_answers_give_the_published_figures(capsys):
+    totals = extraction.main(["--replay", str(extraction.CASES.with_name("extraction_answers.json"))])
+    page = (extraction.CASES.parent.parent / "docs" / "ledger.md").read_text(encoding="utf-8")
+    for part, name in (("set-aside", "set aside"), ("tuning", "used for tuning")):
+        chats, *figures = (totals[part][counted] for counted in extraction.COUNTED[:5])
+        assert f"| {chats} {name} | {' | '.join(map(str, figures))} |" in page and not totals[part][extraction.UNSAID]
+    shown = capsys.readouterr().out
+    assert "4471" not in shown and "paste.example" not in shown
