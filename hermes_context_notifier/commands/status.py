@@ -57,7 +57,12 @@ def status_of(home: Home, session_id: str, key: str = "", platform: str = "") ->
 
 
 def terminal_command(home: Home, session_id: str) -> str:
-    """The command that opens the session in a terminal on the gateway's machine, whichever profile is active there."""
+    """The command that opens the session in a terminal on the gateway's machine, whichever profile is active there.
+
+    It is empty for a profile whose chats a multiplexing 0.19 keeps in the root's database, where no terminal looks.
+    """
+    if home.database_path.resolve().parent != home.path.resolve():
+        return ""
     root = config.root_of(home.path)
     profile = home.path.name if root != home.path else "default" if (root / "profiles").is_dir() else ""
     return shlex.join(["hermes", *(("-p", profile) if profile else ()), "--resume", session_id])

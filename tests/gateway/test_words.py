@@ -199,6 +199,13 @@ def test_each_profile_and_the_terminal_follow_their_own_language():
         r.start()
         assert "esta lista" in r.tell(dm(), "handoff help", [])[0]
         assert "cette liste" in r.tell(dm().on("work"), "handoff help", [])[0]
+        r.tell(dm().on("work"), "/new", [])
+        r.tell(dm().on("work"), "Le mot est genièvre.")
+        commands = re.findall("`hermes (.+?)`", r.tell(dm().on("work"), "handoff status", [])[0])
+        assert len(commands) == on_newer_host()
+        for arguments in commands:
+            assert r.cli(*shlex.split(arguments), "chat", "-Q", "-q", "Quel mot ?").returncode == 0
+            assert "genièvre" in r.turns("Quel mot")[0].text
         for text, tokens, arguments in (("uno", 20_000, ()), ("dos", 130_000, ("-c",))):
             r.model.script(Reply("ok", prompt_tokens=tokens), when=text)
             done = r.cli("chat", "-Q", "-q", text, *arguments)

@@ -1,6 +1,7 @@
 """Every catalogue is whole, is chosen as Hermes chooses, and is recognised when it is quoted."""
 
 import dataclasses
+import json
 import re
 import string
 import tomllib
@@ -23,6 +24,7 @@ from hermes_context_notifier.notices.tracking import Compaction
 from hermes_context_notifier.presenters.notices import announcement, gauge, outlook
 from hermes_context_notifier.presenters.results import present
 from hermes_context_notifier.settings.configuration import Configuration
+from hermes_context_notifier.terminal.session import carry
 from hermes_context_notifier.usage.gain import Verdict
 from hermes_context_notifier.usage.readings import Reading
 from support import CHECKOUT
@@ -145,6 +147,13 @@ def test_the_language_follows_hermes_unless_a_setting_says_otherwise():
     both = configuration("de", {"HERMES_LANGUAGE": "ja"}, language="French", platforms={"slack": {"language": "en"}})
     assert [both.settings(platform).language for platform in ("slack", "discord")] == ["en", "fr"]
     assert both.problems == [] and "Übergabe" not in both.settings("discord").words
+
+
+def test_the_terminal_has_a_language_of_its_own(home):
+    settings = {"language": "de", "platforms": {"cli": {"language": "es"}}}
+    (home.path / "config.yaml").write_text(json.dumps({"plugins": {"entries": {NAME: {"settings": settings}}}}))
+    home.refresh()
+    assert carry(home, "status", print).startswith("/carry no está disponible")
 
 
 @pytest.mark.parametrize("value", ["klingon", False, 7, ["de"], "../en"])
