@@ -1,5 +1,6 @@
 """All that knows Hermes' internals. No private Hermes name appears outside this package."""
 
+import importlib.util
 import sys
 from pathlib import Path
 
@@ -16,6 +17,14 @@ def loading_home() -> Path:
 def takes_slash_commands() -> bool:
     """False for the subcommands that load plugins but hold no chat."""
     return sys.argv[1:2] not in (["carry"], ["cron"], ["mcp"])
+
+
+def takes_auxiliary_tasks() -> bool:
+    """False where registering one would run Hermes' main module, which then switches to the sticky profile.
+
+    0.19 keeps its own tasks in that module, and under `python -m` it is loaded by another name.
+    """
+    return "hermes_cli.main" in sys.modules or importlib.util.find_spec("hermes_cli.main_provider_setup") is not None
 
 
 def might_be_gateway() -> bool:

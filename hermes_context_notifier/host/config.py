@@ -77,20 +77,44 @@ def section(config: object, *keys: str) -> Mapping[str, Any]:
 
 def environment(home: Path, refused: Callable[[str], object]) -> Mapping[str, str]:
     """The variables as Hermes sees them: the home's .env wins over the shell's. `refused` is told why it is unread."""
-    path = home / ".env"
     saved: Mapping[str, str | None] = {}
     try:
-        from dotenv import dotenv_values
-
-        if path.exists():
-            saved = dotenv_values(stream=io.StringIO(read_text(path, MAX_SETTINGS_BYTES)))
-    except ImportError:
+        if (home / ".env").exists():
+            saved = _saved_variables(home)
+    except ImportError:  # Hermes is not installed
         pass
     except Refusal as refusal:
         refused(str(refusal))
     ours = ("HERMES_", "HMK_", "AGENT_MEMORY_")
     merged = {**os.environ, **saved}
     return {name: value for name, value in merged.items() if name.startswith(ours) and value is not None}
+
+
+def _saved_variables(home: Path) -> Mapping[str, str | None]:
+    """The home's .env holds credentials, so only Hermes opens it."""
+    from dotenv.main import resolve_variables
+
+    path = home / ".env"
+    if not path.is_file() or not os.access(path, os.R_OK):
+        raise Refusal(f"{path} {'cannot be read: Permission denied' if path.is_file() else 'is not a regular file'}")
+    if path.stat().st_size > MAX_SETTINGS_BYTES:
+        raise Refusal(f"{path} is larger than the limit of {MAX_SETTINGS_BYTES / 2**20:g} MiB")
+    with _as_home(home):
+        from hermes_cli.config import load_env
+
+        saved = load_env()
+    if any(re.search("[\0\ufffd]", name + value) for name, value in saved.items()):
+        raise Refusal(f"{path} is not UTF-8 text; save it as UTF-8")
+    return resolve_variables([(name, _without_comment(name, value)) for name, value in saved.items()], override=True)
+
+
+def _without_comment(name: str, value: str) -> str:
+    """0.19 leaves a comment on the value. A `#` that stood in quotes is known by the environment having it too."""
+    from dotenv import dotenv_values
+
+    if "#" not in value or os.environ.get(name) == value:
+        return value
+    return dotenv_values(stream=io.StringIO(f"value={value}"), interpolate=False).get("value") or value
 
 
 def gateway_pids(home: Path) -> set[int]:

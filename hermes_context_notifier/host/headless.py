@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import Refusal
+from . import local
 
 # Set for a turn that only reads an export: it is nobody's terminal session, and our hooks stay out.
 READER = "HERMES_CARRY_READER"
@@ -55,6 +56,11 @@ class RunSettings:
 
 def run_turn(home: Path, session_id: str, prompt: str, runtime: RunSettings, *, only_reads: bool = False) -> str:
     """The model's final reply."""
+    if local.runs_terminals():
+        if only_reads:
+            raise TurnFailed("this Hermes cannot limit a turn to reading; set read to seeded")
+        # Its gateway takes the model, the effort and the folder from the session's row, and refuses any override.
+        runtime = RunSettings()
     arguments = {
         "query": prompt,
         "resume": session_id,

@@ -23,19 +23,23 @@ from ..turns import after
 from ..turns.turn import Turn
 
 
-def turn_ended(turn: Turn) -> None:
-    """Store the turn and show any offer. It runs on the turn's thread, since a one-shot run exits straight after."""
+def turn_ended(turn: Turn, post: Callable[[str], bool] | None = None) -> None:
+    """Store the turn and show any offer. It runs on the turn's thread, since a one-shot run exits straight after.
+
+    Where the gateway runs the terminal's turns, `post` shows a text, and says whether a screen got it.
+    """
     home, interactive = turn.home, Terminal.find() is not None
     if turn.used and turn.limits is None:
         with reported("Working out the limits"), home.database() as database:
             turn.limits = derive_limits(home.path, home.config, database.require(turn.session_id)).limits
-    due = after.finish(turn, stays_running=interactive or turn.platform != "cli")
-    offer = Phrase(
-        "notice.offer_in_terminal" if interactive else "notice.offer_after_one_shot", session=turn.session_id
-    )
+    due = after.finish(turn, stays_running=interactive or post is not None or turn.platform != "cli")
+    offer = Phrase("notice.offer_in_terminal") if interactive else _how_to_continue(turn.session_id)
     for each in due.announcements if turn.platform == "cli" else ():
-        show(announcement(for_terminal(home), each, offer), interactive=interactive)
-        tracking.mark_sent(home.store, turn.key, each)
+        text = announcement(for_terminal(home), each, offer)
+        if post is None:
+            show(text, interactive=interactive)
+        if post is None or post(text):
+            tracking.mark_sent(home.store, turn.key, each)
 
 
 def carry(home: Home, arguments: str, start_turn: Callable[[str], object]) -> str:
@@ -43,16 +47,43 @@ def carry(home: Home, arguments: str, start_turn: Callable[[str], object]) -> st
     terminal = Terminal.find()
     if terminal is None:
         return for_terminal(home)("access.not_here")
-    command, session_id = grammar.parse(f"/carry {arguments}") or Command("unknown"), terminal.current() or ""
-    mover = _Mover(home, terminal, start_turn)
+    session_id, mover = terminal.current() or "", _Mover(home, terminal, start_turn)
     caller = Caller(home, terminal_key(session_id), "cli", "terminal", session_id, "", mover, terminal.live_work)
+    return _answer(caller, _parse(arguments))
+
+
+def carry_in_gateway(home: Home, arguments: str, session_id: str) -> str:
+    """The same for a terminal whose turns the gateway runs. No plugin can move its screen to another session."""
+    command = _parse(arguments)
+    if command.verb == "handoff" and session_id:
+        return present(for_terminal(home), _how_to_continue(session_id), in_terminal=True)
+    return _answer(Caller(home, terminal_key(session_id), "cli", "terminal", session_id, "", _Unmovable()), command)
+
+
+def _how_to_continue(session_id: str) -> Phrase:
+    return Phrase("notice.offer_after_one_shot", session=session_id)
+
+
+def _parse(arguments: str) -> Command:
+    return grammar.parse(f"/carry {arguments}") or Command("unknown")
+
+
+def _answer(caller: Caller, command: Command) -> str:
     try:
-        home.refresh()
+        caller.home.refresh()
         result = table.run(caller, command)
     except Exception as error:
         report(f"/carry {command.verb}", error)
         result = Phrase("common.not_done", cause=cause(error))
-    return present(for_terminal(home), result, in_terminal=True) if result else ""
+    return present(for_terminal(caller.home), result, in_terminal=True) if result else ""
+
+
+class _Unmovable:
+    def hand_off(self, task: str) -> None:
+        raise Refusal.of("nothing_said")
+
+    def undo(self) -> None:
+        raise Refusal.of("cannot_move")
 
 
 @dataclass(frozen=True)
