@@ -25,6 +25,7 @@ import json, os, sys
 job = json.load(sys.stdin)
 sys.path[:] = job["path"]
 import cli
+cli.CLI_CONFIG["approvals"] = {**(cli.CLI_CONFIG.get("approvals") or {}), "timeout": 1}  # nobody is there to ask
 if job["effort"]:
     cli.CLI_CONFIG["agent"]["reasoning_effort"] = job["effort"]
 if job["only_reads"]:
