@@ -45,6 +45,41 @@ def turns(seed, count, scale=1.0):
         yield "assistant", prose(rng, int(600 * scale)), None, None
 
 
+def talk(seed, count):
+    """Rows like those of `turns`, with no tools: about 1,500 tokens an exchange."""
+    rng = random.Random(seed)
+    for _ in range(count):
+        yield "user", prose(rng, 200), None, None
+        yield "assistant", prose(rng, 1300), None, None
+
+
+def work(seed, count):
+    """An agent at work: `count` calls of about 600 tokens each, and a short message before every tenth."""
+    rng = random.Random(seed)
+
+    def code(lines):
+        names = ("_".join(rng.choices(_VOCABULARY[:200], cum_weights=_ZIPF[:200], k=2)) for _ in itertools.count())
+        return [f"    {next(names)} = {next(names)}({next(names)}, {rng.randrange(99)})" for _ in range(lines)]
+
+    for number in range(count):
+        if number % 10 == 0:
+            yield from [("assistant", prose(rng, 200), None, None)] * bool(number)
+            yield "user", prose(rng, 30), None, None
+        path, numbered = f"/src/module_{rng.randrange(40)}.py", (f"{n}|{line}" for n, line in enumerate(code(110), 1))
+        change = {"path": path, "old_string": "\n".join(code(5)), "new_string": "\n".join(code(10))}
+        tool, arguments, result = rng.choice(
+            [
+                ("read_file", {"path": path}, {"content": "\n".join(numbered)}),
+                ("patch", change, {"success": True}),
+                ("terminal", {"command": f"pytest {path}"}, {"output": "\n".join(code(50)), "exit_code": number % 2}),
+            ]
+        )
+        call = {"id": f"c{number}", "type": "function", "function": {"name": tool, "arguments": json.dumps(arguments)}}
+        yield "assistant", "", None, json.dumps([call])
+        yield "tool", json.dumps(result), call["id"], None
+    yield "assistant", prose(rng, 200), None, None
+
+
 def insert(database, session_id, rows, *, archived=False):
     """Straight into Hermes' table, whose triggers keep its search index; its own API takes minutes at this size."""
     began = time.time() - 86_400

@@ -1,6 +1,6 @@
 """`make bench`: each speed and memory figure beside its baseline, in one run.
 
-python -m benchmarks.speed [hooks] [handoff] [export] [recall] [message] [load]
+python -m benchmarks.speed [hooks] [processor] [handoff] [export] [recall] [message] [load]
 """
 
 import sys
@@ -9,6 +9,7 @@ from . import speed_gateway, speed_offline
 
 PARTS = {
     "hooks": speed_gateway.hooks,
+    "processor": speed_gateway.processor,
     "handoff": speed_gateway.handoff,
     "export": speed_offline.export,
     "recall": speed_offline.recall_speed,

@@ -1,6 +1,8 @@
 """The figures that are measured inside a real gateway. Each yields (measure, ours, baseline, target ratio)."""
 
+import itertools
 import json
+import random
 import time
 from pathlib import Path
 from statistics import median
@@ -15,7 +17,7 @@ from . import chats
 
 METER = Path(__file__).parent / "meter"
 TURN_HOOKS = ("pre_llm_call", "post_api_request", "post_llm_call", "on_session_end")
-TURNS, HANDOFFS = 41, 7
+TURNS, HANDOFFS = 41, 5
 
 
 def _noted(r, kind, since):
@@ -88,11 +90,36 @@ def hooks():
         yield "Hooks, a 100,000-row session, against a short one", _time_turns(r, chat)[0], one, 1.5
 
 
-def _big_chat(r, seed, *, seen):
+def _processor_seconds(r):
+    """Of all the gateway's threads, also those that have ended."""
+    return time.clock_gettime(~r.process.pid << 3 | 2)  # Linux's id for another process's clock
+
+
+def processor():
+    """Two gateways take turns at the same chat, which grows from half of the wall to nine tenths."""
+    with PluginRig([CHECKOUT], env=chats.AS_INSTALLED) as ours, PluginRig([], env=chats.AS_INSTALLED) as alone:
+        for name, earlier in (("of 75K tokens", 50), ("that is short, and only reported as large", 0)):
+            rigs = {r: r.new_dm() for r in (ours, alone)}
+            for r, chat in rigs.items():
+                r.say(chat, "hello")
+                chats.insert(r.home / "state.db", r.session_of(chat), chats.turns(1, earlier))
+                for _ in range(3):
+                    r.say(chat, "go on", prompt_tokens=76_000, quiet=2, timeout=120)
+            rng, before = random.Random(2), {r: _processor_seconds(r) for r in rigs}
+            for number in range(TURNS):
+                text, reply = chats.prose(rng, 100), chats.prose(rng, 600 if earlier else 60)
+                for r, chat in rigs.items():
+                    r.say(chat, text, reply, prompt_tokens=77_000 + 1400 * number, quiet=0.2, timeout=120)
+            ours.settle(2)
+            used = [(_processor_seconds(r) - before[r]) / TURNS for r in rigs]
+            yield f"A gateway's CPU per turn past 50%, in a chat {name}, against Hermes alone", *used, 1.05
+
+
+def _big_chat(r, rows, *, seen):
     chat = r.new_dm()
     r.say(chat, "hello")
     session = r.session_of(chat)
-    chats.insert(r.home / "state.db", session, chats.turns(seed, 100))
+    chats.insert(r.home / "state.db", session, rows)
     if seen:
         r.say(chat, "go on", prompt_tokens=148_000, until="Context", quiet=1.5, timeout=120)
     else:
@@ -115,15 +142,18 @@ def handoff():
         [CHECKOUT, METER], env=chats.AS_INSTALLED, context_length=400_000, settings={"start": 40, "carry_budget": 8}
     ) as r:
         _baseline_state(r, 1)
-        r.hand_off(_big_chat(r, -1, seen=False), quiet=2)  # so that no timing includes an import
+        r.hand_off(_big_chat(r, chats.work(-1, 20), seen=False), quiet=2)  # so that no timing includes an import
         r.say(r.new_dm(), "meter: loop", until=False)
-        runs = {"new": [], "unseen": [], "seen": []}
-        for number in range(HANDOFFS):
-            runs["new"].append(_time_command(r, _big_chat(r, 3 * number, seen=True), "/new", ""))
-            runs["unseen"].append(_time_command(r, _big_chat(r, 3 * number + 1, seen=False), "/carry", "Handed off"))
-            runs["seen"].append(_time_command(r, _big_chat(r, 3 * number + 2, seen=True), "/carry", "Handed off"))
-    new, unseen, seen = (median(seconds for seconds, _ in run) for run in runs.values())
-    yield "`/carry` to receipt, 150K tokens never seen, against `/new`", unseen, new, 10
-    yield "The same, having seen its turns", seen, new, 4
-    stall = max(stall for _, stall in runs["unseen"] + runs["seen"])
-    yield "Longest stall of the event loop in any of those, against `/new`", stall, new, 1
+        seeds, stalls = itertools.count(), []
+        kinds = (("prose", chats.talk, 100, (2.5, 6)), ("tool-heavy", chats.work, 250, (4, 10)))
+        for name, rows, count, targets in kinds:
+            runs = {"new": [], "seen": [], "unseen": []}
+            for _ in range(HANDOFFS):
+                for kind, times in runs.items():
+                    chat = _big_chat(r, rows(next(seeds), count), seen=kind != "unseen")
+                    times.append(_time_command(r, chat, *(("/new", "") if kind == "new" else ("/carry", "Handed off"))))
+            new, seen, unseen = (median(seconds for seconds, _ in times) for times in runs.values())
+            stalls += [stall for _, stall in runs["seen"] + runs["unseen"]]
+            yield f"`/carry` to receipt, 150K tokens, {name}, whose turns we saw, against `/new`", seen, new, targets[0]
+            yield "The same, never seen", unseen, new, targets[1]
+        yield "Longest stall of the event loop in any of those, against `/new`", max(stalls), new, 1

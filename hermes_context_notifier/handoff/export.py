@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from ..core.files import replacing, write_json
 from ..host import clock
-from ..text.transcript import Message, tokens
+from ..text.transcript import Message, prose_tokens, tokens
 from ..usage.weight import Weight
 
 USER_MESSAGES = "01-user-messages.md"
@@ -55,7 +55,8 @@ def export(
 ) -> Export:
     """An earlier export of the session stays whole until each of its files is replaced."""
     with contextlib.ExitStack() as stack:
-        writer = _ExportWriter(lambda name: stack.enter_context(replacing(folder / name)), weight.session.id)
+        measure = tokens if with_proofs else prose_tokens  # the closer estimate is slow, and only a reader needs it
+        writer = _ExportWriter(lambda name: stack.enter_context(replacing(folder / name)), weight.session.id, measure)
         for done, message in enumerate(messages, 1):
             writer.add(message)
             if progress and done % _PROGRESS_EVERY == 0:
@@ -69,8 +70,8 @@ def export(
 
 
 class _ExportWriter:
-    def __init__(self, open_file: Callable[[str], TextIO], session_id: str) -> None:
-        self._open, self._session_id = open_file, session_id
+    def __init__(self, open_file: Callable[[str], TextIO], session_id: str, measure: Callable[[str], int]) -> None:
+        self._open, self._session_id, self._measure = open_file, session_id, measure
         self.files: dict[str, TextIO] = {}
         self.sizes: Counter[str] = Counter()
         self.counts: Counter[str] = Counter()
@@ -86,7 +87,7 @@ class _ExportWriter:
             self.files[name] = self._open(name)
             text = f"{_TITLES[name]}\n\nSession {self._session_id}\n{text}"
         self.files[name].write(text)
-        self.sizes[name] += tokens(text)
+        self.sizes[name] += self._measure(text)
 
     def add(self, message: Message) -> None:
         role = "overheard" if message.overheard else message.role

@@ -1,17 +1,23 @@
 """Dates and times in Hermes' own time zone, which is the one that its model is told."""
 
-import contextlib
+import functools
+from collections.abc import Callable
 from datetime import datetime, tzinfo
+from typing import cast
 
 
 def zone() -> tzinfo | None:
     """The zone of Hermes' `timezone` setting; None for the server's."""
-    with contextlib.suppress(ImportError):
-        import hermes_time  # type: ignore[import-untyped]
+    return _hermes_zone()()
 
-        found: tzinfo | None = hermes_time.get_timezone()
-        return found
-    return None
+
+@functools.cache
+def _hermes_zone() -> Callable[[], tzinfo | None]:
+    try:
+        from hermes_time import get_timezone
+    except ImportError:
+        return lambda: None
+    return cast(Callable[[], tzinfo | None], get_timezone)
 
 
 def shown(timestamp: float, form: str = "%Y-%m-%d") -> str:

@@ -57,6 +57,12 @@ def tokens(text: str) -> int:
     return (quarters + 3 + (len(data) - len(text)) * 3 // 2) // 4
 
 
+def prose_tokens(text: str) -> int:
+    """Like `tokens`, but quick, and too low for figures and ids."""
+    extra_bytes = 0 if text.isascii() else len(text.encode("utf-8", "replace")) - len(text)
+    return (len(text) + 3 + extra_bytes * 3 // 2) // 4
+
+
 def most_tokens(text: str) -> int:
     """Estimate what `text` costs with a wasteful tokenizer, which spends a token on each digit and wide byte."""
     data = text.encode("utf-8", "replace")
