@@ -73,8 +73,12 @@ class Recovery:
             async with move.chat.turns.exclusive():
                 move.phase = Phase.SWITCHING
                 told = await self._tasks.run_short(self._settle, move.chat, entry)
-            if not told or await sender.answer(" ".join(map(sender.words.render, told))):
+            text = " ".join(map(sender.words.render, told))
+            sent = await sender.reply(text)  # nothing, if there is nothing to tell
+            if sent.ok:
                 await self._tasks.run_short(entry.close)
+            if told and move.chat.session.current() == entry.child:
+                await self._coordinator.gauges.after_receipt(self._home, move.chat, entry.child, sent.message_id, text)
         quoted = [
             Quoted(clip(each.text, 300)) if each.text else Phrase("recovery.an_attachment") for each in unanswered
         ]

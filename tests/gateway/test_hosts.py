@@ -128,7 +128,7 @@ class TestUnusualSettings:
 
 def test_with_compression_off_and_strangers_let_through():
     config = {"compression": {"enabled": False}, "model": {"max_tokens": 32_000}}
-    with PluginRig(allowed=(), config=config, start=False) as r:
+    with PluginRig(allowed=(), config=config, settings={"tidy": False}, start=False) as r:
         approve = "from gateway.pairing import PairingStore; p = PairingStore()\n"
         approve += "p.approve_code('telegram', p.generate_code('telegram', '%d', 'Alice'))"
         assert r.run(r.python, "-c", approve % ALICE).returncode == 0
