@@ -42,7 +42,7 @@ class CommandRouter:
             return False
         command = None if incoming.is_internal else grammar.parse(incoming.typed_text, settings.words)
         if command is None:
-            incoming.filter_quoted(history.without_gauges)
+            incoming.filter_quoted(lambda text: grammar.without_commands(history.without_gauges(text), settings.words))
             if incoming.in_thread and traits_for(incoming.platform).reply == "in_threads":
                 incoming.name_in_source()  # or the notice could not follow the reply into its thread
         chat = self._gateway.chat(incoming) if command or self._coordinator.may_hold(incoming) else None

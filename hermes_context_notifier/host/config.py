@@ -77,17 +77,26 @@ def section(config: object, *keys: str) -> Mapping[str, Any]:
 
 def environment(home: Path, refused: Callable[[str], object]) -> Mapping[str, str]:
     """The variables as Hermes sees them: the home's .env wins over the shell's. `refused` is told why it is unread."""
-    saved: Mapping[str, str | None] = {}
+    # A gateway that serves several profiles has loaded its own .env, which is not the others'.
+    own = Path(os.environ.get("HERMES_HOME") or _default_root()).expanduser()
+    loaded = {} if own == home else _saved(own, lambda _: None)
+    merged = {
+        **{name: value for name, value in os.environ.items() if loaded.get(name) != value},
+        **_saved(home, refused),
+    }
+    ours = ("HERMES_", "HMK_", "AGENT_MEMORY_")
+    return {name: value for name, value in merged.items() if name.startswith(ours) and value is not None}
+
+
+def _saved(home: Path, refused: Callable[[str], object]) -> Mapping[str, str | None]:
     try:
         if (home / ".env").exists():
-            saved = _saved_variables(home)
+            return _saved_variables(home)
     except ImportError:  # Hermes is not installed
         pass
     except Refusal as refusal:
         refused(str(refusal))
-    ours = ("HERMES_", "HMK_", "AGENT_MEMORY_")
-    merged = {**os.environ, **saved}
-    return {name: value for name, value in merged.items() if name.startswith(ours) and value is not None}
+    return {}
 
 
 def _saved_variables(home: Path) -> Mapping[str, str | None]:

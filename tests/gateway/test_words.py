@@ -186,6 +186,15 @@ def test_a_shared_thread_is_told_who_acted(others, platform):
         others.say(discord.dm(9), "handoff help", [])  # which reads the settings again
 
 
+def test_our_commands_are_left_out_of_discords_backfill(others):
+    chat, mention = discord.thread(8), f"{discord.MENTION} "
+    others.say(chat, f"{mention}hello", until="ok", **BRIEFLY)
+    others.say(chat, f"{mention}handoff quiet", [], until="🔉", **BRIEFLY)
+    others.say(chat, f"{mention}yes handoff help", [], until="‹n›", **BRIEFLY)
+    others.prompt(chat, f"{mention}And now?", **BRIEFLY)
+    assert others.last_turn().last_user == "[Alice] And now?"
+
+
 def test_each_profile_and_the_terminal_follow_their_own_language():
     options = {"config": {"gateway": {"multiplex_profiles": True}, "multiplex_profiles": True}, "start": False}
     with PluginRig(services=[TelegramServer()], **options) as r:
@@ -193,8 +202,8 @@ def test_each_profile_and_the_terminal_follow_their_own_language():
         config = json.loads((work / "config.yaml").read_text())
         config.setdefault("display", {})["language"] = "fr"
         (work / "config.yaml").write_text(json.dumps(config))
-        r.config.setdefault("display", {})["language"] = "es"
-        r.configure()
+        with (r.home / ".env").open("a") as variables:
+            variables.write("HERMES_LANGUAGE=es\n")
         shutil.copytree(r.home / "plugins", work / "plugins", ignore=shutil.ignore_patterns(PROBE.name))
         r.start()
         assert "esta lista" in r.tell(dm(), "handoff help", [])[0]
