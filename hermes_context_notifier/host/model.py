@@ -153,10 +153,13 @@ def _connect(route: _Route) -> tuple[str, Any, str]:
         kind = _private("provider_name")(provider)
         if kind == "auto" or (kind == "custom" and not wanted):
             continue  # Hermes would look for any provider that has a key
+        base_url = (route.base_url or "").rstrip("/")
+        if kind == "custom" and route.api_mode == "anthropic_messages" and base_url.endswith("/anthropic"):
+            base_url += "/v1"  # the same address to Anthropic's client; without it 0.19 drops the /anthropic
         client, model = resolve_provider_client(
             provider,
             route.model,
-            explicit_base_url=route.base_url or None,
+            explicit_base_url=base_url or None,
             explicit_api_key=route.api_key or None,
             api_mode=route.api_mode or None,
         )

@@ -58,8 +58,9 @@ class MessagesServer(ModelServer):
     extras = ("anthropic==0.87.0",)
 
     def config(self):
-        """Without the /v1, Hermes 0.19 sends its own summaries to the wrong path."""
-        return {"model": super().config()["model"] | {"base_url": self.url + "/anthropic/v1"}}
+        """Hermes 0.19 would send its own summaries to the wrong path, so they get an address with /v1."""
+        own = super().config()["model"] | {"base_url": self.url + "/anthropic"}
+        return {"model": own, "auxiliary": {"compression": own | {"base_url": self.url + "/anthropic/v1"}}}
 
     def faults(self, body):
         yield from (f"{name}: Extra inputs are not permitted" for name in body.keys() - _FIELDS)
