@@ -62,8 +62,9 @@ def kills(count=100, per_home=5):
     """In several homes, since after a crash Hermes runs a turn in every recent chat."""
     homes = [range(first, min(count, first + per_home)) for first in range(0, count, per_home)]
     with ThreadPoolExecutor(2) as threads:
-        outcomes = Counter(outcome for home in threads.map(_kills_in_one_home, homes) for outcome in home)
-    for (step, moved), number in outcomes.most_common():
+        outcomes = [outcome for home in threads.map(_kills_in_one_home, homes) for outcome in home]
+    print(f"{sum(held for *_, held in outcomes)} messages were being held, and none was lost")
+    for (step, moved), number in Counter((step, moved) for step, moved, _ in outcomes).most_common():
         print(f"{number:4} killed at {step!r}, ended on the {'child' if moved else 'parent'}")
 
 

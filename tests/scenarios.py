@@ -1,5 +1,6 @@
 """Load and crashes on a real gateway. The tests run them small, and the benchmarks at full size."""
 
+import itertools
 import json
 import random
 import re
@@ -69,7 +70,7 @@ def crowd(r, size, timeout=600):
 
 
 def random_kill(r, seed, chats_at_once=4):
-    """SIGKILL at a random moment of several handoffs. Returns the journal step and the outcome of each."""
+    """SIGKILL at a random moment of several handoffs. Returns each one's step, outcome and held messages."""
     rng = random.Random(seed)
     chats = [r.new_group() for _ in range(chats_at_once)]
     for chat in chats:
@@ -87,18 +88,24 @@ def random_kill(r, seed, chats_at_once=4):
 
     for chat in chats:
         r.send(chat, "/carry")
+    for number, chat in itertools.product((1, 2), chats[::2]):
+        r.send(chat, f"held {number} in {chat.id}")
     deadline = time.time() + 60
     while not journal() and not any(len(r.texts(chat)) > 1 for chat in chats) and time.time() < deadline:
         time.sleep(0.001)
     time.sleep(rng.uniform(0, 0.25))
     r.kill9()
-    steps = journal()
+    steps, held = journal(), [text for (text,) in r.state("select text from held_messages order by held_at")]
     r.start()
-    r.wait_for(lambda: not journal(), 120, "recovery")
+    r.wait_for(lambda: not journal() and not r.state("select 1 from held_messages"), 120, "recovery")
     r.settle(1, 120)
     results = []
     for chat, parent in zip(chats, parents, strict=True):
         unheard = parent not in steps and r.session_of(chat) == parent  # killed before the word was read
         moved = outcome_after_crash(r, chat, parent, f"{chat.id}-heliotrope", told=not unheard)
-        results.append((steps.get(parent, "not begun" if unheard else "finished"), moved))
+        own = [text for text in held if text.endswith(f" in {chat.id}")]
+        rows = r.db("select content from messages where session_id = ? and role = 'user'", r.session_of(chat))
+        said = "\n".join(row["content"] for row in rows) + "\n".join(r.texts(chat))  # answered, or quoted back
+        assert all(text in said for text in own) and own == sorted(own, key=said.index)
+        results.append((steps.get(parent, "not begun" if unheard else "finished"), moved, len(own)))
     return results

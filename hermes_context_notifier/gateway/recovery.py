@@ -85,6 +85,8 @@ class Recovery:
         lines = [sender.words("recovery.unanswered"), *(sender.words("common.bullet", text=text) for text in quoted)]
         if unanswered and await sender.answer("\n".join(lines)):
             await self._tasks.run_short(held.remove, self._home.store, [each.id for each in unanswered])
+        while self._gateway.is_restoring:  # the held messages follow this move, and must go one at a time
+            await asyncio.sleep(0.2)
 
     def _settle(self, chat: Chat, entry: JournalEntry) -> list[Phrase]:
         """Returns what to tell the chat."""

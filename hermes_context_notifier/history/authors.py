@@ -17,7 +17,11 @@ from ..text.transcript import Message
 from .own_messages import without_gauges
 
 SEED_OPENING = "<handoff_record>"
-_OUR_OPENINGS = (SEED_OPENING, "<handoff_reading>")
+
+
+def opens_like_a_seed(text: str) -> bool:
+    """Whether `text` is a seed or a copy of one, which quotes the assistant and tools as well as the user."""
+    return text.startswith((SEED_OPENING, "<handoff_reading>"))
 
 
 def attributed(messages: Iterable[Message], *, may_have_seed: bool) -> Iterator[Message]:
@@ -25,7 +29,7 @@ def attributed(messages: Iterable[Message], *, may_have_seed: bool) -> Iterator[
     in_seed = False
     for message in messages:
         if message.role in ("user", "system"):
-            in_seed = may_have_seed and not message.speaker and message.text.startswith(_OUR_OPENINGS)
+            in_seed = may_have_seed and not message.speaker and opens_like_a_seed(message.text)
             may_have_seed = may_have_seed and (in_seed or message.role == "system" or message.overheard)
         if in_seed and message.role != "summary":
             yield dataclasses.replace(message, role="system", is_seed=True)
@@ -36,7 +40,7 @@ def attributed(messages: Iterable[Message], *, may_have_seed: bool) -> Iterator[
 def said_in_turn(content: str) -> str:
     """What a person said in the message that starts a turn, after their name if it has one. Not yet masked."""
     words = words_of(content, shared=True)
-    if not words.text or words.text.startswith(_OUR_OPENINGS):
+    if not words.text or opens_like_a_seed(words.text):
         return ""
     return without_gauges(f"[{words.speaker}] {words.text}" if words.speaker else words.text)
 

@@ -66,6 +66,11 @@ class Gateway:
     def started(self) -> bool:
         return bool(private.find(self._runner, "started", self._runner.adapters))
 
+    @property
+    def is_restoring(self) -> bool:
+        """Whether it is still resuming interrupted turns. It queues messages meanwhile, and later sends all at once."""
+        return bool(private.find(self._runner, "restoring", False))
+
     def homes(self) -> list[Path]:
         root = config.root_of(self._own)
         homes = [root, *sorted((root / "profiles").glob("*/"))] if self._multiplexed else [self._own]

@@ -33,6 +33,12 @@ def in_gateway(limits: Limits, config: Mapping[str, Any]) -> Limits:
     return Limits(limits.window, min(limits.wall, int(limits.window * _GATEWAY_SHARE)), True, messages)
 
 
+def trims_early(config: Mapping[str, Any]) -> bool:
+    """Whether Hermes is set to fold or prune old messages far from the wall, which leaves a compaction's marks."""
+    compression = section(config, "compression")
+    return _is_on(compression.get("micro_compact")) or _number(compression.get("proactive_prune_tokens")) > 0
+
+
 def uncompacted(window: int, reserved: object) -> Limits:
     return Limits(window, window - reserved if isinstance(reserved, int) and 0 < reserved < window else window, False)
 
@@ -53,7 +59,7 @@ def derive_limits(home: Path, config: Mapping[str, Any], session: Session) -> De
     compression = section(config, "compression")
     threshold = configured_threshold(config, session)[0]
     reserved = _number(session.model_config.get("max_tokens")) or _number(section(config, "model").get("max_tokens"))
-    if str(compression.get("enabled", True)).lower() in ("true", "1", "yes"):
+    if _is_on(compression.get("enabled", True)):
         newer = {
             "model_thresholds": compression.get("model_thresholds"),
             "threshold_tokens_cap": compression.get("threshold_tokens"),
@@ -104,6 +110,10 @@ def _window(home: Path, config: Mapping[str, Any], session: Session) -> tuple[in
     if names := [name for name in table if name.lower() in session.model.lower()]:
         return table[max(names, key=len)], "Hermes' table of models"
     return getattr(model_metadata, "DEFAULT_FALLBACK_CONTEXT", 128_000), "Hermes' guess for an unknown model"
+
+
+def _is_on(value: object) -> bool:
+    return str(value).lower() in ("true", "1", "yes")
 
 
 def _number(value: object) -> int:

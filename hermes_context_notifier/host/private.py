@@ -54,6 +54,7 @@ NEEDS = {
     "terminal_screen": Need("terminal", ("_app",)),
     "terminal_print": Need("other", ("_cprint",)),
     "started": Need("gateway", ("_running",)),
+    "restoring": Need("gateway", ("_startup_restore_in_progress",)),
     "session_running": Need("gateway", ("_is_session_running",)),
     "generation": Need("gateway", ("_current_session_run_generation",)),
     "guard_generation": Need("other", ("_hermes_run_generation",)),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..history import SEED_OPENINGS
+from ..history import opens_like_a_seed
 from ..host.content import typed_part
 from ..masking import mask
 from ..text.terms import passage_terms
@@ -56,7 +56,7 @@ def foreign_texts(messages: Iterable[Message], home: Path) -> Iterator[str]:
         if message.role == "user" and not message.overheard:
             typed = set(split_message(message, home)[0].splitlines())
             yield "\n".join(line for line in message.text.splitlines() if line not in typed)
-        elif message.role not in ("assistant", "summary") and not message.text.startswith(SEED_OPENINGS):
+        elif message.role not in ("assistant", "summary") and not opens_like_a_seed(message.text):
             yield message.text
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from .. import history
+from .. import activity, history
 from ..history import Chain, Part, sessions
 from ..home import Home
 from ..host.model import Answer, NoModel, Refused
@@ -78,7 +78,7 @@ def _unsent(home: Home, part: Part) -> Iterator[Message]:
     first = part.sessions[0]
     with home.database() as database:
         for message in history.read_later(database, part, progress.get(home.store, first).extracted_to):
-            if message.steered or message.overheard or message.text.startswith(history.SEED_OPENINGS):
+            if message.steered or message.overheard or history.opens_like_a_seed(message.text):
                 continue  # a tool could imitate a steer, and a copied seed quotes the assistant too
             is_said = message.role in ("user", "assistant") and message.text.strip()
             if is_said and not progress.was_sent(home.store, first, message):
@@ -163,6 +163,7 @@ class _Run:
         spent = answer.tokens_in + answer.tokens_out
         if not self.update(lambda row: replace(row, calls=row.calls + 1, tokens=row.tokens + spent)):
             raise _Overtaken
+        activity.record(self._store, "", self._first, "extraction", spent)
         return findings.parse(answer.text)
 
     def _record(self, batch: Sequence[Message], found: Findings | None, earlier: str) -> None:

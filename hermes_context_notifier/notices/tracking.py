@@ -10,6 +10,7 @@ from ..history import chain_of
 from ..home import Home
 from ..host import prompt_parts
 from ..host.database import Database, Session
+from ..host.limits import trims_early
 from ..settings.configuration import Settings
 from ..store import Store
 from ..text.transcript import tokens
@@ -70,6 +71,8 @@ def track(home: Home, key: str, platform: str, reading: Reading, *, offers_only:
             return due
         cycle = policy.observe(before, reading, settings, stamp)
         due.compacted = bool(mark) and mark != conversation.compaction
+        if due.compacted and trims_early(home.config):
+            due.compacted = _fell_from_near_the_wall(max((peak, *before.recent[-1:])), reading)
         offers = conversation.offers
         if before.session_id != reading.session_id and session and session.handed_off_from:
             offers = ""
@@ -121,6 +124,10 @@ def mark_sent(store: Store, key: str, announcement: Announcement) -> None:
 def under_pressure(reading: Reading, settings: Settings) -> bool:
     """Whether the session is full enough for its decisions and its search index to be worth keeping current."""
     return reading.share >= min(settings.start, GATE)
+
+
+def _fell_from_near_the_wall(before: int, reading: Reading) -> bool:
+    return 100 * before >= GATE * reading.limits.wall and 2 * reading.used <= before
 
 
 def _cannot_be_true(database: Database, session: Session, used: int, last: int | None) -> bool:

@@ -1,6 +1,5 @@
 """The text of what nobody asked for: notices, and the lines after a compaction or a reset."""
 
-from ..host.limits import Limits
 from ..messages import Catalogue, Phrase
 from ..messages.numbers import size
 from ..notices.policy import Notice, emoji_of
@@ -21,7 +20,10 @@ def gauge(words: Catalogue, percent: int, reading: Reading, basis: str) -> str:
     return words("usage.gauge_with_model" if model else "usage.gauge", emoji=emoji_of(percent), model=model, **figures)
 
 
-def outlook(words: Catalogue, limits: Limits, turns_left: int | None) -> str:
+def outlook(words: Catalogue, reading: Reading, turns_left: int | None) -> str:
+    limits = reading.limits
+    if reading.is_limited_by_messages:
+        return words("usage.message_limit", limit=limits.messages, rows=reading.messages)
     return words(
         "usage.wall" if limits.compacts else "usage.limit",
         wall=size(limits.wall),
@@ -33,7 +35,7 @@ def outlook(words: Catalogue, limits: Limits, turns_left: int | None) -> str:
 def _notice(words: Catalogue, due: Notice, offer: Phrase, says_how_to_mute: bool) -> str:
     first = gauge(words, due.bucket, due.reading, due.once_sent.basis)
     sentences = (
-        outlook(words, due.reading.limits, due.turns_left),
+        outlook(words, due.reading, due.turns_left),
         words("notice.good_time", reasons=due.reasons) if due.reasons else "",
         words.render(offer) if due.offer else "",
         words("notice.how_to_mute") if says_how_to_mute and due.is_first_offer else "",

@@ -69,7 +69,7 @@ def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
     lines = (
         gauge(words, int(reading.share), reading, "wall"),
         bar(reading.share) if status.weight.is_counted else words("status.estimate", bar=bar(reading.share)),
-        outlook(words, reading.limits, status.turns_left),
+        outlook(words, reading, status.turns_left),
         words("usage.growth", tokens=size(status.growth)) if status.growth else "",
         words("usage.contents", **{part: size(tokens) for part, tokens in asdict(status.contents).items()}),
         words("usage.verdict", verdict=Phrase(f"verdict.{status.verdict.name.lower()}"), reasons=status.reasons),

@@ -28,7 +28,8 @@ def run_tool(home: Home, session_id: str, arguments: Mapping[str, Any]) -> str:
     with home.database() as database:
         chain = history.chain_of(home.store, database, session_id)
         if not history.sessions.get(home.store, session_id).updated_at:  # this is its first turn
-            history.sessions.touch(home.store, session_id)
+            session = database.session(session_id)
+            history.sessions.touch(home.store, session_id, session.key if session else "")
         indexing.update_index(home, database, chain)
         seed_is_live = not database.compaction_mark(session_id)
         carried = indexing.carried(home.store, session_id) if seed_is_live else ()

@@ -4,7 +4,6 @@ Every line of a message starts with `>`, every line of a tool's text with `|`, a
 """
 
 import re
-import time
 
 from .printable import printable
 from .transcript import clip, tokens
@@ -41,14 +40,6 @@ def one_line(text: str) -> str:
 def name(text: str) -> str:
     """A speaker's or a tool's name, fit to stand in a bracketed heading."""
     return text and clip(" ".join(text[:200].translate(_NOT_IN_A_NAME).split()), 40)
-
-
-def day(timestamp: float) -> str:
-    """The local date, or nothing when it is unknown."""
-    try:
-        return time.strftime("%Y-%m-%d", time.localtime(timestamp)) if timestamp > 0 else ""
-    except (OverflowError, OSError, ValueError):
-        return ""
 
 
 def cost(block: str) -> int:

@@ -10,7 +10,7 @@ from .. import activity, continuity, history, ledger, recall
 from ..core.errors import Refusal
 from ..handoff import effort
 from ..home import Home
-from ..host import content, private
+from ..host import private
 from ..logs import reported
 from ..notices import state, tracking
 from ..notices.tracking import CarriedOver, Due
@@ -82,11 +82,9 @@ def _note_compaction(turn: Turn, last: readings.StoredReading, read_at: float) -
 
 
 def _write_continuity(turn: Turn) -> None:
-    place, words = turn.place, content.words_of(turn.user, shared=True)
-    is_off = not turn.home.settings(place.platform).continuity
-    if is_off or turn.reply is None or not words.text or words.text.startswith(history.SEED_OPENINGS):
+    place, user = turn.place, history.said_in_turn(turn.user)
+    if not turn.home.settings(place.platform).continuity or turn.reply is None or not user:
         return
-    user = history.without_gauges(f"[{words.speaker}] {words.text}" if words.speaker else words.text)
     paths = paths_touched(turn.messages.last_turns_calls())
     completed = continuity.CompletedTurn(turn.session_id, turn.model, user, turn.reply, paths, datetime.now())
     still_stands = continuity.still_stands(turn.home, thorough=False)

@@ -39,7 +39,7 @@ class Turn:
         if not self.used or not self.limits or self.used > self.limits.window:
             return None
         limits = in_gateway(self.limits, self.home.config) if self.in_gateway else self.limits
-        return Reading(self.session_id, self.used, limits, self.model, self.effort)
+        return Reading(self.session_id, self.used, limits, self.model, self.effort, len(self.messages))
 
     @property
     def place(self) -> continuity.Place:

@@ -24,7 +24,8 @@ class HandoffGain:
         return reading.share >= GATE and self.frees_enough(reading)
 
     def frees_enough(self, reading: Reading) -> bool:
-        return 100 * (reading.used - self.after) >= WORTH_FREEING * reading.limits.wall
+        freed = 100 * (reading.used - self.after)
+        return reading.is_limited_by_messages or freed >= WORTH_FREEING * reading.limits.wall
 
     @property
     def reasons(self) -> list[Phrase]:

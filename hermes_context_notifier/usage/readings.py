@@ -18,13 +18,22 @@ class Reading:
     limits: Limits
     model: str = ""
     effort: str = ""
+    messages: int = 0  # in the prompt
+
+    @property
+    def is_limited_by_messages(self) -> bool:
+        """Whether the session is nearer to the gateway's limit on messages than to the wall."""
+        return 0 < self.used * self.limits.messages < self.messages * self.limits.wall
 
     @property
     def share(self) -> float:
-        """Percent of the wall."""
-        return 100 * self.used / self.limits.wall
+        """Percent of the way to the next compaction."""
+        return 100 * self.used / self.limit("wall")
 
     def limit(self, basis: str) -> int:
+        """What `used` is measured against. Under a limit on messages, that is the likely size on reaching it."""
+        if self.is_limited_by_messages:
+            return max(1, self.used * self.limits.messages // self.messages)
         return self.limits.window if basis == "window" else self.limits.wall
 
 

@@ -1,13 +1,13 @@
 """How heavy a session is, and what a handoff would gain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .. import ledger
 from ..history import sessions
 from ..home import Home
 from ..host import agent
 from ..host.database import Database, Session
-from ..host.limits import Limits, derive_limits
+from ..host.limits import Limits, derive_limits, in_gateway
 from ..settings.configuration import Settings
 from . import readings
 from .gain import HandoffGain
@@ -52,6 +52,7 @@ def weigh(home: Home, database: Database, session_id: str) -> Weight:
     session, seen = database.require(session_id), readings.get(home.store, session_id)
     if seen.wall and seen.window:
         limits, limits_source = Limits(seen.window, seen.wall, bool(seen.compacts)), LIVE
+        limits = in_gateway(limits, home.config) if session.key else limits
     else:
         derived = derive_limits(home.path, home.config, session)
         limits, limits_source = derived.limits, derived.window_source
@@ -65,6 +66,7 @@ def weigh(home: Home, database: Database, session_id: str) -> Weight:
     effort = seen.effort or agent.effort_in(session.model_config.get("reasoning_config"))
     reading = Reading(session_id, used, limits, seen.model or session.model, effort)
     gain = gain_of(home, database, reading, overhead, home.settings(session.platform))
+    reading = replace(reading, messages=gain.activity.live_rows)
     return Weight(session, reading, gain, overhead, tokens_source, limits_source)
 
 

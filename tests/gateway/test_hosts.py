@@ -239,3 +239,91 @@ def test_multiplexed_profiles_keep_apart():
             prompt = r.prompt(chat)
             assert own in prompt and other not in prompt
         assert "verified" in r.carry("chains", "--profile", "work").stdout and r.blocked == []
+
+
+MEMORY = """
+import json, time
+from pathlib import Path
+from agent.memory_provider import MemoryProvider
+
+class Notebook(MemoryProvider):
+    name = "notebook"
+
+    def is_available(self):
+        return True
+
+    def initialize(self, session_id, hermes_home, **_):
+        self.home = Path(hermes_home)
+
+    def get_tool_schemas(self):
+        return []
+
+    def on_session_end(self, messages):
+        while (self.home / "memory-is-slow").exists():
+            time.sleep(0.05)
+        with (self.home / "memory-ends").open("a") as file:
+            print(json.dumps([message.get("content") for message in messages]), file=file)
+
+def register(ctx):
+    ctx.register_memory_provider(Notebook())
+"""
+
+
+class TestTheGatewaysOwnLimits:
+    """A threshold above the gateway's, a limit on messages, a memory provider, and no write-ahead log."""
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def r(cls):
+        config = {
+            "compression": {"threshold": 0.95, "hygiene_hard_message_limit": 20},
+            "memory": {"provider": "notebook"},
+            "database": {"journal_mode": "delete"},
+        }
+        with PluginRig(config=config, start=False) as r:
+            (r.home / "plugins" / "notebook").mkdir()
+            (r.home / "plugins" / "notebook" / "__init__.py").write_text(MEMORY)
+            r.start()
+            yield r
+
+    def test_the_wall_is_the_lower_of_the_two(self, r):
+        assert r.notices(r.new_dm(), 85_000) == [
+            "📏 Context: 50% (85K/170K), rig-model\nHermes compacts at 170K (window 200K)."
+        ]
+
+    def test_a_handoff_is_offered_before_the_limit_on_messages(self, r):
+        chat = r.new_dm()
+        for number in range(6):
+            r.tell(chat, f"message {number}", prompt_tokens=9000 + number, until="ok")
+        (notice,) = r.notices(chat, 9010)
+        assert notice.startswith("⚠️ Context: 70% (9K/13K)")
+        assert f"Hermes compacts at 20 messages, and this chat has 14. {OFFER}" in notice
+        assert "and this chat has 14." in r.tell(chat, "handoff status")[0]
+
+    def test_a_memory_provider_gets_the_end_of_the_session_after_the_receipt(self, r):
+        chat, ends = r.new_dm(), r.home / "memory-ends"
+        r.say(chat, "My mascot is the aardvark.")
+        (r.home / "memory-is-slow").touch()
+        r.hand_off(chat)
+        assert not ends.exists()
+        (r.home / "memory-is-slow").unlink()
+        r.wait_for(lambda: ends.exists() and "aardvark" in ends.read_text())
+        r.say(chat, "And now?")
+        assert ends.read_text().count("aardvark") == 1
+
+    def test_our_database_has_the_journal_mode_of_hermes_own(self, r):
+        r.say(r.new_dm(), "hello")
+        ((ours,),), (theirs,) = r.state("pragma journal_mode"), r.db("pragma journal_mode")
+        assert ours == theirs["journal_mode"] == ("delete" if on_newer_host() else "wal")
+
+
+def test_folding_old_messages_after_each_reply_is_no_compaction():
+    if not on_newer_host():
+        pytest.skip("0.19 has no micro_compact")
+    with PluginRig(config={"compression": {"micro_compact": True, "protect_last_n": 2}}) as r:
+        chat = r.new_dm()
+        for number in range(14):
+            r.say(chat, f"message {number}", words(1500, str(number)), prompt_tokens=30_000 + number, quiet=0.1)
+        r.settle()
+        assert r.db("select 1 from messages where compacted = 1")
+        assert not [text for text in r.texts(chat) if "compacted" in text]

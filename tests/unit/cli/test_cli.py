@@ -260,3 +260,20 @@ def test_the_tab_is_copied_and_renewed_but_a_clones_own_is_left_alone(home, run)
 def test_check_warns_of_the_codex_runtime(home, run):
     configure(home, model={"provider": "openai-codex", "openai_runtime": "codex_app_server"})
     assert "warning  Under model.openai_runtime" in run("check", status=1)
+
+
+def test_under_the_codex_runtime_a_handoff_is_refused(home, run):
+    configure(home, model={"provider": "openai-codex", "openai_runtime": "codex_app_server"})
+    home.chat("s", "hello")
+    assert "Codex runs this chat" in run("continue", "s", status=2)
+    assert not (home.path / "handoffs").exists()
+
+
+def test_a_continuation_inherits_only_the_choice_of_model(home, run):
+    home.chat("s", "hello")
+    config = {"max_tokens": 900, "codex_thread_id": "t1", "yolo_mode": True}
+    with sqlite3.connect(home.path / "state.db") as database:
+        database.execute("update sessions set model_config = ?", (json.dumps(config),))
+    run("continue", "s")
+    (inherited,) = database.execute("select model_config from sessions where id != 's'").fetchone()
+    assert json.loads(inherited) == {"max_tokens": 900, "_handoff_from": "s"}

@@ -6,7 +6,6 @@ from support import CHECKOUT
 
 SOURCE = "".join(path.read_text() for path in (CHECKOUT / "hermes_context_notifier").rglob("*.py"))
 KEYS = set(entries("en"))
-NOT_YET_USED = {"refusal.codex_runtime"}
 GROUPS = "|".join({key.split(".")[0] for key in KEYS})
 
 
@@ -15,7 +14,7 @@ def test_every_key_in_the_source_is_in_the_catalogue_and_every_entry_is_used():
     used |= {f"refusal.{name}" for name in re.findall(r'\.of\(\s*"(\w+)"', SOURCE)}
     assert used <= KEYS
     # The others are looked up by a value, such as a mode or a verdict.
-    for name in (key.split(".")[1] for key in KEYS - used - NOT_YET_USED):
+    for name in (key.split(".")[1] for key in KEYS - used):
         assert f'"{name}"' in SOURCE or f"{name.upper()} =" in SOURCE, name
 
 
