@@ -265,7 +265,7 @@ def test_check_warns_of_the_codex_runtime(home, run):
 def test_under_the_codex_runtime_a_handoff_is_refused(home, run):
     configure(home, model={"provider": "openai-codex", "openai_runtime": "codex_app_server"})
     home.chat("s", "hello")
-    assert "Codex runs this chat" in run("continue", "s", status=2)
+    assert "Codex runs this chat" in run("continue", "s", "--force", status=2)
     assert not (home.path / "handoffs").exists()
 
 
@@ -274,6 +274,6 @@ def test_a_continuation_inherits_only_the_choice_of_model(home, run):
     config = {"max_tokens": 900, "codex_thread_id": "t1", "yolo_mode": True}
     with sqlite3.connect(home.path / "state.db") as database:
         database.execute("update sessions set model_config = ?", (json.dumps(config),))
-    run("continue", "s")
+    run("continue", "s", "--force")
     (inherited,) = database.execute("select model_config from sessions where id != 's'").fetchone()
     assert json.loads(inherited) == {"max_tokens": 900, "_handoff_from": "s"}
