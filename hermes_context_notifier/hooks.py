@@ -3,11 +3,12 @@
 Hooks that run on a turn's own thread only note what they see. The rest happens after the turn.
 """
 
+import functools
 import json
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from .gateway.app import GatewayApp
 from .gateway.sender import UNATTENDED
 from .history.conversations import terminal_key
 from .home import Home
-from .host import config, headless
+from .host import config, headless, local
 from .host.agent import works_alone
 from .host.content import text_of
 from .host.gateway import Gateway, turn_address
@@ -37,10 +38,10 @@ _START_WAIT = 600  # seconds
 
 
 class Hooks:
-    """The plugin's state in one Hermes process. `start_turn` gives a terminal a message."""
+    """The plugin's state in one Hermes process. `ctx` is what Hermes gave to `register`."""
 
-    def __init__(self, loaded_for: Path, start_turn: Callable[[str], object]) -> None:
-        self._loaded_for, self._start_turn = loaded_for, start_turn
+    def __init__(self, loaded_for: Path, ctx: Any) -> None:
+        self._loaded_for, self._ctx = loaded_for, ctx
         self._unloaded = False
         self._app: GatewayApp | None = None
         self._attaching = threading.Lock()
@@ -114,7 +115,10 @@ class Hooks:
         if key and self._app:
             agent = self._app.gateway.agent(key)
             ours = agent.runs_turn(session_id, turn_id) if agent else self._app.gateway.session_id(key) == session_id
-            return Turn(self._home(), key, platform, session_id, True, agent, anchor) if ours else None
+            if ours and local.is_local(key) and platform in local.SCREENS:
+                return Turn(self._home(), terminal_key(session_id), "cli", session_id, False, agent)
+            is_chat = ours and not local.is_local(key)
+            return Turn(self._home(), key, platform, session_id, True, agent, anchor) if is_chat else None
         if key or self._app or (sender_id and platform not in ("", "cli", "tui")):
             return None  # someone's chat, which must not end up in a file that a terminal shares
         interactive = Terminal.find()
@@ -165,7 +169,7 @@ class Hooks:
             turn.used = None if agent.count_is_stale else turn.used
             turn.effort, turn.route, turn.agent = agent.effort, agent.route, None
         if not turn.in_gateway:
-            terminal.turn_ended(turn)
+            terminal.turn_ended(turn, functools.partial(local.post, self._ctx) if self._app else None)
         elif self._app:
             self._app.turn_ended(turn)
 
@@ -186,6 +190,9 @@ class Hooks:
             report("recall_history", error)
             return json.dumps({"error": f"The search failed, so the history may still hold it: {cause(error)}."})
 
-    def carry(self, arguments: str) -> str:
+    def carry(self, arguments: str, session_key: str | None = None, **_: Any) -> str:
         """`/carry` in a terminal. In a gateway the router takes it first, wherever it can."""
-        return terminal.carry(self._home(), arguments, self._start_turn)
+        key = session_key or turn_address()[0]
+        if self._app and local.is_local(key):
+            return terminal.carry_in_gateway(self._home(), arguments, self._app.gateway.session_id(key) or "")
+        return terminal.carry(self._home(), arguments, self._ctx.inject_message)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .host import AUXILIARY_TASK, loading_home, might_be_gateway, takes_slash_commands
+from .host import AUXILIARY_TASK, loading_home, might_be_gateway, takes_auxiliary_tasks, takes_slash_commands
 
 if TYPE_CHECKING:
     from .hooks import Hooks
@@ -49,7 +49,7 @@ class _Plugin:
         from .hooks import Hooks
 
         with self._loading:
-            self._hooks = self._hooks or Hooks(self._loaded_for, self._ctx.inject_message)
+            self._hooks = self._hooks or Hooks(self._loaded_for, self._ctx)
             return self._hooks
 
     def unload(self) -> None:
@@ -94,9 +94,10 @@ def wire(ctx: Any) -> None:
         )
     ctx.register_cli_command("carry", "Weigh, export and hand off sessions", _add_arguments, _run)
     ctx.register_skill("handoff", Path(__file__).parent / "skill" / "SKILL.md", "Move this session to a fresh one")
-    ctx.register_auxiliary_task(
-        AUXILIARY_TASK, display_name="Decision ledger", description="extracts a chat's decisions"
-    )
+    if takes_auxiliary_tasks():
+        ctx.register_auxiliary_task(
+            AUXILIARY_TASK, display_name="Decision ledger", description="extracts a chat's decisions"
+        )
     if hasattr(ctx, "on_unload"):
         ctx.on_unload(plugin.unload)
     if might_be_gateway():

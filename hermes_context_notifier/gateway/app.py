@@ -11,6 +11,7 @@ from ..commands import forgetting
 from ..handoff import effort
 from ..history import conversations
 from ..home import Home
+from ..host import local
 from ..host.gateway import Gateway
 from ..host.inbound import Incoming
 from ..logs import reported
@@ -52,6 +53,8 @@ class GatewayApp:
 
     def dispatch(self, incoming: Incoming) -> bool:
         """Look at a message before Hermes does, and return whether Hermes must leave it alone."""
+        if incoming.platform == local.PLATFORM:  # a terminal's, whatever the settings say; its adapter drops answers
+            return False
         self.gateway.listen_while_busy(self._take, incoming)
         return self._take(incoming)
 
