@@ -3,12 +3,13 @@
 import json
 import logging
 import re
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from hashlib import sha256
 from pathlib import Path
 
 from . import NAME
 from .core.changes import Changes
+from .core.errors import Refusal
 from .host import config, database
 from .settings.configuration import Configuration, Settings
 from .store import Store
@@ -39,9 +40,8 @@ class Home:
         """
         seen = json.loads(self.store.note("gateway") or "{}") if self.store.path.exists() else {}
         own, roots = self.path / "state.db", config.root_of(self.path) / "state.db"
-        uses_roots = seen.get("database") and (
-            not own.exists() or (for_chats and Path(seen["database"]).resolve() == roots.resolve())
-        )
+        is_shared = own != roots and seen.get("database") and Path(seen["database"]).resolve() == roots.resolve()
+        uses_roots = (for_chats or not _holds_sessions(own)) if is_shared else seen.get("database") and not own.exists()
         self.database_path = roots if uses_roots else own
 
     def refresh(self) -> None:
@@ -75,6 +75,13 @@ class Home:
 
     def lock_file(self, session_id: str) -> Path:
         return self.data / "locks" / _file_name(session_id)
+
+
+def _holds_sessions(path: Path) -> bool:
+    """A multiplexing 0.19 makes a profile's database for other tables alone."""
+    with suppress(Refusal), database.reading(path, traceless=True):
+        return True
+    return False
 
 
 def _file_name(session_id: str) -> str:

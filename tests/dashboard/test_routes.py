@@ -92,9 +92,11 @@ def test_a_chat_that_has_moved_since_its_last_turn_is_listed_where_it_is(dashboa
     chat = r.new_dm()
     r.say(chat, "hello", prompt_tokens=30_000)
     left = r.session_of(chat)
-    r.tell(chat, "/branch")
+    r.tell(chat, "/new")
+    r.say(chat, "hello again", prompt_tokens=20_000)
+    r.tell(chat, f"/resume {left}")
     (row,) = dashboard.get("conversations", search=key_of(chat))["conversations"]
-    assert row["session_id"] == r.session_of(chat) != left and row["estimated"]
+    assert row["session_id"] == r.session_of(chat) == left and row["used"] == 30_000
 
 
 @pytest.mark.parametrize("shares_database", [False, True])
