@@ -6,7 +6,7 @@ import re
 import pytest
 
 from rig import Reply
-from support import PluginRig
+from support import PluginRig, on_newer_host
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +36,7 @@ def test_a_continuation_inherits_no_approval_and_waits_for_none(t):
     assert folder.is_dir() and "BLOCKED" in t.last_turn().messages[-1]["content"]
 
 
+@pytest.mark.skipif(on_newer_host(), reason="it switches by itself, with no plugin installed")
 def test_loading_it_does_not_switch_to_the_sticky_profile():
     with PluginRig(start=False) as r:
         work = r.home / "profiles" / "work"
