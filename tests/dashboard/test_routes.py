@@ -61,7 +61,7 @@ def test_a_real_conversation_from_its_first_notice_to_its_undo(dashboard):
     listing = dashboard.get("conversations")
     assert listing == json.loads(r.carry("list", "--json").stdout)
     assert [row["used"] for row in listing["conversations"] if row["key"] == key_of(chat)] == [40_000]
-    assert all(listing["totals"][name] for name in ("notices", "handoffs", "undos", "compactions"))
+    assert all(listing["totals"].values())
     assert dashboard.get("gateway") == {"state": "running"}
 
 
