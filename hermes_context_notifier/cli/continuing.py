@@ -13,7 +13,7 @@ from ..handoff import engine, plan
 from ..handoff.child import Child
 from ..handoff.headless_turn import run_turn
 from ..home import Home
-from ..host import config
+from ..host import config, local
 from ..host.database import Database
 from ..host.sessions import writing
 from ..masking import mask
@@ -94,6 +94,8 @@ def _request(args: argparse.Namespace) -> plan.Request:
         raise Refusal(f"--brief {args.brief} is empty")
     if args.task and args.no_kickoff:
         brief = f"{brief}\n\nThe next task, not yet started: {args.task}".strip()
+    if (args.skills or args.work_turns) and local.runs_terminals():
+        raise Refusal("this Hermes takes no --skills or --work-turns for a stored session")
     workdir = Path(args.workdir).expanduser().absolute() if args.workdir else None
     if workdir and not workdir.is_dir():
         raise Refusal(f"--workdir {workdir} is not a folder")

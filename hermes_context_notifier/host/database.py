@@ -10,6 +10,7 @@ from typing import Any
 
 from ..core.errors import Refusal
 from ..core.files import sqlite_uri
+from . import local
 
 _REQUIRED = {
     "sessions": {"id", "source", "model", "model_config", "parent_session_id", "started_at", "end_reason", "title"},
@@ -138,7 +139,7 @@ class Database:
             parent=row.get("parent_session_id"),
             end_reason=row.get("end_reason", ""),
             expired=bool(row.get("expiry_finalized")),
-            key=row.get("session_key", ""),
+            key="" if local.is_local(row.get("session_key", "")) else row.get("session_key", ""),
             user_id=row.get("user_id", ""),
             chat_type=row.get("chat_type", ""),
             workdir=row.get("cwd", ""),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import Refusal
-from . import database
+from . import database, local
 from .database import Session
 
 
@@ -29,12 +29,13 @@ class SessionWriter:
         self, child: str, parent: Session, *, platform: str, config: Mapping[str, Any], workdir: str
     ) -> None:
         """A session that no chat points at yet. It has no parent_session_id, which would hide it from lists."""
+        is_owners = platform == "cli" and local.runs_terminals()  # that gateway resumes no row with another's id
         self._db.create_session(
             session_id=child,
             source=platform,
             model=parent.model or None,
             model_config={**config, "_handoff_from": parent.id},
-            user_id=parent.user_id or None,
+            user_id=None if is_owners else parent.user_id or None,
             cwd=workdir or None,
         )
         self._set(child, billing_provider=parent.provider or None, billing_base_url=parent.base_url or None)

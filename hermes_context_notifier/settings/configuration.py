@@ -150,7 +150,7 @@ class Configuration:
             self.problems.append(f"{given.source} is not a setting")
             return None
         if given.key == "language":
-            return None if given.value is None else self._language(given)
+            return None if given.value in (None, "") else self._language(given)
         try:
             value = getattr(Settings.model_validate({given.key: given.value}), given.key)
         except ValidationError as error:
