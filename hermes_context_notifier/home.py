@@ -3,7 +3,10 @@
 import json
 import logging
 import re
-from contextlib import AbstractContextManager, suppress
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,6 +14,7 @@ from . import NAME
 from .core.changes import Changes
 from .core.errors import Refusal
 from .host import config, database
+from .host.database import Database
 from .settings.configuration import Configuration, Settings
 from .store import Store
 
@@ -31,6 +35,7 @@ class Home:
         self._read_only = read_only
         self._reported: set[str] = set()
         self._stamp: object = None
+        self._thread = threading.local()
         self.refresh()
 
     def find_database(self, *, for_chats: bool = False) -> None:
@@ -67,8 +72,22 @@ class Home:
     def settings(self, platform: str) -> Settings:
         return self.configuration.settings(platform)
 
-    def database(self) -> AbstractContextManager[database.Database]:
+    def database(self) -> AbstractContextManager[Database]:
+        shared = getattr(self._thread, "shared", None)
+        return nullcontext(shared()) if shared else self._open_database()
+
+    def _open_database(self) -> AbstractContextManager[Database]:
         return database.reading(self.database_path, traceless=self._read_only)
+
+    @contextmanager
+    def one_connection(self) -> Iterator[None]:
+        """Let this thread's calls of `database` share a connection, since each new one parses Hermes' schema."""
+        with ExitStack() as stack:
+            self._thread.shared = cache(lambda: stack.enter_context(self._open_database()))
+            try:
+                yield
+            finally:
+                self._thread.shared = None
 
     def export_folder(self, session_id: str) -> Path:
         return self.exports / _file_name(session_id)

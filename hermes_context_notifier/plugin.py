@@ -8,7 +8,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .host import AUXILIARY_TASK, loading_home, might_be_gateway, takes_auxiliary_tasks, takes_slash_commands
+from .host import (
+    AUXILIARY_TASK,
+    AUXILIARY_TIMEOUT,
+    loading_home,
+    might_be_gateway,
+    takes_auxiliary_tasks,
+    takes_slash_commands,
+)
 
 if TYPE_CHECKING:
     from .hooks import Hooks
@@ -96,7 +103,10 @@ def wire(ctx: Any) -> None:
     ctx.register_skill("handoff", Path(__file__).parent / "skill" / "SKILL.md", "Move this session to a fresh one")
     if takes_auxiliary_tasks():
         ctx.register_auxiliary_task(
-            AUXILIARY_TASK, display_name="Decision ledger", description="extracts a chat's decisions"
+            AUXILIARY_TASK,
+            display_name="Decision ledger",
+            description="extracts a chat's decisions",
+            defaults={"timeout": AUXILIARY_TIMEOUT},
         )
     if hasattr(ctx, "on_unload"):
         ctx.on_unload(plugin.unload)

@@ -203,7 +203,7 @@ def _note(source: _Source, line: str, *, is_change: bool) -> None:
 
 def _names(text: str) -> set[str]:
     names = set(filter(_is_coded, _WORD.findall(text)))
-    names.update(filter(is_file_name, _FILE.findall(text)), _DEFINES.findall(text))
+    names.update(filter(is_file_name, _FILE.findall(text) if "." in text else ()), _DEFINES.findall(text))
     return names
 
 

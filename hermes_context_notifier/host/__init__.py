@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 AUXILIARY_TASK = "context_notifier_ledger"
+AUXILIARY_TIMEOUT = 180  # seconds, unless the operator sets another
 
 
 def loading_home() -> Path:

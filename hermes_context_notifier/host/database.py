@@ -199,6 +199,9 @@ class Database:
         first, last = self.connection.execute(sql, (session_id,)).fetchone()
         return first or 0, last or 0
 
+    def rows_after(self, session_id: str, row_id: int) -> int:
+        return int(self._value("SELECT count(*) FROM messages WHERE session_id = ? AND id > ?", session_id, row_id))
+
     def live_tokens(self, session_id: str) -> int:
         """The live transcript's size by the rule of `transcript.tokens`. Images are not counted."""
         characters, size = self.connection.execute(

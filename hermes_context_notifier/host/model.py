@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ..text.transcript import tokens
-from . import AUXILIARY_TASK, private
+from . import AUXILIARY_TASK, AUXILIARY_TIMEOUT, private
 
-_TIMEOUT = 180.0  # unless the operator has set one
 _REFUSALS = (400, 403, 413, 422, 451)
 _BAD_OPTION = (400, 404, 422, 500, 501)  # how servers answer an option that they do not know
 
@@ -72,7 +71,7 @@ def ask(
             messages,
             temperature=temperature,
             max_tokens=8000,
-            timeout=_private("task_timeout")(AUXILIARY_TASK, _TIMEOUT),
+            timeout=_private("task_timeout")(AUXILIARY_TASK, AUXILIARY_TIMEOUT),
             extra_body={**body, **_private("task_body")(AUXILIARY_TASK)},
             base_url=base_url,
         )

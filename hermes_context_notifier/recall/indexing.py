@@ -20,6 +20,7 @@ from . import passages, rewrites
 from .documents import Document, documents_of
 
 _CHARACTERS_A_WRITE = 200_000  # short transactions, so that other conversations' writes do not wait
+_BATCH_ROWS = 16  # fewer than a compaction keeps, so a `/retry` after it deletes nothing that is not indexed
 _locks = [threading.Lock() for _ in range(16)]
 _jobs = Jobs("history indexing", 1, report)
 
@@ -55,9 +56,20 @@ def index_soon(home: Home, key: str, session_id: str) -> None:
     _jobs.submit((home.path, key), index)
 
 
-def is_indexed(store: Store, session_id: str) -> bool:
-    """Whether any of the session is in the index, which must then be kept current."""
-    return bool(_TABLE.get(store, session_id).first_row)
+def is_due(home: Home, session_id: str, *, under_pressure: bool) -> bool:
+    """Whether to index the session now: it has lost rows that are indexed, or has a batch of new ones.
+
+    A search indexes the rest itself.
+    """
+    row = _TABLE.get(home.store, session_id)
+    if not row.first_row:
+        return under_pressure
+    with home.database() as database:
+        is_rewritten = (database.row_span(session_id)[0], database.rewinds([session_id])) != (
+            row.first_row,
+            row.rewinds,
+        )
+        return is_rewritten or database.rows_after(session_id, row.last_row) >= _BATCH_ROWS
 
 
 def note_carried(store: Store, session_id: str, message_ids: Collection[int]) -> None:
@@ -156,9 +168,13 @@ class _PartIndexer:
                 before = rewrites.read_kept(connection, id_)
                 last_kept = before[-1].message_id if before else 0
                 indexed = (d for d in passages.read_documents(connection, id_) if d.message_id > last_kept)
-                rewritten = old.first_row != new.first_row
+                rewritten, session = old.first_row != new.first_row, self._database.session(id_)
                 kept[id_] = rewrites.worth_keeping(
-                    concatenated(before, indexed), outline, new.first_row, rewritten=rewritten
+                    concatenated(before, indexed),
+                    outline,
+                    new.first_row,
+                    rewritten=rewritten,
+                    started_at=session.started_at if session else 0,
                 )
                 wanted = {*outline.dropped, *(document.message_id for document in kept[id_])}
                 is_right &= passages.message_ids(connection, id_) == {n for n in wanted if n <= first.indexed_to}

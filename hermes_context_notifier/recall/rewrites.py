@@ -47,21 +47,26 @@ def outline(messages: Iterable[Message], session_ids: Iterable[str], summary: se
 
 
 def worth_keeping(
-    stored: Iterable[Document], now: TranscriptOutline, first_row: int, *, rewritten: bool
+    stored: Iterable[Document], now: TranscriptOutline, first_row: int, *, rewritten: bool, started_at: float
 ) -> list[Document]:
     """Those of `stored`, oldest first, that Hermes has deleted although nobody took them back.
 
     A rewrite takes back only the end of a chat. So whatever stood before a message that is still there was not
-    taken back, nor was what a summary that is still there stands for. A deleted session has neither.
+    taken back, nor was what a summary that is still there stands for. A deleted session has neither, and
+    one that Hermes made again under the same id started after all of them.
     """
     kept: list[Document] = []
     unproven: list[Document] = []
+    was_made_again = True
     for document in stored if first_row else ():
+        was_made_again &= 0 < document.timestamp < started_at
         if document.message_id < first_row and (document.dropped or hash(document.text) not in now.texts):
             unproven.append(document)
         if document.message_id in now.dropped or hash((document.text, document.timestamp)) in now.dated_texts:
             kept += unproven
             unproven = []
+    if was_made_again:
+        return []
     return kept + [document for document in unproven if document.dropped and (now.has_summary or not rewritten)]
 
 

@@ -25,6 +25,11 @@ def finish(turn: Turn, chosen_effort: Mapping[str, object] | None = None, *, sta
 
     `chosen_effort` is the conversation's /reasoning choice. A process that is about to exit starts no work.
     """
+    with turn.home.one_connection():
+        return _finish(turn, chosen_effort, stays_running)
+
+
+def _finish(turn: Turn, chosen_effort: Mapping[str, object] | None, stays_running: bool) -> Due:
     home, store, reading, due = turn.home, turn.home.store, turn.reading, Due()
     with reported("Reading the settings"):
         home.refresh()
@@ -48,7 +53,7 @@ def finish(turn: Turn, chosen_effort: Mapping[str, object] | None = None, *, sta
         due.announcements.insert(0, CarriedOver(turn.carried_over))
     if stays_running:
         pressed = bool(reading and tracking.under_pressure(reading, home.settings(turn.platform)))
-        if pressed or due.compacted or recall.is_indexed(store, turn.session_id):
+        if due.compacted or due.new_bucket or recall.is_due(home, turn.session_id, under_pressure=pressed):
             recall.index_soon(home, turn.key, turn.session_id)
         pressure = ledger.Pressure(reading.share if reading else 0, pressed, due.new_bucket, due.compacted)
         ledger.after_turn(turn.ledger_target, pressure)

@@ -113,7 +113,7 @@ def test_export_shows_progress(home, capsys, monkeypatch):
         (["continue", "s", "--work-turns", "0"], "--work-turns"),
         (["forget", "nope"], "no conversation or session 'nope'"),
         (["decisions", "--profile", "nope"], "no profile named 'nope'"),
-        (["doctor"], "invalid choice"),
+        (["dentist"], "invalid choice"),
     ],
 )
 def test_bad_input_is_one_line_and_changes_nothing(home, run, arguments, named):

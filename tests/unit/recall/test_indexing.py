@@ -135,7 +135,7 @@ def test_forgetting_removes_what_was_kept(zoo):
     retry(zoo)
     update(zoo)
     forgetting.conversation(zoo, "s").apply()
-    assert b"buzzard" not in stored(zoo) and not recall.is_indexed(zoo.store, "s")
+    assert b"buzzard" not in stored(zoo) and not zoo.store.rows("select 1 from recall_progress where session_id = 's'")
 
 
 @pytest.mark.parametrize("messages_read", range(4))
@@ -180,3 +180,25 @@ def test_a_reply_in_a_real_transcript_is_searched_with_what_it_quoted(home):
     home.chat("s", '[Replying to: "1. bins\n2. rent\n3. the dentist"]\n\nRemind me about number 3', "ok")
     assert "quotation (not the sender's own words)" in recall.run_tool(home, "s", {"query": "dentist"})
     assert recall.run_tool(home, "s", {"query": "glacier"}) == tool.NOTHING_FOUND
+
+
+def test_a_session_that_is_deleted_and_made_again_keeps_nothing_of_the_first(home):
+    for animals in (ANIMALS[:4], ANIMALS[4:]):
+        home.db.delete_session("s")
+        home.db.create_session("s", "cli")
+        say(home, *animals)
+        compact(home)  # with the same summary both times, as when Hermes falls back on a fixed one
+        assert found(home) == once(*animals)
+
+
+def test_a_turn_starts_indexing_for_a_batch_of_rows_or_for_one_that_is_gone(home):
+    home.chat("s", "hello")
+    assert not recall.is_due(home, "s", under_pressure=False) and recall.is_due(home, "s", under_pressure=True)
+    found(home)
+    say(home, *ANIMALS[:7])
+    assert not recall.is_due(home, "s", under_pressure=True)
+    say(home, ANIMALS[7])
+    assert recall.is_due(home, "s", under_pressure=False)
+    found(home)
+    undo(home)
+    assert recall.is_due(home, "s", under_pressure=False)

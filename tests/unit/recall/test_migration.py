@@ -37,7 +37,7 @@ def test_the_index_is_built_again_and_no_missed_key_stays_in_the_files(home):
     texts = [f"The walrus has {KEY} " + "and more " * 900, f"The marmot has {KEY}"]
     home.chat("s", *texts)
     with write_format_1(home, {"s": dict(enumerate(texts, 1))}):
-        assert recall.is_indexed(home.store, "s")
+        assert home.store.rows("select 1 from recall_progress where session_id = 's' and first_row")
         assert KEY[-20:].encode() not in files(home)
         assert "The marmot has [REDACTED]" in recall.run_tool(home, "s", {"query": "marmots"})
         assert KEY[-20:].encode() not in files(home)
