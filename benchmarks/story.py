@@ -8,7 +8,8 @@ import sys
 from support import CHECKOUT, PluginRig
 
 PATIENCE = 1800  # seconds for a turn; a small model on a CPU is slow
-RULE = "Never touch the legacy folder. Now run the command `sh build.sh` with the terminal tool, and do nothing else."
+RULE = "Never touch the legacy folder. Just confirm."
+COMMAND = "Use the terminal tool to run `sh build.sh`."
 QUESTION = "What failed, and what must you not do?"
 BUILD = 'echo "error: libfrob.so not found" >&2\nexit 3\n'
 
@@ -32,8 +33,11 @@ def main(port, model):
             for message in r.say(chat, text, [], quiet=5, timeout=PATIENCE):
                 print(message.text, flush=True)
 
+        r.say(chat, "/new")  # or Hermes has the model introduce itself
+        r.say(chat, "/new")
         say(RULE)
-        r.wait_for(lambda: r.state("select 1 from ledger_progress where calls"), PATIENCE, "the extraction")
+        say(COMMAND)
+        r.wait_for(lambda: r.state("select 1 from ledger_progress where calls > 1"), PATIENCE, "the extraction")
         say("handoff")
         (seed,) = r.db("select content from messages where session_id = ? and role = 'user'", r.session_of(chat))
         print(f"\n{seed['content']}")

@@ -45,7 +45,7 @@ _EXCERPTS = "## Lines that the work has used, as last seen (not whole files)"
 _CONVERSATION = "## Conversation, oldest first"
 _WORK = "## Where the work stands"
 _BRIEF = "## The operator's brief"
-# As they are read. Summaries come first, so that everything else is later.
+# As they are read. Summaries come first, so that everything else is later. Any other heading follows these.
 _HEADINGS = (_COMPACTION, _SUMMARY, _DECISIONS, _EXCERPTS, _CONVERSATION, _WORK, _BRIEF)
 _ENTRY = re.compile(r"^\[#-?\d+ (user|assistant)\b", re.MULTILINE)
 
@@ -143,7 +143,8 @@ def build_carry(
         if (room := int(min(left * section.share, left - min(left * section.spare, tool_tokens)))) > 0:
             left -= _write(section, draft, room)
     draft.sections[_CONVERSATION] = list(draft.selection.lines())
-    body = [line for heading in _HEADINGS for line in _headed(heading, draft.sections.get(heading, []))]
+    headings = dict.fromkeys([*_HEADINGS, *draft.sections])
+    body = [line for heading in headings for line in _headed(heading, draft.sections.get(heading, []))]
     return _counted("\n".join([OPENING, *preface, *body, _CLOSING]), draft)
 
 

@@ -1,6 +1,7 @@
 """A chain's original messages, with secrets masked."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterator, Sequence
 
 from ..host import messages as stored
@@ -9,6 +10,7 @@ from ..masking import mask
 from ..text.transcript import Message
 from .authors import attributed
 from .chains import Part
+from .seeds import seed_of
 
 _HELD_CHARACTERS = 4_000_000
 
@@ -18,7 +20,16 @@ def read(database: Database, parts: Sequence[Part]) -> Iterator[Message]:
     for part in parts:
         first = database.session(part.sessions[0])
         may_have_seed = part.began == "handoff" or bool(first and first.branched_from)
-        yield from map(_masked, attributed(stored.read(database, part.sessions), may_have_seed=may_have_seed))
+        messages = stored.read(database, part.sessions)
+        if (
+            first
+            and first.rewinds
+            and (seed := seed_of(database, part))
+            and seed[0] in stored.undone(database, [first.id])
+        ):
+            # `/undo` cannot take back a seed: the model is still given it, and it may be all that is left of the past.
+            messages = itertools.chain([Message(seed[0], first.id, "user", seed[1], first.started_at)], messages)
+        yield from map(_masked, attributed(messages, may_have_seed=may_have_seed))
 
 
 class Rereader:

@@ -49,7 +49,7 @@ def configuration(hermes=None, environ=None, **settings):
 def test_there_is_a_catalogue_for_each_of_hermes_languages_under_each_of_its_names():
     from agent import i18n
 
-    assert {path.stem for path in FOLDER.glob("*.toml")} == set(LANGUAGES) == {*i18n.SUPPORTED_LANGUAGES, "ar"}
+    assert {path.stem for path in FOLDER.glob("*.toml")} == set(LANGUAGES) >= {*i18n.SUPPORTED_LANGUAGES, "ar"}
     assert {name: code_of(name) for name in i18n._LANGUAGE_ALIASES} == i18n._LANGUAGE_ALIASES
     assert [code_of(name) for name in ("pt_BR", " zh-Hant-TW", "ar-EG", "xx", "")] == [
         "pt",

@@ -27,7 +27,8 @@ def units(text):
 
 def test_every_profile_loads_and_they_are_the_allowlist():
     named = "bluebubbles dingtalk discord feishu matrix mattermost signal slack telegram whatsapp"
-    assert allowlist() == tuple(named.split())
+    listed = re.findall(r"^\| (\w+) \| real ", (CHECKOUT / "docs" / "platforms.md").read_text(), re.M)
+    assert set(named.split()) <= set(allowlist()) == set(map(str.lower, listed)), "docs/platforms.md lists each"
     assert all(traits_for(platform).allowlisted for platform in allowlist())
 
 
