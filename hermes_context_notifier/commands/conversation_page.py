@@ -75,8 +75,8 @@ def carry_of(home: Home, key: str) -> dict[str, Any]:
 
 def export_transcript(home: Home, key: str) -> Path:
     """Export the conversation's chain, and return the file that holds its transcript."""
-    with _found(home, key) as (_, row):
-        return export_session(home, row["session_id"], whole_chain=True).folder / TRANSCRIPT
+    with _found(home, key) as (_, row), _writable(home) as writable:
+        return export_session(writable, row["session_id"], whole_chain=True).folder / TRANSCRIPT
 
 
 def drop_decision(home: Home, key: str, seen_in: str, number: int) -> None:
@@ -84,9 +84,15 @@ def drop_decision(home: Home, key: str, seen_in: str, number: int) -> None:
     with _found(home, key) as (database, row):
         if seen_in not in history.chain_of(home.store, database, row["session_id"]).sessions:
             raise Refusal("the conversation has moved to another chain, where that number means another decision")
+    with _writable(home) as writable:
+        decisions.forget(writable, row["session_id"], number)
+
+
+@contextlib.contextmanager
+def _writable(home: Home) -> Iterator[Home]:
     writable = Home(home.path, database_path=home.database_path)
     with contextlib.closing(writable.store):
-        decisions.forget(writable, row["session_id"], number)
+        yield writable
 
 
 @contextlib.contextmanager

@@ -79,6 +79,12 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
     return Command("unknown", mentions=tuple(mentions)) if slash and is_bare and text[0] == "/" else None
 
 
+def quoted_lines(message: str) -> str:
+    """The quotation that `message` starts with, which `parse` passes over."""
+    quoted = _QUOTED_LINES.match(message.translate(_PLAIN))
+    return message[: quoted.end()] if quoted else ""
+
+
 def without_commands(history: str, words: Sequence[str]) -> str:
     """The earlier messages that Discord or Slack put before a new one, without those that were commands to us.
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal, TypeVar
 
@@ -38,16 +38,25 @@ class Phase(Enum):
     CALLED_OFF = auto()
 
 
+@dataclass(frozen=True)
+class NextTask:
+    """The task of `handoff: <task>`, as a message from whoever gave it."""
+
+    chat: Chat
+    message: Incoming
+
+
 @dataclass
 class Move:
     """A conversation's change of session, from the request until the user is told."""
 
     home: Home
     chat: Chat
-    kind: Literal["handoff", "undo"]
-    task: str = ""
+    kind: Literal["handoff", "undo", "recovery"]
+    task: NextTask | None = None
     automatic: bool = False
     phase: Phase = Phase.WAITING_FOR_TURN
+    afterwards: list[Callable[[], None]] = field(default_factory=list)  # what was asked for during a recovery
 
 
 class HandoffCoordinator:
@@ -85,16 +94,18 @@ class HandoffCoordinator:
         self.lines.add(home, chat, incoming)
         return True
 
-    def hand_off(self, home: Home, chat: Chat, task: str) -> None:
+    def hand_off(self, home: Home, chat: Chat, task: NextTask | None) -> None:
         """Start a handoff, or fold the request into the one that is under way."""
         move = self._moves.get(chat.key)
         if move is None:
             self.start(Move(home, chat, "handoff", task), self._hand_off)
+        elif move.kind == "recovery":
+            move.afterwards.append(lambda: self.hand_off(home, chat, task))
         elif move.kind == "undo":
             self._say_soon(home, chat, "handoff.going_back")
         elif task and not move.task and move.phase is not Phase.SWITCHING:
             move.task = task
-        elif task and task != move.task:
+        elif task and task.message.text != (move.task and move.task.message.text):
             self._say_soon(home, chat, "handoff.under_way")
 
     def undo(self, home: Home, chat: Chat) -> None:
@@ -102,6 +113,8 @@ class HandoffCoordinator:
         move = self._moves.get(chat.key)
         if move is None:
             self.start(Move(home, chat, "undo"), self._undo)
+        elif move.kind == "recovery":
+            move.afterwards.append(lambda: self.undo(home, chat))
         elif move.phase is Phase.SWITCHING:
             self._say_soon(home, chat, "handoff.being_moved")
         else:
@@ -133,6 +146,8 @@ class HandoffCoordinator:
     def _end(self, move: Move) -> None:
         if self._moves.get(move.chat.key) is move:
             del self._moves[move.chat.key]
+            for request in move.afterwards:
+                request()
             self.lines.release(move.chat.key)
 
     def _holds(self, key: str) -> bool:
@@ -161,7 +176,7 @@ class HandoffCoordinator:
         if handoff is None:
             return await tasks.run_short(entry.close)
         if move.task:
-            self.lines.add_task(home, chat, move.task)
+            self.lines.add_task(home, move.task.chat, move.task.message)
         sender = Sender(home, chat)
         text = receipt.receipt(sender.words, handoff, *_closing(move, handoff), automatic=move.automatic)
         sent = await sender.reply(text)
@@ -248,7 +263,8 @@ def _run_engine(move: Move, entry: journal.JournalEntry) -> engine.Handoff:
         "effort": session.effort_override(),
         "had_task": bool(move.task),
     }
-    return engine.hand_off(move.home, session, entry, Request(task=move.task, platform=move.chat.platform))
+    task = move.task.message.text if move.task else ""
+    return engine.hand_off(move.home, session, entry, Request(task=task, platform=move.chat.platform))
 
 
 def _run_undo(move: Move) -> engine.Undone:

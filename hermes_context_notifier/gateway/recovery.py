@@ -50,7 +50,7 @@ class Recovery:
             chat = self._gateway.chat_at(address)
             if chat and chat.is_connected and not self._coordinator.is_moving(chat.key):
                 settle = functools.partial(self._settle_chat, key=key, unanswered=self._hold_again(key))
-                return self._coordinator.start(Move(self._home, chat, "handoff"), settle)
+                return self._coordinator.start(Move(self._home, chat, "recovery"), settle)
             await asyncio.sleep(1)
 
     def _hold_again(self, key: str) -> list[held.HeldMessage]:
@@ -58,7 +58,8 @@ class Recovery:
         others = []
         for message in (each for each in self._held if each.conversation == key):
             chat = self._gateway.chat_at(json.loads(message.address))
-            if chat and message.can_redeliver and time.time() - message.held_at < _STALE:
+            is_fit = message.can_redeliver and time.time() - message.held_at < _STALE
+            if chat and is_fit and chat.access() != "stranger":  # a Discord role is not stored with the sender
                 stored = dataclasses.replace(message, run=self._gateway.run_id)
                 self._coordinator.lines.add(
                     self._home, chat, chat.turns.rebuild(message.text, message.quoted_text), stored

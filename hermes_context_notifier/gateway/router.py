@@ -18,7 +18,7 @@ from ..logs import report
 from ..messages import Phrase
 from ..presenters.results import present
 from ..settings.platforms import traits_for
-from .coordinator import HandoffCoordinator
+from .coordinator import HandoffCoordinator, NextTask
 from .sender import Sender, serves
 from .tasks import TaskRunner
 
@@ -41,7 +41,7 @@ class CommandRouter:
         if not serves(incoming.platform, settings):
             return False
         command = None if incoming.is_internal else grammar.parse(incoming.typed_text, settings.words)
-        if command is None:
+        if command is None or command.text:
             incoming.filter_quoted(lambda text: grammar.without_commands(history.without_gauges(text), settings.words))
             if incoming.in_thread and traits_for(incoming.platform).reply == "in_threads":
                 incoming.name_in_source()  # or the notice could not follow the reply into its thread
@@ -50,17 +50,17 @@ class CommandRouter:
             return False
         if command is None or not all(map(chat.names_the_bot, command.mentions)):
             return not incoming.is_from_queue and self._coordinator.hold(home, chat, incoming)
-        return self.run(home, chat, command)
+        return self.run(home, chat, command, incoming)
 
-    def run(self, home: Home, chat: Chat, command: Command, *, is_typed: bool = True) -> bool:
+    def run(self, home: Home, chat: Chat, command: Command, typed: Incoming | None = None) -> bool:
         """Start `command` for the chat's sender. False for a stranger, whom Hermes turns away in its own manner."""
         access, spec = chat.access(), table.spec_of(command)
         if access == "stranger":
             return False
         chat = self._quoted_conversation(chat) or chat
-        if is_typed and self._is_repeat(home, chat, command):
+        if typed and self._is_repeat(home, chat, command):
             return True
-        mover = _Mover(self._coordinator, home, chat)
+        mover = _Mover(self._coordinator, home, chat, typed)
         place: Literal["direct", "group"] = "direct" if chat.is_direct else "group"
         caller = Caller(
             home, chat.key, chat.platform, place, chat.session.current(), chat.sender, mover, chat.session.live_work
@@ -118,9 +118,15 @@ class _Mover:
     coordinator: HandoffCoordinator
     home: Home
     chat: Chat
+    typed: Incoming | None
 
     def hand_off(self, task: str) -> None:
-        self.coordinator.hand_off(self.home, self.chat, task)
+        self.coordinator.hand_off(self.home, self.chat, self._next_task(task) if task else None)
+
+    def _next_task(self, task: str) -> NextTask:
+        quoted = history.without_gauges(grammar.quoted_lines(self.typed.typed_text)) if self.typed else ""
+        text = f"{quoted.rstrip()}\n{task}" if quoted.strip("> \n") else task
+        return NextTask(self.chat, self.chat.turns.task_message(text, self.typed))
 
     def undo(self) -> None:
         self.coordinator.undo(self.home, self.chat)

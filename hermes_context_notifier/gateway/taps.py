@@ -67,7 +67,7 @@ class TapRouter:
             return Phrase("button.used")
         if chat.session.current() != session_id:
             return Phrase("button.moved_on")
-        self._router.run(home, chat, Command(button.verb), is_typed=False)
+        self._router.run(home, chat, Command(button.verb))
         return None
 
 

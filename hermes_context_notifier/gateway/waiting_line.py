@@ -69,9 +69,9 @@ class WaitingLines:
         if not incoming.is_internal:
             waiting.saving = self._tasks.spawn("Keeping a held message", home, self._save(home, waiting, time.time()))
 
-    def add_task(self, home: Home, chat: Chat, task: str) -> None:
+    def add_task(self, home: Home, chat: Chat, task: Incoming) -> None:
         """Put the task of `handoff: <task>` before all else."""
-        self._lines.setdefault(chat.key, _Line(home)).messages.appendleft(_Waiting(chat, chat.turns.task_message(task)))
+        self._lines.setdefault(chat.key, _Line(home)).messages.appendleft(_Waiting(chat, task))
 
     def release(self, key: str) -> None:
         """Start delivering the conversation's line, if it has one."""
@@ -85,7 +85,7 @@ class WaitingLines:
     def _row(self, waiting: _Waiting, held_at: float) -> HeldMessage:
         chat, incoming = waiting.chat, waiting.incoming
         text, quoted = mask(incoming.text), mask(incoming.quoted_text)
-        is_whole = not (text.secrets or quoted.secrets or incoming.has_attachment)
+        is_whole = incoming.is_only_text and not (text.secrets or quoted.secrets)
         address = json.dumps(chat.address())
         return HeldMessage(uuid.uuid4().hex, chat.key, self._run_id, address, text.text, quoted.text, is_whole, held_at)
 

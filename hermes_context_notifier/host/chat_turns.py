@@ -11,6 +11,10 @@ from . import private
 from .inbound import Incoming
 
 _POLL = 0.1
+_CONTEXT_FIELDS = (
+    *("reply_to_message_id", "reply_to_text", "reply_to_author_id", "reply_to_author_name", "reply_to_is_own_message"),
+    *("channel_prompt", "channel_context", "auto_skill"),
+)
 
 
 class ChatTurns:
@@ -32,9 +36,15 @@ class ChatTurns:
             event.reply_to_message_id, event.reply_to_text = self._anchor, quoted_text
         return Incoming(event)
 
-    def task_message(self, text: str) -> Incoming:
-        """A message that starts a turn on `text`, which stays text even if it starts with a slash."""
+    def task_message(self, text: str, asked_in: Incoming | None) -> Incoming:
+        """A message that starts a turn on `text`, which stays text even if it starts with a slash.
+
+        It has what came with the message `asked_in`: what that replies to, and the channel's prompt and skills.
+        """
         incoming = self.rebuild(text, "")
+        for name in _CONTEXT_FIELDS if asked_in else ():
+            if value := getattr(asked_in and asked_in.event, name, None):
+                setattr(incoming.event, name, value)
         incoming.event.internal = True
         if incoming.is_slash_command:
             incoming.event.text = f"Task: {text}"

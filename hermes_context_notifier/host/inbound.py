@@ -66,8 +66,11 @@ class Incoming:
         return text[attribution.end() :] if attribution else text
 
     @property
-    def has_attachment(self) -> bool:
-        return bool(self.event.media_urls) or self.event.message_type.value not in ("text", "command")
+    def is_only_text(self) -> bool:
+        """False if it has an attachment, or brings a channel's prompt or skills."""
+        event = self.event
+        has_more = event.media_urls or event.channel_prompt or event.auto_skill
+        return not has_more and event.message_type.value in ("text", "command")
 
     @property
     def text(self) -> str:

@@ -34,7 +34,7 @@ class InlineTasks:
 
 def message(text, **flags):
     fields = {"is_internal": False, "is_slash_command": text.startswith("/"), "is_goal_step": False}
-    made = SimpleNamespace(text=text, quoted_text="", has_attachment=False, **fields | flags)
+    made = SimpleNamespace(text=text, quoted_text="", is_only_text=True, **fields | flags)
     made.is_same = lambda other: other is made
     return made
 
@@ -108,9 +108,6 @@ class FakeChat:
 
     def after_delivery(self, callback):
         self.callback = callback
-
-    def task_message(self, text):
-        return message(text, is_internal=True)
 
     def has_delegations(self):
         return self.delegating

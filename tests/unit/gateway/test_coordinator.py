@@ -4,6 +4,7 @@ import pytest
 
 from hermes_context_notifier.core.errors import Refusal
 from hermes_context_notifier.gateway import coordinator, waiting_line
+from hermes_context_notifier.gateway.coordinator import Move, NextTask
 from hermes_context_notifier.handoff import held, journal
 
 pytestmark = pytest.mark.looptime
@@ -13,7 +14,7 @@ AFTER_BACKGROUND = '⏳ I will hand off when the background work has reported. "
 
 
 def hand_off(w, task=""):
-    w.coordinator.hand_off(w.home, w.chat, task)
+    w.coordinator.hand_off(w.home, w.chat, NextTask(w.chat, w.message(task, is_internal=True)) if task else None)
 
 
 def arrives(w, text, **flags):
@@ -117,3 +118,17 @@ async def test_an_automatic_handoff_needs_a_quiet_chat_on_the_session_that_was_f
     assert not starts()
     await asyncio.sleep(2)
     assert starts() and await world.finished() == [(4, "receipt")] and not starts()
+
+
+async def test_a_request_during_a_recovery_follows_it(world):
+    world.coordinator.start(Move(world.home, world.chat, "recovery"), lambda move: asyncio.sleep(5))
+    hand_off(world, "the task")
+    assert await world.finished() == [(7, "receipt"), (7, "turn: the task")]
+
+
+async def test_a_task_that_joins_anothers_handoff_is_still_its_authors(world):
+    bobs = type(world.chat)()
+    world.chat.run_turn(0.5)
+    hand_off(world)
+    world.coordinator.hand_off(world.home, bobs, NextTask(bobs, world.message("the task", is_internal=True)))
+    assert await world.finished() == [(2.5, "receipt")] and bobs.log == [(2.5, "turn: the task")]
