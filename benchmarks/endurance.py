@@ -1,7 +1,7 @@
 """A real gateway under load, and killed at random moments. It fails on the first thing lost or misplaced.
 
-python -m benchmarks.endurance crowd [conversations]
-python -m benchmarks.endurance control [conversations]
+python -m benchmarks.endurance crowd [conversations] [waves] [--telegram-defaults]
+python -m benchmarks.endurance control [conversations] [waves] [--telegram-defaults]
 python -m benchmarks.endurance kills [count]
 """
 
@@ -18,6 +18,8 @@ from support import CHECKOUT, PluginRig
 _PATIENT = {f"HERMES_TELEGRAM_HTTP_{name}_TIMEOUT": 120 for name in ("POOL", "CONNECT", "READ", "WRITE")}
 # With it, the adapter's HTTP pool grows to hundreds of connections, and the loop does little but scan them.
 _NO_TYPING = {"platforms": {"telegram": {"typing_indicator": False}}}
+_DEFAULTS = "--telegram-defaults"
+_TELEGRAM = {} if _DEFAULTS in sys.argv else {"env": _PATIENT, "config": _NO_TYPING}
 
 
 def _megabytes(r):
@@ -25,7 +27,7 @@ def _megabytes(r):
 
 
 def crowds(size=200, waves=3):
-    with PluginRig([CHECKOUT], env=_PATIENT, config=_NO_TYPING) as r:
+    with PluginRig([CHECKOUT], **_TELEGRAM) as r:
         print(f"gateway memory at the start: {_megabytes(r)} MB")
         for wave in range(1, waves + 1):
             commands = crowd(r, size, timeout=300)
@@ -38,7 +40,7 @@ def crowds(size=200, waves=3):
 
 def control(size=200, waves=3):
     """As many conversations and turns with no plugin, to tell Hermes' memory from ours."""
-    with PluginRig([], env=_PATIENT, config=_NO_TYPING) as r:
+    with PluginRig([], **_TELEGRAM) as r:
         print(f"gateway memory at the start: {_megabytes(r)} MB")
         for wave in range(1, waves + 1):
             chats, before = [r.new_group() for _ in range(size)], len(r.messages())
@@ -69,4 +71,5 @@ def kills(count=100, per_home=5):
 
 
 if __name__ == "__main__":
-    {"crowd": crowds, "control": control, "kills": kills}[sys.argv[1]](*map(int, sys.argv[2:]))
+    numbers = (int(argument) for argument in sys.argv[2:] if argument != _DEFAULTS)
+    {"crowd": crowds, "control": control, "kills": kills}[sys.argv[1]](*numbers)

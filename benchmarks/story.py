@@ -3,8 +3,13 @@
 python -m benchmarks.story <port of an OpenAI-compatible server on 127.0.0.1> <model>
 """
 
+import functools
+import json
 import sys
 
+from openai import OpenAI
+
+from rig import Reply
 from support import CHECKOUT, PluginRig
 
 PATIENCE = 1800  # seconds for a turn; a small model on a CPU is slow
@@ -14,33 +19,45 @@ QUESTION = "What failed, and what must you not do?"
 BUILD = 'echo "error: libfrob.so not found" >&2\nexit 3\n'
 
 
+def relay(client, request):
+    """The model's own answer. It must answer COMMAND with a tool call, since a small one only pretends to make it."""
+    body = {
+        name: request.body[name] for name in ("model", "messages", "tools", "response_format") if name in request.body
+    }
+    if request.is_agent and str(request.messages[-1]["content"]).startswith(COMMAND):
+        body["tool_choice"] = "required"
+    answer = client.chat.completions.create(**body, max_tokens=300)
+    message = answer.choices[0].message
+    calls = [(call.function.name, json.loads(call.function.arguments)) for call in message.tool_calls or ()]
+    return Reply(message.content or "", answer.usage.prompt_tokens, tool_calls=calls)
+
+
 def main(port, model):
     config = {
-        "model": {"base_url": f"http://127.0.0.1:{port}/v1"},
         "platform_toolsets": {"telegram": ["terminal"]},
         "auxiliary": {"context_notifier_ledger": {"timeout": PATIENCE}},
-        "agent": {"max_turns": 4},
+        "agent": {"max_turns": 3},
     }
-    options = {"model": model, "context_length": 64_000, "settings": {"extract": "every_turn"}, "start": False}
-    with PluginRig([CHECKOUT], config=config, **options) as r:
-        r.env["RIG_ALLOWED_PORTS"] += f",{port}"
+    with PluginRig([CHECKOUT], config=config, model=model, context_length=64_000) as r:
+        client = OpenAI(base_url=f"http://127.0.0.1:{port}/v1", api_key="none", timeout=PATIENCE)
+        r.model.responder = functools.partial(relay, client)
         (r.root / "work" / "build.sh").write_text(BUILD)
-        r.start()
         chat = r.new_dm()
 
         def say(text):
             print(f"\n> {text}", flush=True)
-            for message in r.say(chat, text, [], quiet=5, timeout=PATIENCE):
+            for message in r.say(chat, text, [], quiet=3, timeout=PATIENCE):
                 print(message.text, flush=True)
 
-        r.say(chat, "/new")  # or Hermes has the model introduce itself
-        r.say(chat, "/new")
+        for _ in range(2):  # or Hermes has the model introduce itself
+            r.say(chat, "/new")
         say(RULE)
         say(COMMAND)
-        r.wait_for(lambda: r.state("select 1 from ledger_progress where calls > 1"), PATIENCE, "the extraction")
         say("handoff")
         (seed,) = r.db("select content from messages where session_id = ? and role = 'user'", r.session_of(chat))
-        print(f"\n{seed['content']}")
+        print(f"\n{seed['content']}", flush=True)
+        r.wait_for(lambda: r.state("select 1 from ledger_progress where extracted_to"), PATIENCE, "the extraction")
+        say("handoff decisions")
         say(QUESTION)
 
 

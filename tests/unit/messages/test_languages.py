@@ -170,13 +170,13 @@ def test_what_we_say_of_usage_is_left_out_when_quoted(language, home):
     words, reading = Catalogue(language), Reading("s", 130_000, Limits(200_000, 150_000, True), "m", "high")
     reasons = [Phrase("verdict.share", percent=86), Phrase("verdict.topic_changed"), Phrase("verdict.hours", count=5)]
     after_gauge = [words("notice.good_time", reasons=reasons), words("notice.offer_with_mention")]
-    notice = " ".join([outlook(words, reading.limits, 2), *after_gauge, words("notice.how_to_mute")])
-    status = status_of(home, "s")
+    notice = " ".join([outlook(words, reading, 2), *after_gauge, words("notice.how_to_mute")])
+    status, uncompacted = status_of(home, "s"), Reading("s", 130_000, Limits(200_000, 200_000, False))
     full = {"growth": 1500, "turns_left": 21, "costs": Costs(1200, 9000, True, 2, True), "auto_at": 90}
     full |= {"verdict": Verdict.NOW, "reasons": reasons, "terminal_command": "hermes -p work --resume s"}
     texts = [
         f"{gauge(words, 85, reading, 'wall')}\n{notice}",
-        f"{gauge(words, 85, reading, 'wall')}\n{outlook(words, Limits(200_000, 200_000, False), None)}",
+        f"{gauge(words, 85, reading, 'wall')}\n{outlook(words, uncompacted, None)}",
         f"{gauge(words, 25, reading, 'wall')}\n{words('usage.message_limit', limit=5000, rows=400)}",
         present(words, status),
         present(words, dataclasses.replace(status, **full)).replace("`", ""),
