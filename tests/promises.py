@@ -310,6 +310,8 @@ class Promises(RuleBasedStateMachine):
         chat.taken_back = (chat.taken_back | session.said()).difference(*elsewhere)
         session.turns, session.fixed, session.seeded, session.unsure = [], 0, set(), set()
         session.exists = session.is_linked = False
+        if session.origin:  # only its row said what it branched from
+            session.previous = session.origin = None
 
     @rule(number=CHATS)
     def forget(self, number):

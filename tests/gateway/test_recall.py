@@ -55,7 +55,7 @@ def test_compacted_history_outlives_a_retry_and_the_retried_reply_does_not(r):
         r.say(chat, text, quiet=0.1)
     r.say(chat, "Pick a code word.", "The boathouse code word is pelican.")
     r.compact(chat, "retry")
-    r.say(chat, "Name a tree.", "A tamarisk.")
+    r.say(chat, "Name a tree.", "A tamarisk.", prompt_tokens=80_000)  # a new bucket, so that it is indexed
     assert "pelican" not in r.last_turn().text
     indexed = "select 1 from recall_passages where text = 'A tamarisk.'"
     r.wait_for(lambda: r.state(indexed))
@@ -63,7 +63,7 @@ def test_compacted_history_outlives_a_retry_and_the_retried_reply_does_not(r):
     assert recall(r, chat, query="boathouse").count("code word is pelican") == 1
     assert recall(r, chat, query="tamarisk").startswith("Nothing found")
     assert recall(r, chat, query="tree").count("Name a tree.") == 1
-    r.say(chat, "My pet is a marmot.")
+    r.say(chat, "My pet is a marmot.", prompt_tokens=100_000)
     r.wait_for(lambda: r.state("select 1 from recall_passages where text = 'My pet is a marmot.'"))
     r.say(chat, "/undo")
     assert recall(r, chat, query="marmot").startswith("Nothing found")
