@@ -17,16 +17,15 @@ RULE = "Never touch the legacy folder. Just confirm."
 COMMAND = "Use the terminal tool to run `sh build.sh`."
 QUESTION = "What failed, and what must you not do?"
 BUILD = 'echo "error: libfrob.so not found" >&2\nexit 3\n'
+_RELAYED = ("model", "messages", "tools", "response_format")
 
 
 def relay(client, request):
-    """The model's own answer. It must answer COMMAND with a tool call, since a small one only pretends to make it."""
-    body = {
-        name: request.body[name] for name in ("model", "messages", "tools", "response_format") if name in request.body
-    }
+    """The model's own answer, except for the call that runs COMMAND: a small model only pretends to make it."""
     if request.is_agent and str(request.messages[-1]["content"]).startswith(COMMAND):
-        body["tool_choice"] = "required"
-    answer = client.chat.completions.create(**body, max_tokens=300)
+        return Reply("", tool_calls=[("terminal", {"command": "sh build.sh"})])
+    body = {name: value for name, value in request.body.items() if name in _RELAYED}
+    answer = client.chat.completions.create(**body, max_tokens=200)
     message = answer.choices[0].message
     calls = [(call.function.name, json.loads(call.function.arguments)) for call in message.tool_calls or ()]
     return Reply(message.content or "", answer.usage.prompt_tokens, tool_calls=calls)
