@@ -9,7 +9,7 @@ from ..host.database import Database
 from ..store import Store
 from . import sessions
 
-_undone_rows: BoundedDict[tuple[Path, str, int], frozenset[int]] = BoundedDict(1000)  # by session and its rewinds
+_undone_rows: BoundedDict[tuple[Path, str, int, int], frozenset[int]] = BoundedDict(1000)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,10 @@ def _before_branching(store: Store, database: Database, session_id: str) -> str:
 
 
 def _undone(database: Database, part: Part) -> frozenset[int]:
-    key = (database.path, part.sessions[0], database.rewinds(part.sessions))
-    if key[2] and _undone_rows.get(key) is None:
+    if not (rewinds := database.rewinds(part.sessions)):
+        return frozenset()
+    # The first row too, since Hermes makes a deleted session again under its id, and counts from zero.
+    key = (database.path, part.sessions[0], rewinds, database.row_span(part.sessions[0])[0])
+    if _undone_rows.get(key) is None:
         _undone_rows[key] = stored.undone(database, part.sessions)
     return _undone_rows.get(key) or frozenset()

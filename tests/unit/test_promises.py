@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 from promises import Promises
@@ -11,11 +12,17 @@ def test_nothing_leaks_comes_back_or_is_lost_in_any_life_of_two_conversations():
     run_state_machine_as_test(Promises, settings=quick)
 
 
-def test_an_undone_seed_is_carried_on_when_its_session_is_pruned():
+@pytest.mark.parametrize(
+    "steps",
+    ["compact handoff prune undo compact", "decide extract undo delete decide extract undo"],
+    ids=["an undone seed whose session is pruned", "an undo in a session that was deleted and made again"],
+)
+def test_a_life_that_random_runs_seldom_reach(steps):
     world = Promises()
+    special = {"decide": lambda n: world.say(n, True, False), "extract": lambda n: world.extract(n, None)}
     try:
-        for step in (world.compact, world.handoff, world.prune, world.undo, world.compact):
-            step(0)
+        for step in steps.split():
+            (special.get(step) or getattr(world, step))(0)
             world.the_promises_hold()
     finally:
         world.teardown()
