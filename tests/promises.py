@@ -63,6 +63,7 @@ class Session:
     exists: bool = True
     is_linked: bool = True  # Hermes' own rows say which session it follows
     origin: "Session | None" = None  # of a branch
+    was_forgotten: bool = False
 
     def chain(self):
         return [*(self.previous.chain() if self.previous else ()), self]
@@ -310,7 +311,7 @@ class Promises(RuleBasedStateMachine):
         chat.taken_back = (chat.taken_back | session.said()).difference(*elsewhere)
         session.turns, session.fixed, session.seeded, session.unsure = [], 0, set(), set()
         session.exists = session.is_linked = False
-        if session.origin:  # only its row said what it branched from
+        if session.origin or session.was_forgotten:  # only its row said what came before it
             session.previous = session.origin = None
 
     @rule(number=CHATS)
@@ -325,6 +326,7 @@ class Promises(RuleBasedStateMachine):
         left = {m for path in stored if path.is_file() for m in MARKER.findall(path.read_bytes().decode("latin-1"))}
         assert not left & (chat.own | self.secrets), "forget left something behind"
         for session in chat.sessions.values():  # the links that only we knew are forgotten too
+            session.was_forgotten = True
             session.is_linked &= not session.origin or session.origin.is_linked
             session.previous = session.previous if session.is_linked else None
         self.changed = []  # looking would store it again
