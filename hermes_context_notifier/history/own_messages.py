@@ -12,6 +12,7 @@ _SIGNS = ("Context: ", "Handed off", "Hermes", "🔍", ":mag:")
 _OUR_EMOJI = r"[📏⚠🚨🗜🔁🔍]\ufe0f?"
 _EMOJI = rf"(?:(?:{_OUR_EMOJI}|:[a-z_]{{3,30}}:) ?)?"
 _LEADING_EMOJI = re.compile(rf"^(?:\{{emoji\}}|{_OUR_EMOJI}) ")
+_GAP = r"\s(?:\s|>|&gt;)*"  # between two lines, which may be those of a block quotation
 _SIZE, _NUMBER = r"\d+(?:\.\d)?[KM]?", r"\d+(?:[,.\s]\d{3})*"
 _SIZES = ("used", "limit", "wall", "window", "before", "after", "tokens")
 _VALUES = {
@@ -75,16 +76,16 @@ def _hint(language: str, key: str) -> str:
 @functools.cache
 def _gauge() -> re.Pattern[str]:
     """A notice's first line, which is the same in every language."""
-    return re.compile(_EMOJI + _any_of("en", "usage.gauge_with_model", "usage.gauge") + rf"(?:\s+{_VALUES['bar']})?")
+    return re.compile(_EMOJI + _any_of("en", "usage.gauge_with_model", "usage.gauge") + f"(?:{_GAP}{_VALUES['bar']})?")
 
 
 @functools.cache
 def _recogniser(language: str) -> re.Pattern[str]:
     any_of = functools.partial(_any_of, language)
     # A full stop inside a figure, as in 1.5M, does not end a sentence.
-    sentence = rf"\s+{any_of(*_AFTER_GAUGE)}(?!\d)"
+    sentence = rf"{_GAP}{any_of(*_AFTER_GAUGE)}(?!\d)"
     titles = any_of("receipt.title", "receipt.title_automatic", "preview.title")
-    receipt = rf"(?P<title>{_EMOJI}{titles})\s+{any_of('usage.size')}"
+    receipt = f"(?P<title>{_EMOJI}{titles}){_GAP}{any_of('usage.size')}"
     return re.compile(f"{_gauge().pattern}(?:{sentence})+|{receipt}|{_EMOJI}{any_of(*_COMPACTIONS)}")
 
 

@@ -187,6 +187,8 @@ def test_what_we_say_of_usage_is_left_out_when_quoted(language, home):
         assert without_gauges(f"Look: {text}\nThe model's limit is 128K, so send 90K.") == (
             "Look: \nThe model's limit is 128K, so send 90K."
         )
+        for mark in ("> ", "&gt; ", ">> "):
+            assert without_gauges(mark + text.replace("\n", f"\n{mark}") + f"\n{mark}Why?") == f"{mark}\n{mark}Why?"
     preview = present(words, dataclasses.replace(preview_of(home, "s"), size_before=130_000, size_after=20_000))
     lines = preview.split("\n")
     assert without_gauges(preview).split("\n") == [lines[0], *lines[2:]]
