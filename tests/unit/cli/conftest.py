@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -6,7 +7,10 @@ from hermes_context_notifier.cli import main
 
 
 @pytest.fixture
-def run(home, capsys):
+def run(home, capsys, monkeypatch):
+    # The command runs outside Hermes, whatever an earlier test has imported.
+    monkeypatch.delitem(sys.modules, "hermes_cli.plugins", raising=False)
+
     def run(*arguments, status=0):
         assert main([str(argument) for argument in arguments]) == status
         out, err = capsys.readouterr()
