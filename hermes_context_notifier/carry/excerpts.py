@@ -1,16 +1,15 @@
 """The lines of code and output that the work keeps returning to, each under its file or command.
 
-A name is what cannot be guessed: an identifier, a file, a long number. It weighs more the more often and the more
-lately it was used, most of all by the agent itself. Lines are chosen by the weight of the names that they add to the
-carry, for their size.
+A name weighs more the more often and the more lately it was used, most of all by the agent itself. Lines are chosen by
+the weight of the names that they add to the carry, for their length.
 """
 
-import functools
 import heapq
+import itertools
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ..history.steps import Step
@@ -18,6 +17,7 @@ from ..text import quoting
 from ..text.touched_files import is_file_name
 from ..text.transcript import clip
 from .draft import Draft
+from .names import defines, names_in, words_in
 
 _LONGEST_LINE = 140
 _ALIKE = 3
@@ -27,17 +27,10 @@ _USED, _SEEN = 2.0, 1.0  # the agent wrote the name, or a tool showed it
 _DEFINITION = 1.5  # a line that defines a name says most about it
 _ON_TASK = 5.0
 _LEAST_GAIN = 0.003  # weight for each token: less is padding
-_WORD = re.compile(r"\w{3,60}")
-_FILE = re.compile(r"(?<![\w-])[\w-]{1,80}+(?:\.[\w-]{1,20}+)++(?!\()")
-_CODED = re.compile(r"[a-z][A-Z]|[^\W_]_[^\W_]|[A-Za-z]\d\d|^\d{4,}$")
-_DEFINES = re.compile(
-    r"\b(?:def|class|function|func|fn|interface|struct|enum|type|const) (?:\([^()]*\) )?(\w{3,60})"
-    r"(?= ?[(:={<]| struct| extends| interface)"
-)
+_UNNUMBERED = 10**9  # the places of lines without a number start here
 _MATCH = re.compile(r"([^\s:]+\.\w+)(?::|-(?=\d+-))(?:(\d+)[:-])?(.*)")  # as grep prints one
-_FIGURES = re.compile(r"\b\d+")
-_NUMBERS = re.compile(r"(?m)^ *\d+: ")
-_NUMBERED = re.compile(r"\s*(?:(\d+): )?\s*")
+_FIGURES = re.compile(r"\d(?<!\w\d)\d*")
+_NUMBERS = re.compile(r"\n *\d+: ")
 
 
 @dataclass(eq=False, slots=True)
@@ -47,7 +40,7 @@ class _Source:
     label: str
     id: int = 0
     heat: float = 0.0  # how much the work has lately been about it
-    lines: dict[str, tuple[int, str]] = field(default_factory=dict)  # by text: its place, and its number as shown
+    lines: dict[str, int] = field(default_factory=dict)  # by text: its place
     chosen: list[str] = field(default_factory=list)
 
 
@@ -57,48 +50,50 @@ def write(draft: Draft, room: int) -> list[str]:
         return []
     sources, weights = _read(draft)
     shown = "\n".join([*draft.selection.lines(), *(line for lines in draft.sections.values() for line in lines)])
-    for name in _names(shown):
-        weights.pop(name, None)
-    on_task = _task_words(draft.notes.task, sources)
-    candidates = []
-    for source in sources:
-        about = sum(weight for word, weight in on_task.items() if word in source.label.lower())
-        for text, (_, number) in source.lines.items():
-            names = [name for name in _names(text) if name in weights]
-            bearing = sum(weight for word, weight in on_task.items() if word in text.lower()) if on_task else 0
-            if names or (bearing and text not in shown):
-                cost = quoting.cost(f"| {number}{text}")
-                factor = (
-                    math.sqrt(1 + source.heat) * (1 + about + bearing) * (_DEFINITION if _DEFINES.search(text) else 1)
-                )
-                candidates.append((source, text, names, cost, factor / cost, bearing / _ON_TASK))
-
-    def gain(at: int) -> float:
-        _, _, names, _, factor, bearing = candidates[at]
-        return float(factor * (bearing + sum(weights.get(name, 0) for name in names)))
-
+    weights.update(dict.fromkeys(names_in(shown), 0.0))
     # A line's gain only falls as others are chosen, so the best one is found without scoring all of them again.
-    heap = [(-gain(at), at) for at in range(len(candidates))]
+    heap = list(_candidates(sources, weights, _task_words(draft.notes.task, sources), shown))
     heapq.heapify(heap)
-    whole_room = room
+    whole_room, weight_of = room, weights.__getitem__
     while heap:
         if room < _SMALL:  # each line's cost was rounded up
             room = whole_room - quoting.cost("\n".join(_written(sources)))
             if room < _SMALL:
                 break
-        was, at = heapq.heappop(heap)
-        if (now := gain(at)) < -was:
-            if now > _LEAST_GAIN:
-                heapq.heappush(heap, (-now, at))
+        was, order, at, text, names, factor, bearing = heapq.heappop(heap)
+        if (gain := factor * (sum(map(weight_of, names)) + bearing)) < -was:
+            if gain > _LEAST_GAIN:
+                heapq.heappush(heap, (-gain, order, at, text, names, factor, bearing))
             continue
-        source, text, names, cost, _, _ = candidates[at]
-        cost += 0 if source.chosen else quoting.cost(_heading(source))
-        if cost <= room and now > _LEAST_GAIN:
+        source = sources[at]
+        cost = quoting.cost(f"| {_shown(source, text)}") + (0 if source.chosen else quoting.cost(_heading(source)))
+        if cost <= room:
             room -= cost
-            for name in names if source.chosen else (*names, *_names(source.label)):
-                weights.pop(name, None)
+            weights.update(dict.fromkeys(names if source.chosen else (*names, *names_in(source.label)), 0.0))
             source.chosen.append(text)
     return _written(sources)
+
+
+def _candidates(
+    sources: list[_Source], weights: dict[str, float], on_task: dict[str, float], shown: str
+) -> Iterator[tuple[float, int, int, str, tuple[str, ...], float, float]]:
+    """For each line that adds something: minus its gain, its order, its source's index, and what gives that gain.
+
+    They are tuples of plain values, since thousands of objects would start a collection that stalls the gateway.
+    """
+    order, weight_of = itertools.count(), weights.__getitem__
+    for at, source in enumerate(sources):
+        about = sum(weight for word, weight in on_task.items() if word in source.label.lower())
+        warmth = math.sqrt(1 + source.heat)
+        for text in source.lines:
+            names = tuple(names_in(text))
+            bearing = sum(weight for word, weight in on_task.items() if word in text.lower()) if on_task else 0
+            if not (weight := sum(map(weight_of, names))) and (not bearing or text in shown):
+                continue
+            size = 2 + len(text) / 3  # in tokens, roughly: only the lines that are chosen are measured
+            factor = warmth * (1 + about + bearing) * (_DEFINITION if defines(text) else 1) / size
+            if (gain := factor * (weight + bearing / _ON_TASK)) > _LEAST_GAIN:
+                yield -gain, next(order), at, text, names, factor, bearing / _ON_TASK
 
 
 def _written(sources: list[_Source]) -> list[str]:
@@ -110,18 +105,18 @@ def _read(draft: Draft) -> tuple[list[_Source], dict[str, float]]:
     weights: defaultdict[str, float] = defaultdict(float)
     for age, step in zip(range(len(draft.steps), 0, -1), draft.steps, strict=True):
         recency = _HALF_WEIGHT_AT / (_HALF_WEIGHT_AT + age)
-        for text, weight in ((f"{step.subject}\n{step.written}", _USED), (_NUMBERS.sub("", step.output), _SEEN)):
-            for name in _names(text):
+        output = _NUMBERS.sub("\n", f"\n{step.output}")
+        for text, weight in ((f"{step.subject}\n{step.written}", _USED), (output, _SEEN)):
+            for name in names_in(text):
                 weights[name] += weight * recency
         for label, lines, heat in _texts(step, draft):
             source = sources.setdefault(label, _Source(label))
             source.id, source.heat = step.id, source.heat + heat * recency
             if step.replaces_file:
                 source.lines.clear()
-            for line in lines:
-                _note(source, line, is_change=step.kind == "edit")
+            _note(source, lines, is_change=step.kind == "edit")
     for age, entry in enumerate(reversed(draft.selection.candidates.entries)):
-        for name in _names(entry.text):
+        for name in names_in(entry.text):
             weights[name] += _USED * _HALF_WEIGHT_AT / (_HALF_WEIGHT_AT + 2 * age)
     return [*sources.values(), *_pasted_code(draft)], weights
 
@@ -178,43 +173,31 @@ def _pasted_code(draft: Draft) -> Iterator[_Source]:
     for entry in draft.selection.candidates.entries:
         if entry.role == "user" and not draft.selection.is_whole(entry):
             source = _Source("code that the user pasted", entry.ids[-1])
-            for line in filter(_DEFINES.search, entry.text.splitlines()):
-                _note(source, line, is_change=False)
+            _note(source, filter(defines, entry.text.splitlines()), is_change=False)
             yield source
 
 
-def _note(source: _Source, line: str, *, is_change: bool) -> None:
-    removed = is_change and line.startswith("-")
-    line = line[1:] if is_change and line[:1] in "+- " else line
-    start = _NUMBERED.match(line)
-    assert start
-    if len(text := line[start.end() :].rstrip()) < 4:
-        return
-    text = clip(text, _LONGEST_LINE)
-    if removed:
-        source.lines.pop(text, None)
-    elif start[1] or text not in source.lines:
-        source.lines[text] = (
-            (int(start[1][:9]), f"{start[1]}: " if _DEFINES.search(text) else "")
-            if start[1]
-            else (10**9 + len(source.lines), "")
-        )
-
-
-def _names(text: str) -> set[str]:
-    names = set(filter(_is_coded, _WORD.findall(text)))
-    names.update(filter(is_file_name, _FILE.findall(text) if "." in text else ()), _DEFINES.findall(text))
-    return names
-
-
-@functools.lru_cache(maxsize=2**14)
-def _is_coded(word: str) -> bool:
-    return bool(_CODED.search(word))
+def _note(source: _Source, lines: Iterable[str], *, is_change: bool) -> None:
+    known = source.lines
+    for line in lines:
+        removed = is_change and line.startswith("-")
+        text = (line[1:] if is_change and line[:1] in "+- " else line).lstrip()
+        number, colon, rest = text.partition(": ")
+        is_numbered = colon and number.isdecimal()
+        if len(text := (rest if is_numbered else text).strip()) < 4:
+            continue
+        text = clip(text, _LONGEST_LINE)
+        if removed:
+            known.pop(text, None)
+        elif is_numbered:
+            known[text] = int(number[:9])
+        else:
+            known.setdefault(text, _UNNUMBERED + len(known))
 
 
 def _task_words(task: str, sources: list[_Source]) -> dict[str, float]:
     """The task's words, each weighed by how few lines have it."""
-    words = {word for word in _WORD.findall(task[:2000].lower()) if len(word) > 3}
+    words = {word for word in words_in(task[:2000].lower()) if len(word) > 3}
     text = "\n".join(line for source in sources for line in (source.label, *source.lines)).lower() if words else ""
     counts = Counter({word: text.count(word) for word in words})
     return {word: _ON_TASK / math.sqrt(count) for word, count in counts.most_common()[::-1] if count}
@@ -224,6 +207,11 @@ def _heading(source: _Source) -> str:
     return f"- #{source.id} {source.label}"
 
 
+def _shown(source: _Source, text: str) -> str:
+    """A line, with its number if it is a definition."""
+    return f"{source.lines[text]}: {text}" if source.lines[text] < _UNNUMBERED and defines(text) else text
+
+
 def _lines(source: _Source) -> list[str]:
-    chosen = sorted(source.chosen, key=source.lines.__getitem__)
-    return [_heading(source), *(quoting.quote_tool(source.lines[text][1] + text) for text in chosen)] if chosen else []
+    chosen = (_shown(source, text) for text in sorted(source.chosen, key=source.lines.__getitem__))
+    return [_heading(source), quoting.quote_tool("\n".join(chosen))] if source.chosen else []

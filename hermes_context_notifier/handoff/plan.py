@@ -18,7 +18,7 @@ from ..host.work_state import LiveWork
 from ..masking import mask
 from ..packets.session import SessionWork
 from ..text.quoting import quote_tool
-from ..text.transcript import Message, clip, most_tokens, tokens
+from ..text.transcript import Message, clip, most_tokens, prose_tokens, tokens
 from ..usage.weight import Weight, carry_budget, weigh
 from .titles import continuation_title
 
@@ -140,11 +140,12 @@ def _density(database: Database, weight: Weight) -> float:
     Its count also holds images and reasoning, which no carry has. So it is believed only as far as a wasteful
     tokenizer would explain it, and not at all where even that falls far short.
     """
-    estimate = most = 0
-    for text in live_texts(database, weight.session.id) if weight.is_counted else ():
-        estimate, most = estimate + tokens(text), most + most_tokens(text)
     counted = weight.reading.used - weight.overhead
-    return min(counted, most) / estimate if estimate * _CLOSE_ENOUGH < counted < 2 * most else 1.0
+    text = "".join(live_texts(database, weight.session.id)) if weight.is_counted else ""
+    if counted <= prose_tokens(text) * _CLOSE_ENOUGH or counted <= (estimate := tokens(text)) * _CLOSE_ENOUGH:
+        return 1.0
+    most = most_tokens(text)
+    return min(counted, most) / estimate if counted < 2 * most else 1.0
 
 
 class _Tally:

@@ -22,7 +22,7 @@ _PRUNED_EXIT = re.compile(r"\[terminal\] ran `.*` -> exit (-?\d+)", re.S)
 _FIELD = re.compile(r'(?<!\\)"(\w{1,40})"\s*:\s*(?:"((?:[^"\\]++|\\u[0-9a-fA-F]{4}|\\[^u])*+)|(-?\d{1,9}|true|false))')
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _HERMES_MARKER = re.compile(r"\[(?=/?OUT-OF-BAND)", re.IGNORECASE)  # Hermes tells its model that this is the user
-_GUTTER = re.compile(r"^ *(\d+)[|\t→]", re.MULTILINE)
+_GUTTER = re.compile(r"\n *(\d+)[|\t→]")
 
 
 def fields_of(text: str) -> dict[str, Any]:
@@ -79,6 +79,9 @@ def clean_numbered(value: object) -> str:
     """Like `clean`, for lines of a file with their numbers, which would hide from masking where a line starts."""
     if not isinstance(value, str):
         return ""
-    bare = _GUTTER.sub("", value)
-    cleaned = clean(bare)
-    return _GUTTER.sub(r"\1: ", value) if cleaned == bare else cleaned
+    first, *rest = _GUTTER.split(f"\n{value}")
+    numbers, lines = rest[::2], rest[1::2]
+    bare = "\n".join([first, *lines])[1:]
+    if (cleaned := clean(bare)) != bare:
+        return cleaned
+    return "\n".join([first, *map(": ".join, zip(numbers, lines, strict=True))])[1:]

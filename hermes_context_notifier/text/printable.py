@@ -3,7 +3,9 @@
 import re
 
 # Controls, halves of surrogate pairs, the byte order mark, and the marks that reverse a line's direction.
-CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u202a-\u202e\u2066-\u2069]")
+_UNPRINTABLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u202a-\u202e\u2066-\u2069"
+CONTROLS = re.compile(rf"[\t\n{_UNPRINTABLE}]")
+_OTHER_CONTROLS = re.compile(f"[{_UNPRINTABLE}]")
 
 
 def printable(text: str) -> str:
@@ -13,4 +15,4 @@ def printable(text: str) -> str:
 
 def printable_lines(text: str) -> str:
     """`text` without controls, but with its line feeds and tabs."""
-    return CONTROLS.sub(lambda control: control[0] if control[0] in "\n\t" else "", text)
+    return _OTHER_CONTROLS.sub("", text)
