@@ -71,6 +71,12 @@ class PluginRig(Rig):
             quiet = quiet or 0.05
         super().settle(quiet, timeout)
 
+    def restart(self, config=None):
+        """Also wait for the turns that Hermes runs by itself at a start, which would take a test's scripted reply."""
+        super().restart(config)
+        self.settle(timeout=90)
+        return self
+
     def new_dm(self):
         return dm(next(self._users))
 

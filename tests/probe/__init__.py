@@ -61,6 +61,8 @@ async def reconnect(adapter):
 def obey(event, gateway, **_):
     if "hide" in orders():
         hide_names()
+    if "disk_full" in orders():
+        sys.addaudithook(fill_disk)  # only now, since it slows the whole process for good
     if event.text == "probe: expire":
         entry = gateway.session_store._entries[gateway._session_key_for_source(event.source)]
         entry.updated_at -= timedelta(days=3)
@@ -103,7 +105,6 @@ def register(ctx):
     if "gateway" in sys.argv:
         threading.Thread(target=report_when_finished, daemon=True).start()
     logging.getLogger(f"{PLUGIN}.handoff.journal").addHandler(AtStep())
-    sys.addaudithook(fill_disk)
     if "hide" in orders():
         hide_names()
     ctx.register_hook("pre_gateway_dispatch", obey)

@@ -39,6 +39,11 @@ def _read(path):
         return ""
 
 
+def _bytecode(folder):
+    """Where the rig's processes keep the bytecode of the modules in `folder`."""
+    return CACHE.joinpath("pyc", *folder.absolute().parts[1:])
+
+
 class Rig:
     """plugin_dir: a plugin directory, a list of them, or None; each is copied in and enabled.
     config: merged over the rig's config.yaml. env: added to the gateway's (None removes a name).
@@ -160,7 +165,11 @@ class Rig:
         named = re.search(r"^name:\s*['\"]?([\w.-]+)", _read(source / "plugin.yaml"), re.M)
         if not named:
             raise ValueError(f"{source} has no plugin.yaml with a name")
-        shutil.copytree(source, self.home / "plugins" / named[1], ignore=_NOT_COPIED)
+        copy = shutil.copytree(source, self.home / "plugins" / named[1], ignore=_NOT_COPIED)
+        # Every copy shares the source's bytecode, or each gateway would compile the plugin again.
+        _bytecode(source).mkdir(parents=True, exist_ok=True)
+        _bytecode(copy).parent.mkdir(parents=True, exist_ok=True)
+        _bytecode(copy).symlink_to(_bytecode(source))
         return named[1]
 
     def add_profile(self, name, service):
@@ -246,7 +255,7 @@ class Rig:
             service.close()
         if not os.environ.get("RIG_KEEP"):
             shutil.rmtree(self.root, ignore_errors=True)
-        shutil.rmtree(CACHE / "pyc" / self.root.relative_to(self.root.anchor), ignore_errors=True)
+        shutil.rmtree(_bytecode(self.root), ignore_errors=True)
 
     def command(self, *args):
         self._freshen_caches()
