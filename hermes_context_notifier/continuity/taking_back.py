@@ -46,6 +46,10 @@ def still_stands(home: Home, *, thorough: bool = True) -> Callable[[Exchange], b
             branches = [branch for each in part.sessions for branch in database.branches_of(each)]
             return _Transcript(session.started_at, was_undone, list(said) if was_undone or thorough else None, branches)
 
+    @functools.cache
+    def was_served(session_id: str) -> bool:
+        return bool(history.sessions.get(home.store, session_id).updated_at)
+
     def is_in_branches(exchange: Exchange, ended_at: float, origin: _Transcript) -> bool:
         """`/branch` copies an exchange, and the copy can be taken back too."""
         later = (each for each in map(transcript, origin.branches) if each and each.started_at > ended_at - 1)
@@ -57,7 +61,7 @@ def still_stands(home: Home, *, thorough: bool = True) -> Callable[[Exchange], b
 
     def stands(exchange: Exchange) -> bool:
         ended_at = exchange.ended_at
-        if not ended_at or not history.sessions.get(home.store, exchange.session_id).updated_at:
+        if not ended_at or not was_served(exchange.session_id):
             return True
         # Hermes makes a deleted session again, under the same id, if its chat goes on.
         if (own := transcript(exchange.session_id)) is None or own.started_at > ended_at:

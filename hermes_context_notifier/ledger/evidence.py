@@ -44,7 +44,10 @@ class Checked(NamedTuple):
 class _Sentence:
     def __init__(self, at: int, author: str, text: str) -> None:
         self.at, self.author, self.text = at, author, text  # `at` is its message's place in the batch
-        self.terms = passage_terms(text)
+
+    @functools.cached_property
+    def terms(self) -> set[str]:
+        return passage_terms(self.text)
 
     @functools.cached_property
     def telling(self) -> set[str]:

@@ -3,9 +3,9 @@
 import re
 
 # Controls, halves of surrogate pairs, the byte order mark, and the marks that reverse a line's direction.
-_UNPRINTABLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u202a-\u202e\u2066-\u2069"
-CONTROLS = re.compile(rf"[\t\n{_UNPRINTABLE}]")
-_OTHER_CONTROLS = re.compile(f"[{_UNPRINTABLE}]")
+UNPRINTABLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u202a-\u202e\u2066-\u2069"
+CONTROLS = re.compile(rf"[\t\n{UNPRINTABLE}]")
+_OTHER_CONTROLS = re.compile(f"[{UNPRINTABLE}]")
 
 
 def printable(text: str) -> str:
