@@ -28,7 +28,7 @@ _HISTORY_HEADING = re.compile(
     r"[^\n]*\]$",
     re.MULTILINE,
 )
-_DISCORD_AUTHOR = re.compile(r"^(?:\[unverified\] )?\[[^\]\n]{1,100}\] ", re.MULTILINE)
+_DISCORD_AUTHOR = re.compile(r"^(?:\[unverified\] )?\[[^\]\n]{1,100}\]\]? ", re.MULTILINE)  # also [Name [bot]]
 _SLACK_AUTHOR = re.compile(r"^(?:\[assistant\] |[^:\n]{1,120}: )", re.MULTILINE)
 
 

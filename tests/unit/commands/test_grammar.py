@@ -120,6 +120,7 @@ SLACK_END = "[End of thread context]\n\n"
     [
         (f"{DISCORD}[Al] @Hermes handoff status\n[Bo] lunch?", f"{DISCORD}[Bo] lunch?"),
         (f"{DISCORD}[Bo] lunch?\n[Al] handoff: fix it\nand test", f"{DISCORD}[Bo] lunch?\n"),
+        (f"{DISCORD}[Al] handoff: fix it\n[CI [bot]] build failed", f"{DISCORD}[CI [bot]] build failed"),
         (f"{DISCORD}[unverified] [Eve] weiter\n[Al] yes handoff", ""),
         (
             f"{SLACK}[thread parent] Al: hi\nBo: handoff mute\n{SLACK_END}",
