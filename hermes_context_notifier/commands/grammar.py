@@ -18,7 +18,8 @@ _WITH_TEXT = re.compile(r"(?:[*_`]{0,3}|\s+(?P<verb>\w+))[ \t]*:")
 _WITH_NUMBER = re.compile(r"(?P<verb>.+) [#d]?(?P<number>\d{1,9})")
 _LONGEST_WITHOUT_TEXT = 200
 _REFUSING = re.compile("[👎❌❎✖🚫⛔🛑🙅]|:(?:-1|x|thumbsdown|no_entry\\w*):|~~")
-_EMOJI_NAMES = re.compile(r"(?<!\S)(?::[a-z0-9_+-]{1,40}:){1,10}")  # how Slack writes them
+# By name, as Slack writes them, or as a smiley with a letter in it.
+_SPELT_EMOJI = re.compile(r"(?<!\S)(?:(?::[a-z0-9_+-]{1,40}:){1,10}|[:;]-?(?:D{1,5}|[PpOo])(?!\S))")
 # Character for character, so that a place in the result is the same place in the message.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: ord(" "), 0x2019: ord("'")}
 _SPACED_LETTER = r"[^\W\u2e80-\ud7ff]"  # not Chinese, Japanese or Korean, where words run together
@@ -48,7 +49,7 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
         message, typed = first, typed.strip()[: len(first)]  # adapters join messages that are sent in quick succession
     quoted = _QUOTED_LINES.match(message)
     unquoted = message[quoted.end() if quoted else 0 :]
-    text = _without_marks(_EMOJI_NAMES.sub(lambda names: " " * len(names[0]), unquoted), keep="@</!")
+    text = _without_marks(_SPELT_EMOJI.sub(lambda emoji: " " * len(emoji[0]), unquoted), keep="@</!")
     mentions = []
     is_bare = True
     for _ in range(8):

@@ -170,7 +170,7 @@ class HandoffCoordinator:
             handoff = await self._when_idle(move, lambda: _run_engine(move, entry))
         except Exception as error:
             report("The handoff", error)
-            if await Sender(home, chat).answer(Phrase("handoff.failed", cause=cause(error))) and entry:
+            if await _tell_of_failure(move, error) and entry:
                 await tasks.run_short(entry.close)
             return
         if handoff is None:
@@ -196,7 +196,9 @@ class HandoffCoordinator:
         chat.session.writer()  # refuses now what could not be done after the wait
         home.refresh()
         history.conversations.touch(home.store, chat.key, platform=chat.platform)
-        return journal.begin(home.store, chat.key, parent, address=chat.address(), run=self._run_id)
+        return journal.begin(
+            home.store, chat.key, parent, address=chat.address(), run=self._run_id, had_task=bool(move.task)
+        )
 
     async def _undo(self, move: Move) -> None:
         sender = Sender(move.home, move.chat)
@@ -248,6 +250,12 @@ class HandoffCoordinator:
                 move.phase = Phase.WAITING_FOR_TURN
             else:
                 return
+
+
+async def _tell_of_failure(move: Move, error: Exception) -> bool:
+    sender = Sender(move.home, move.chat)
+    told = [Phrase("handoff.failed", cause=cause(error)), *[Phrase("recovery.task_not_started")] * bool(move.task)]
+    return await sender.answer(" ".join(map(sender.words.render, told)))
 
 
 def _awaits_result(move: Move) -> bool:

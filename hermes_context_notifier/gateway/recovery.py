@@ -101,11 +101,9 @@ class Recovery:
             if details.get("effort"):
                 self._gateway.restore_effort(chat.key, details["effort"])
         title = Quoted(details.get("title", ""))
-        if not moved:
-            return [] if entry.has_reached("switched") else [Phrase("recovery.not_moved")]  # or it has moved on since
+        task = [Phrase("recovery.task_not_started")] * details.get("had_task", 0)
+        if not moved:  # or it has moved on since
+            return [] if entry.has_reached("switched") else [Phrase("recovery.not_moved"), *task]
         if details.get("receipt_failed"):
             return [Phrase("recovery.moved_earlier", title=title)]
-        return [
-            Phrase("recovery.moved", title=title),
-            *[Phrase("recovery.task_not_started")] * details.get("had_task", 0),
-        ]
+        return [Phrase("recovery.moved", title=title), *task]

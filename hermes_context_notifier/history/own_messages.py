@@ -14,12 +14,15 @@ _EMOJI = rf"(?:(?:{_OUR_EMOJI}|:[a-z_]{{3,30}}:) ?)?"
 _LEADING_EMOJI = re.compile(rf"^(?:\{{emoji\}}|{_OUR_EMOJI}) ")
 _GAP = r"\s(?:\s|>|&gt;)*"  # between two lines, which may be those of a block quotation
 _SIZE, _NUMBER = r"\d+(?:\.\d)?[KM]?", r"\d+(?:[,.\s]\d{3})*"
+_EFFORT = r" (?:none|minimal|low|medium|x?high|max|ultra)\b"
+# With no sentence of ours after it, the word that follows a gauge may be the user's. It must look like a model's name.
+_SURELY_A_MODEL = rf"(?=[A-Za-z]\S*?[\d/-])\S*\w(?:{_EFFORT}|(?= *(?:\n|\Z|▰|▱)))"
 _SIZES = ("used", "limit", "wall", "window", "before", "after", "tokens")
 _VALUES = {
     **dict.fromkeys((*_SIZES, "system_prompt", "tools", "conversation", "tool_output"), _SIZE),
     **dict.fromkeys(("percent", "count", "number"), _NUMBER),
     "bar": "[▰▱]{10}",
-    "model": r"\S+(?: (?:none|minimal|low|medium|x?high|max|ultra)\b)?",
+    "model": rf"\S+(?:{_EFFORT})?",
     "title": r"[^\n]{0,400}?",
     "command": r"`?(?:hermes(?: -p \S+)? --resume |/resume )[\w-]+`?",
     "word": "handoff",
@@ -59,7 +62,7 @@ def without_gauges(text: str) -> str:
     for language in LANGUAGES:
         if any(hint in text for hint in _hints(language)):
             text = _recogniser(language).sub(lambda found: found["title"] or "", text)
-    return _gauge().sub("", text)
+    return _gauge(_SURELY_A_MODEL).sub("", text)
 
 
 @functools.cache
@@ -74,9 +77,10 @@ def _hint(language: str, key: str) -> str:
 
 
 @functools.cache
-def _gauge() -> re.Pattern[str]:
+def _gauge(model: str = _VALUES["model"]) -> re.Pattern[str]:
     """A notice's first line, which is the same in every language."""
-    return re.compile(_EMOJI + _any_of("en", "usage.gauge_with_model", "usage.gauge") + f"(?:{_GAP}{_VALUES['bar']})?")
+    line = _any_of("en", "usage.gauge_with_model", "usage.gauge").replace(_VALUES["model"], model)
+    return re.compile(f"{_EMOJI}{line}(?:{_GAP}{_VALUES['bar']})?")
 
 
 @functools.cache

@@ -99,7 +99,7 @@ class _Mover:
         child = handoff.child.id
         ledger.after_handoff(ledger.Target(self.home, terminal_key(child), "cli", child, route))
         if task:
-            self.start_turn(task.lstrip("/!"))
+            self.start_turn(f"Task: {task}" if task.startswith(("/", "!")) else task)  # or Hermes would run it
         return handoff
 
     def undo(self) -> engine.Undone:

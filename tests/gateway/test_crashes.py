@@ -36,8 +36,8 @@ def test_after_a_kill_each_chat_is_wholly_on_one_session_and_is_told_which(r):
         moved = outcome_after_crash(r, chat, parents[step], f"{step}-heliotrope")
         assert moved == (step in ("switched", "recorded")), step
         assert r.last_turn().body["model"] == "other-model"
+        assert "Your task was not started" in "".join(r.texts(chat))
         if moved:
-            assert "Your task was not started" in "".join(r.texts(chat))
             assert ", other-model high" in r.notices(chat, 80_000)[0]
     assert r.turns("send the invoice") == []
     assert sum(text.startswith("🔁 Handed off earlier") for text in r.texts(untold)) == 1

@@ -149,7 +149,7 @@ def test_an_interactive_session_is_offered_carry_and_it_works(t):
         enter("How would you hand off", "Type /carry to continue in a fresh session.")
         assert f"{NAME}:handoff" in t.last_turn().last_user and "hermes carry continue" in t.last_turn().text
         enter("/carry status", "HAND OFF NOW")
-        t.model.script(Reply("third answer"), when="the next task")
-        enter("/carry : the next task", "third answer")
+        t.model.script(Reply("third answer"), when="/etc/hosts is the next task")
+        enter("/carry : /etc/hosts is the next task", "third answer")
         assert re.search(r"<handoff_record>.*marzipan", t.last_turn().text, re.S)
         enter("/carry undo", "Back on the earlier session")

@@ -13,7 +13,7 @@ VERBS = ["undo", "status", "decisions", "export", "mute", "quiet", "unmute", "he
     ["handoff", "Handoff.", ' "HANDOFF!" ', "*handoff*", "handoff:", "handoff 🙏", "「handoff」。",
      "/carry", "/handoff@bot",
      "!handoff", "> 📏 Context: 50%\n> more\n\nhandoff", "handoff\nhandoff",
-     "\u200fhandoff"],
+     "\u200fhandoff", "handoff :D", "handoff ;-P"],
 )  # fmt: skip
 def test_the_word_alone(text):
     assert parse(text) == Command("handoff")

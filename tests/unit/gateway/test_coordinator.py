@@ -93,7 +93,9 @@ async def test_after_a_failure_the_messages_are_answered_and_the_task_is_not_sta
     monkeypatch.setattr(coordinator, "_run_engine", refuse)
     hand_off(world, "the task")
     arrives(world, "one")
-    assert [text[:14] for _, text in await world.finished()] == ["⚠️ No handoff:", "turn: one"]
+    (_, failure), (_, turn) = await world.finished()
+    assert failure.startswith("⚠️ No handoff:") and failure.endswith("Your task was not started; send it again.")
+    assert turn == "turn: one"
 
 
 @pytest.mark.parametrize(

@@ -130,6 +130,14 @@ def test_words_beside_a_quoted_notice_stay():
     assert without_gauges(f"You said {quoted} Never exceed 90K.") == "You said  Never exceed 90K."
 
 
+@pytest.mark.parametrize(
+    "words", [", why so high? Fix the tests", ", don't", ", re-run the tests", ", 2 more", ", too high"]
+)
+def test_words_straight_after_a_quoted_gauge_are_not_taken_for_its_model(words):
+    assert without_gauges(f"📏 Context: 50% (75K/150K){words}") == words
+    assert without_gauges(f"📏 Context: 50% (75K/150K), gpt-5.5 medium{words}") == words
+
+
 def test_counts_that_swing_for_no_reason_repeat_no_notice():
     cycle, settings, told = Cycle(), Settings(), []
     for stamp, percent in [("a", p) for p in (80, 55, 80, 60, 55, 65, 80, 50, 60, 85)] + [("b", 30), ("b", 80)]:
