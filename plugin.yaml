@@ -19,7 +19,7 @@ provides_tools:
   - recall_history
 # A setting with no type is a text field, and takes 70, "70%" or a bare `off` without a warning from Hermes.
 config_schema:
-  notices: {type: bool, default: true, description: "Notices, on the platforms that have a profile"}
+  notices: {type: bool, default: true, description: "Notices, on the platforms that the manual lists"}
   tidy: {type: bool, default: true, description: "Each notice replaces the one before"}
   language: {description: "The language of what a chat sees, such as de. Empty: Hermes' own"}
   basis: {choices: [wall, window], default: wall, description: "Percentages are of where Hermes compacts, or of the window"}

@@ -109,14 +109,14 @@ class Configuration:
 
     def explain(self, platform: str) -> dict[str, tuple[Any, str]]:
         """Each setting's value and source."""
-        profile = traits_for(platform)
+        traits = traits_for(platform)
         chosen = {key: (field.default, "default") for key, field in Settings.model_fields.items()}
-        if profile.allowlisted:
+        if traits.allowlisted:
             chosen["notices"] = (True, "the platform's profile")
-        elif platform == "cli":  # a terminal has no profile, and is shown the offer all the same
+        elif platform == "cli":  # a terminal has no platform file, and is shown the offer all the same
             chosen["notices"] = (True, "default")
         for given in reversed(self._given):
-            for_all = not given.platform and (given.key != "notices" or profile.allowlisted)
+            for_all = not given.platform and (given.key != "notices" or traits.allowlisted)
             if for_all or (platform and given.platform == _normal(platform)):
                 chosen[given.key] = (given.value, given.source)
         return chosen

@@ -1,4 +1,4 @@
-"""What differs between chat platforms. Having a profile puts a platform on the allowlist."""
+"""What differs between chat platforms. Having a file in `platforms/` puts a platform on the allowlist."""
 
 import functools
 import html
