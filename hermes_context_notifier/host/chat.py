@@ -18,7 +18,9 @@ class Chat:
         self.key, self.home = key, home
         self.anchor = anchor  # the message being answered; some threads are reached only by replying to one
         self.platform = str(source.platform.value)
-        self.is_direct = bool(source.chat_type == "dm")
+        # Hermes calls Slack's group chats "dm" too. Their ids are those of a channel or a group.
+        is_group = self.platform == "slack" and str(source.chat_id).startswith(("C", "G"))
+        self.is_direct = source.chat_type == "dm" and not is_group
         self.in_thread = bool(source.thread_id)
         self.sender = str(source.user_name or "")
         self.turns = ChatTurns(runner, adapter, source, key, anchor)

@@ -142,6 +142,15 @@ def test_no_usage_comes_back_through_slacks_backfill(r, in_dm):
     assert [(path.name, found) for path in ours if (found := usage_in(path.read_text()))] == []
 
 
+def test_a_slack_group_dm_is_not_private(r):
+    chat, mention = slack.group_dm_thread(next(NUMBERS)), f"{slack.MENTION} "
+    begin(r, chat, mention)
+    (status,) = r.tell(chat.by(BOB), f"{mention}handoff status", until="Verdict", **BRIEFLY)
+    assert "--resume" not in status
+    r.say(chat.by(BOB), f"{mention}handoff export", until="exports are off in groups", **BRIEFLY)
+    r.say(chat.by(BOB), f"{mention}handoff mute", until="Asked for by", **BRIEFLY)
+
+
 def test_a_task_with_a_link_reaches_the_continuation_once(r):
     chat = direct(slack)
     begin(r, chat)

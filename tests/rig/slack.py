@@ -39,6 +39,10 @@ def dm_thread(number=1, user=ALICE):
     return dm(number, user).in_thread(f"{1_700_000_000 + user}.{number:06}")
 
 
+def group_dm_thread(number=1, user=ALICE):
+    return Chat(f"G{number:09}", user, platform="slack").in_thread(f"1700000000.{number:06}")
+
+
 def channel(number=1, user=ALICE):
     return Chat(f"C{number:09}", user, platform="slack")
 
@@ -206,7 +210,7 @@ class SlackServer(ChatService, WebSocketServer):
 
     async def _publish(self, channel_id, message):
         self._history[channel_id, message["ts"]] = message
-        kind = "im" if channel_id.startswith("D") else "channel"
+        kind = {"D": "im", "G": "mpim"}.get(channel_id[0], "channel")
         await self._event({**message, "channel": channel_id, "channel_type": kind, "event_ts": message["ts"]})
 
     async def _event(self, event):
