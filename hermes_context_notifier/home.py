@@ -22,17 +22,19 @@ log = logging.getLogger(__name__)
 
 
 class Home:
-    """A profile's folders, settings and two databases: Hermes' and ours."""
+    """A profile's folders, settings and two databases: Hermes' and ours. `traceless` is as in `sqlite_uri`."""
 
-    def __init__(self, path: Path, *, database_path: Path | None = None, read_only: bool = False) -> None:
+    def __init__(
+        self, path: Path, *, database_path: Path | None = None, read_only: bool = False, traceless: bool = False
+    ) -> None:
         self.path = path
         self.data = path / "plugin-data" / NAME
         self.exports = path / "handoffs"
         self.chains_file = self.exports / "chains.json"
         self.database_path = database_path or path / "state.db"
-        self.store = Store(self.data / "state.sqlite3", read_only=read_only)
+        self.store = Store(self.data / "state.sqlite3", read_only=read_only, traceless=traceless)
         self.changes = Changes(self.data / "changes")
-        self._read_only = read_only
+        self._traceless = traceless
         self._reported: set[str] = set()
         self._stamp: object = None
         self._thread = threading.local()
@@ -46,7 +48,10 @@ class Home:
         seen = json.loads(self.store.note("gateway") or "{}") if self.store.path.exists() else {}
         own, roots = self.path / "state.db", config.root_of(self.path) / "state.db"
         is_shared = own != roots and seen.get("database") and Path(seen["database"]).resolve() == roots.resolve()
-        uses_roots = (for_chats or not _holds_sessions(own)) if is_shared else seen.get("database") and not own.exists()
+        if is_shared:
+            uses_roots = for_chats or not _holds_sessions(own, traceless=self._traceless)
+        else:
+            uses_roots = bool(seen.get("database")) and not own.exists()
         self.database_path = roots if uses_roots else own
 
     def refresh(self) -> None:
@@ -77,7 +82,7 @@ class Home:
         return nullcontext(shared()) if shared else self._open_database()
 
     def _open_database(self) -> AbstractContextManager[Database]:
-        return database.reading(self.database_path, traceless=self._read_only)
+        return database.reading(self.database_path, traceless=self._traceless)
 
     @contextmanager
     def one_connection(self) -> Iterator[None]:
@@ -96,9 +101,9 @@ class Home:
         return self.data / "locks" / _file_name(session_id)
 
 
-def _holds_sessions(path: Path) -> bool:
+def _holds_sessions(path: Path, *, traceless: bool) -> bool:
     """A multiplexing 0.19 makes a profile's database for other tables alone."""
-    with suppress(Refusal), database.reading(path, traceless=True):
+    with suppress(Refusal), database.reading(path, traceless=traceless):
         return True
     return False
 

@@ -39,7 +39,7 @@ def check(args: argparse.Namespace) -> int:
     try:
         home = common.open_home(args, read_only=True)
     except StoreUnusable:
-        home = Home(path, read_only=True)
+        home = Home(path, read_only=True, traceless=True)
     findings = [*_installation(home), *_state(home), *_files(home), *_settings(home)]
     platforms = sorted({"cli", *allowlist(), *home.configuration.platforms})
     settings = {platform: home.configuration.explain(platform) for platform in platforms}

@@ -36,7 +36,7 @@ def require_home(args: argparse.Namespace) -> Path:
 
 
 def open_home(args: argparse.Namespace, *, read_only: bool, for_chats: bool = False) -> Home:
-    home = Home(home_path(args), read_only=read_only)
+    home = Home(home_path(args), read_only=read_only, traceless=read_only)
     home.find_database(for_chats=for_chats)
     return home
 

@@ -102,7 +102,10 @@ def file_uri(path: PurePath) -> str:
 
 
 def sqlite_uri(path: Path, *, traceless: bool = False) -> str:
-    """Opens `path` read-only. Even so a reader makes or writes to the side files of WAL mode, unless `traceless`."""
+    """Opens `path` read-only. Even so a reader makes or writes to the side files of WAL mode, unless `traceless`.
+
+    That is only for a process that does not write meanwhile: its other connections would find the file read-only.
+    """
     uri = file_uri(path.absolute())
     log, index = (path.with_name(path.name + side).exists() for side in ("-wal", "-shm"))
     if traceless and not log and _is_in_wal_mode(uri):

@@ -30,9 +30,9 @@ class Store:
     A file that cannot be used is never replaced or repaired: calls raise StoreUnusable instead.
     """
 
-    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+    def __init__(self, path: Path, *, read_only: bool = False, traceless: bool = False) -> None:
         self.path = path
-        self._read_only = read_only
+        self.read_only, self._traceless = read_only, traceless
         self._idle: list[sqlite3.Connection] = []
         self._writer = threading.RLock()  # threads queue here, instead of polling SQLite's lock
         self._open = threading.local()
@@ -48,7 +48,7 @@ class Store:
             except IndexError:
                 connection = self._connect()
             try:
-                if self._read_only:  # it keeps no connection, so the calls inside this one share it
+                if self.read_only:  # it keeps no connection, so the calls inside this one share it
                     self._open.transaction = connection
                 yield connection
             except BaseException:
@@ -58,7 +58,7 @@ class Store:
                 self._open.transaction = None
         except sqlite3.DatabaseError as error:
             raise self._explained(error) from error
-        if len(self._idle) < _IDLE_CONNECTIONS and (not self._read_only or isinstance(connection, _Copy)):
+        if len(self._idle) < _IDLE_CONNECTIONS and (not self.read_only or isinstance(connection, _Copy)):
             self._idle.append(connection)
         else:
             connection.close()
@@ -84,8 +84,8 @@ class Store:
 
     def _connect(self) -> sqlite3.Connection:
         exists = self.path.exists() and self.path.stat().st_size > 0
-        if self._read_only:
-            target = sqlite_uri(self.path, traceless=True) if exists else ":memory:"
+        if self.read_only:
+            target = sqlite_uri(self.path, traceless=self._traceless) if exists else ":memory:"
         else:
             if not self.path.exists():  # closing a second descriptor would drop SQLite's locks
                 private_folder(self.path.parent)
@@ -97,10 +97,10 @@ class Store:
         connection.row_factory = sqlite3.Row
         try:
             if _version(connection) != len(MIGRATIONS):
-                if self._read_only:
+                if self.read_only:
                     connection = _copy_in_memory(connection)
                 with self._writer:
-                    if not self._read_only:
+                    if not self.read_only:
                         choose_journal_mode(connection, self.path.name)
                     _migrate(connection)
             connection.execute("PRAGMA synchronous = NORMAL")

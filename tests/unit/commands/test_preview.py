@@ -60,7 +60,7 @@ def test_the_preview_is_what_the_handoff_then_does_and_changes_nothing(home):
     home.db.close()
     home.store.close()
     before = fingerprint(home.path)
-    preview = preview_of(Home(home.path, read_only=True), "s")
+    preview = preview_of(Home(home.path, read_only=True, traceless=True), "s")
     assert fingerprint(home.path) == before
     assert preview_of(home, "s") == preview
     home.store.close()
