@@ -1,5 +1,6 @@
 """Removes what the plugin has stored. Hermes' own sessions are never touched."""
 
+import math
 import shutil
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -75,7 +76,8 @@ def conversation(home: Home, name: str) -> Removal:
     with home.database() as database:
         session = database.session(name)
         keys = {name, history.sessions.get(store, name).conversation, session.key if session else ""} - {""}
-        found = {name} if session or history.sessions.get(store, name).updated_at else set()
+        is_exported = _is_our_old_export(home.export_folder(name) / INDEX, math.inf)
+        found = {name} if session or is_exported or history.sessions.get(store, name).updated_at else set()
         for key in keys:
             found |= history.sessions.of_conversation(store, key)
             found |= set(database.sessions_of(key))
@@ -118,6 +120,6 @@ def older_than(home: Home, before: datetime) -> Removal:
 
 def _is_our_old_export(index: Path, cutoff: float) -> bool:
     try:
-        return index.stat().st_mtime < cutoff and "file_tokens" in read_json(index)
+        return index.is_file() and index.stat().st_mtime < cutoff and "file_tokens" in read_json(index)
     except (Refusal, TypeError):
         return False  # another tool's

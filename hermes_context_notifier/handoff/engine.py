@@ -193,8 +193,9 @@ def export_session(
         parts = chain.parts if len(chain.parts) == 1 or whole_chain or not any(has_words) else chain.parts[-1:]
         with _alone(home, session_id):
             weight = weigh(home, database, session_id)
-            with reported("Noting the export for `forget`"):
-                history.sessions.touch(home.store, session_id, weight.session.key)
+            if not home.store.read_only:
+                with reported("Noting the export for `forget`"):
+                    history.sessions.touch(home.store, session_id, weight.session.key)
             return export(home.export_folder(session_id), weight, history.read(database, parts), progress=progress)
 
 

@@ -185,6 +185,14 @@ def test_forget_leaves_no_trace_of_one_conversation_and_all_of_another(home, run
     assert "Feed the buzzard" in run("decisions", "--session-id", "buzzard") and len(run("chains", "--json")) == 1
 
 
+def test_forget_finds_the_export_of_a_session_that_hermes_has_deleted(home, run):
+    home.chat("unseen", "hello", "ok")
+    run("export", "unseen")
+    home.db.delete_session("unseen")
+    run("forget", "unseen")
+    assert not home.export_folder("unseen").exists()
+
+
 def test_forget_by_age_keeps_what_is_in_use_and_other_tools_exports(home, run):
     stored_chat(home, run, "aardvark")
     stored_chat(home, run, "buzzard")
