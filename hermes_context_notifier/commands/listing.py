@@ -1,6 +1,7 @@
 """The live conversations of a home, for every front end. All text in them is masked, and on one line."""
 
 import contextlib
+import dataclasses
 import importlib.util
 import json
 import math
@@ -47,7 +48,7 @@ class Listed(TypedDict):
     model: str
     used: int
     wall: int
-    percent: int
+    percent: int  # of the wall, or of the limit on messages where that is nearer
     estimated: bool  # `used` is not the provider's count
     growth: int | None  # tokens a turn
     turns_left: int | None
@@ -83,22 +84,24 @@ def listing_of(
         if not known and not home.database_path.exists():  # Hermes makes it with its first chat
             return Listing(conversations=[], matching=0, live=0, near_wall=0, totals=totals, platforms={})
         with hermes_database(home) as database:
-            continuing = overview.continuing_sessions(database)
+            continuing, left = overview.continuing_sessions(database)
             platforms = +Counter({name: len(ids & continuing) for name, ids in sorted(known.items())})
             live = platforms[platform] if platform else platforms.total()
-            ended = set().union(*known.values()) - continuing
-            choice = conversations.Choice(platform, ended)
-            unranked = _with_shares(home, conversations.unranked(store, choice))
+            last_on = set().union(*known.values())
+            choice = conversations.Choice(platform, (last_on - continuing) | (last_on & left))
+            moved = conversations.on_sessions(store, platform, last_on & left)
+            now_on = {c.session_id: _moved_to(database, c) for c in moved}
+            unranked = _with_shares(home, conversations.unranked(store, choice) + moved, now_on)
             near_wall = conversations.count_from(store, choice, URGENT) + sum(_share(c) >= URGENT for c in unranked)
             is_plain = order == "fullest" and not reverse and not search.strip()
             # A terminal whose session was rotated has two keys for it, and is listed once.
             found = conversations.fullest(store, choice, 2 * limit if is_plain else -1) + unranked
             found = list({c.session_id: c for c in sorted(found, key=_share)}.values())[::-1]
             if not is_plain:
-                found = _arranged(home, database, found, search, order)[:: -1 if reverse else 1]
+                found = _arranged(home, database, found, now_on, search, order)[:: -1 if reverse else 1]
             listed = describe(home, database, found[:limit])
     if order == "fullest":  # an estimate may differ from the share that it was ranked by
-        listed.sort(key=lambda row: row["used"] / row["wall"], reverse=not reverse)
+        listed.sort(key=lambda row: (row["percent"], row["used"] / row["wall"]), reverse=not reverse)
     matching = live if is_plain else len(found)
     return Listing(
         conversations=listed, matching=matching, live=live, near_wall=near_wall, totals=totals, platforms={**platforms}
@@ -155,19 +158,21 @@ def _row(
     stored: Mapping[str, readings.StoredReading],
 ) -> Listed:
     key, session_id = conversation.key, conversation.session_id
-    if label.is_ended:  # `/compress`, `/resume` and `/branch` move a chat between two turns
-        moved_to = database.newest_in_lineage(database.routed_session(key) or session_id)
+    if label.is_ended:
+        moved_to = _moved_to(database, conversation)
         if moved := overview.labels(database, [moved_to]).get(moved_to):
             session_id, label = moved_to, label._replace(title=moved.title)
     seen = stored.get(session_id)
     if seen and seen.used and seen.wall and seen.used_at == database.compaction_mark(session_id):
         used, wall, model, is_counted = seen.used, seen.wall, seen.model, True
+        share = _share(conversation) if session_id == conversation.session_id else 0
     else:
         weight = weigh(home, database, session_id)
         reading, is_counted = weight.reading, weight.is_counted
-        used, wall, model = reading.used, reading.limits.wall, reading.model
+        used, wall, model, share = reading.used, reading.limits.wall, reading.model, reading.share
     platform, chosen = conversation.platform or label.platform, state.get(home.store, key)
-    cycle = _cycle(chosen, session_id) if is_counted else Cycle()
+    cycle, settings = _cycle(chosen, session_id) if is_counted else Cycle(), home.settings(platform)
+    by_messages = share > 100 * used / wall + 1  # the gateway's limit on messages is the nearer one
     return Listed(
         key=key,
         platform=shown(platform),
@@ -178,14 +183,19 @@ def _row(
         model=shown(model),
         used=used,
         wall=wall,
-        percent=100 * used // wall,
+        percent=int(share) if by_messages else 100 * used // wall,
         estimated=not is_counted,
         growth=cycle.growth,
-        turns_left=cycle.turns_left(used, wall),
+        turns_left=None if by_messages else cycle.turns_left(used, wall),
         last_active=moment(conversation.updated_at),
-        notices=chosen.mode if home.settings(platform).notices else "off",
+        notices=chosen.mode_under(settings) if settings.notices else "off",
         muted=chosen.mode == "mute",
     )
+
+
+def _moved_to(database: Database, conversation: Conversation) -> str:
+    """`/compress`, `/resume` and `/branch` move a chat between two turns."""
+    return database.newest_in_lineage(database.routed_session(conversation.key) or conversation.session_id)
 
 
 def _cycle(chosen: state.NoticeState, session_id: str) -> Cycle:
@@ -197,22 +207,27 @@ def _share(conversation: Conversation) -> float:
     return conversation.share or 0.0
 
 
-def _with_shares(home: Home, unranked: list[Conversation]) -> list[Conversation]:
+def _with_shares(home: Home, unranked: list[Conversation], now_on: Mapping[str, str]) -> list[Conversation]:
     """These have moved since their last turn. A session that was returned to has a reading."""
-    stored = readings.of_sessions(home.store, [conversation.session_id for conversation in unranked])
+    stored = readings.of_sessions(home.store, [*(c.session_id for c in unranked), *now_on.values()])
     shares = {id_: 100 * seen.used / seen.wall for id_, seen in stored.items() if seen.used and seen.wall}
-    return [Conversation(c.key, c.platform, c.session_id, c.updated_at, shares.get(c.session_id)) for c in unranked]
+    return [dataclasses.replace(c, share=shares.get(now_on.get(c.session_id, c.session_id))) for c in unranked]
 
 
-def _arranged(home: Home, database: Database, found: list[Conversation], search: str, order: str) -> list[Conversation]:
+def _arranged(
+    home: Home, database: Database, found: list[Conversation], now_on: Mapping[str, str], search: str, order: str
+) -> list[Conversation]:
     """Those that have every word of `search`, in `order`. Equals stay as they are."""
     words = search.casefold().split()
     needs_labels = words or order in ("user", "title")
-    labels = overview.labels(database, [c.session_id for c in found]) if needs_labels else {}
+    labels = overview.labels(database, [*(c.session_id for c in found), *now_on.values()]) if needs_labels else {}
+    labels |= {
+        old: labels[old]._replace(title=labels[new].title) for old, new in now_on.items() if {old, new} <= labels.keys()
+    }
 
     def has_words(c: Conversation) -> bool:
-        label = labels.get(c.session_id, Label())
-        text = f"{c.key} {c.platform} {c.session_id} {label.user} {label.chat} {label.title}".casefold()
+        label, session_id = labels.get(c.session_id, Label()), now_on.get(c.session_id, c.session_id)
+        text = f"{c.key} {c.platform} {session_id} {label.user} {label.chat} {label.title}".casefold()
         return all(word in text for word in words)
 
     def by_name(name: str) -> tuple[bool, str]:

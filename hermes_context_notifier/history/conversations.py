@@ -65,6 +65,12 @@ def unranked(store: Store, choice: Choice) -> list[Conversation]:
     return _TABLE.select(store, f"share IS NULL AND {_CHOSEN}", *choice.arguments)
 
 
+def on_sessions(store: Store, platform: str, session_ids: Collection[str]) -> list[Conversation]:
+    """The conversations on `platform`, or on any, that were last on one of these sessions."""
+    condition = "? IN ('', platform) AND session_id IN (SELECT value FROM json_each(?))"
+    return _TABLE.select(store, condition, platform, json.dumps([*session_ids])) if session_ids else []
+
+
 def count_from(store: Store, choice: Choice, share: float) -> int:
     """How many of the chosen conversations have at least this share."""
     sql = f"SELECT count(*) FROM conversations WHERE share >= ? AND {_CHOSEN}"

@@ -39,13 +39,14 @@ def labels(database: Database, session_ids: Collection[str]) -> dict[str, Label]
     }
 
 
-def continuing_sessions(database: Database) -> set[str]:
-    """The sessions whose conversation has not been closed, reset or deleted."""
-    (ids,) = database.connection.execute(
-        "SELECT json_group_array(id) FROM sessions WHERE expiry_finalized IS NOT 1"
+def continuing_sessions(database: Database) -> tuple[set[str], set[str]]:
+    """The sessions whose conversation has not been closed, reset or deleted, and those of them that it has left."""
+    ids, left = database.connection.execute(
+        "SELECT json_group_array(id), json_group_array(id) FILTER (WHERE end_reason IN"
+        " ('compression', 'session_switch')) FROM sessions WHERE expiry_finalized IS NOT 1"
         f" AND (end_reason IS NULL OR (session_key != '' AND end_reason IN {_SURVIVED}))"
     ).fetchone()
-    return set(json.loads(ids))
+    return set(json.loads(ids)), set(json.loads(left))
 
 
 def recent_sessions(database: Database, home: Path, limit: int) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -87,16 +88,32 @@ def test_a_dropped_decision_reaches_the_running_gateways_next_turn(dashboard):
     assert len(dashboard.get("conversation", **query)["decisions"]) == 1
 
 
+def test_a_decision_is_dropped_while_the_page_is_being_read(dashboard):
+    r = dashboard.rig
+    chat = r.new_dm()
+    r.say(chat, "hello")
+    for number in range(6):
+        r.tell(chat, f"handoff remember: Rule {number} holds")
+    query = {"key": key_of(chat), "session_id": r.session_of(chat)}
+    with ThreadPoolExecutor(3) as threads:
+        pages = [threads.submit(dashboard.get, "conversation", **query) for _ in range(30)]
+        drops = [dashboard.client.delete(f"conversation/decisions/{n}", params=query) for n in range(1, 7)]
+    assert [drop.status_code for drop in drops] == [200] * 6 and all(page.result() for page in pages)
+
+
 def test_a_chat_that_has_moved_since_its_last_turn_is_listed_where_it_is(dashboard):
     r = dashboard.rig
     chat = r.new_dm()
-    r.say(chat, "hello", prompt_tokens=30_000)
+    r.say(chat, "hello", prompt_tokens=149_000, until="Context")
+    r.tell(chat, "/title Returned to")
     left = r.session_of(chat)
     r.tell(chat, "/new")
     r.say(chat, "hello again", prompt_tokens=20_000)
     r.tell(chat, f"/resume {left}")
     (row,) = dashboard.get("conversations", search=key_of(chat))["conversations"]
-    assert row["session_id"] == r.session_of(chat) == left and row["used"] == 30_000
+    assert row["session_id"] == r.session_of(chat) == left and row["used"] == 149_000
+    for query in ({"limit": 1}, {"search": "Returned to"}):
+        assert dashboard.get("conversations", **query)["conversations"] == [row]
 
 
 @pytest.mark.parametrize("shares_database", [False, True])

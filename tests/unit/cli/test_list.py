@@ -79,6 +79,15 @@ def test_only_live_conversations_are_listed_on_the_session_that_they_are_on(home
     assert (listing["live"], listing["near_wall"], listing["conversations"][2]["estimated"]) == (3, 2, True)
 
 
+def test_a_row_follows_the_limit_on_messages_and_a_chat_that_has_turned_quiet(home, run):
+    chat(home, "tokens", 60_000)
+    key = chat(home, "messages", 18_000, 19_000, 20_000, 21_000)
+    history.conversations.touch(home.store, key, share=83.3)
+    state.note_offers(home.store, key, "ignored")
+    first, second = run("list", "--json")["conversations"]
+    assert (first["percent"], first["turns_left"], first["notices"], second["percent"]) == (83, None, "quiet", 40)
+
+
 def test_a_provider_that_gives_no_count_is_ranked_by_an_estimate(home, run):
     key = chat(home, "uncounted")
     home.db.append_message("uncounted", "user", "x" * 560_000)
