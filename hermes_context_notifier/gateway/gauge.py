@@ -40,7 +40,7 @@ class GaugeKeeper:
                     return
                 gauge = None
             if gauge is None:
-                if not (sent := await sender.announce(text)).ok:
+                if not (sent := await sender.announce(text, lambda: run(_is_muted, home, chat.key))).ok:
                     return
                 gauge = Gauge(conversation=chat.key, place=chat.place, message_id=sent.message_id, sent_at=time.time())
             offers = isinstance(due, Notice) and sender.shows_offer(due)
@@ -106,6 +106,10 @@ def _can_become(gauge: Gauge, due: Announcement, chat: Chat, sender: Sender) -> 
     else:
         follows = isinstance(due, Compaction) and gauge.session_id == due.session_before
     return follows and sender.can_edit(gauge.sent_at)
+
+
+def _is_muted(home: Home, key: str) -> bool:
+    return state.get(home.store, key).mode == "mute"
 
 
 def _record(home: Home, shown: Gauge, due: Announcement, *, is_kept: bool) -> None:

@@ -8,7 +8,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from ..home import Home
 from ..host.chat import Chat
@@ -72,11 +72,15 @@ class Sender:
             due = dataclasses.replace(due, offer=True, explains=True)
         return announcement(self.words, due, offer, says_how_to_mute=self._settings.tidy)
 
-    async def announce(self, text: str) -> Sent:
+    async def announce(self, text: str, is_muted: Callable[[], Awaitable[bool]]) -> Sent:
         """Send what nobody asked for. Only a rate limit is waited out, since the next turn tries again."""
         is_silent = self._settings.tidy and self._chat.can_be_silent
         send = self._chat.send_silently if is_silent else self._chat.send
-        return await self._send(send, text, self._traits.silent_metadata, insists=False)
+
+        async def unless_muted(*args: Any, **kwargs: Any) -> Sent:
+            return Sent(False, "the chat was muted meanwhile") if await is_muted() else await send(*args, **kwargs)
+
+        return await self._send(unless_muted, text, self._traits.silent_metadata, insists=False)
 
     async def answer(self, text: Phrase | str) -> bool:
         """Send a reply to something that the user did."""

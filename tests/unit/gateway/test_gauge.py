@@ -55,6 +55,18 @@ async def test_an_edit_that_was_not_refused_stays_due_and_sends_nothing(world, s
     assert await show(notice(55)) == ["📏 Context: 55%"]
 
 
+async def test_a_notice_that_waits_out_a_rate_limit_is_dropped_if_the_chat_is_muted(world, show, monkeypatch):
+    send = world.chat.send
+
+    async def limited_once(*_, **__):
+        monkeypatch.setattr(world.chat, "send_silently", send)
+        state.set_mode(world.home.store, "chat", "mute")
+        return Sent(False, "429")
+
+    monkeypatch.setattr(world.chat, "send_silently", limited_once)
+    assert await show(notice(50)) == []
+
+
 async def test_the_line_after_a_compaction_is_edited_in_and_stays(show, editing):
     compaction = Compaction("mark", 100_000, 20_000, 4, 0, "parent")
     assert await show(notice(50), compaction, notice(55)) == ["🗜️ Hermes comp", "📏 Context: 55%"]
