@@ -14,10 +14,15 @@ _LEADING_MENTION = re.compile(rf"{_MENTION}[\s:,]*")
 _TRAILING_MENTION = re.compile(rf"(?<!\S){_MENTION}\W{{0,5}}$")
 _QUOTED_LINES = re.compile(r"(?:\s*>[^\n]*)*+")
 _SLASH = re.compile(r"[/!](carry|handoff)(?:@\w+)?(?![\w/.-])", re.IGNORECASE)
-_WITH_TEXT = re.compile(r"(?:[*_`]{0,3}|\s+(?P<verb>\w+))[ \t]*:")
+_OTHER_COLON = r"[:()|]|//|-[()]|[a-z0-9_+-]{1,40}:(?!\S)"  # that of code, a smiley, an address or an emoji's name
+_WITH_TEXT = re.compile(rf"(?:[*_`]{{0,3}}|\s+(?P<verb>\w+))[ \t]*:(?!{_OTHER_COLON})(?:[*_]{{1,3}}(?=\s))?")
+_ONLY_NO = re.compile(r"\W*(?:no|nope|no\W+thank(?:s| you)|(?:no\W+)?(?:not now|not yet|later))\W*", re.IGNORECASE)
 _WITH_NUMBER = re.compile(r"(?P<verb>.+) [#d]?(?P<number>\d{1,9})")
 _LONGEST_WITHOUT_TEXT = 200
-_REFUSING = re.compile("[👎❌❎✖🚫⛔🛑🙅]|:(?:-1|x|thumbsdown|no_entry\\w*):|~~")
+_REFUSING = re.compile(
+    r"[👎❌❎✖✗✘🚫⛔🛑🙅✋]|~~|:(?:-1|x|thumbsdown|no_entry\w*|no_good|(?:wo)?man-gesturing-no|(?:octagonal|stop)_sign"
+    r"|negative_squared_cross_mark|heavy_multiplication_x|(?:raised_)?hand):"
+)
 # By name, as Slack writes them, or as a smiley with a letter in it.
 _SPELT_EMOJI = re.compile(r"(?<!\S)(?:(?::[a-z0-9_+-]{1,40}:){1,10}|[:;]-?(?:D{1,5}|[PpOo])(?!\S))")
 # Character for character, so that a place in the result is the same place in the message.
@@ -68,6 +73,11 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
     rest = text[word.end() :]
     if (colon := _WITH_TEXT.match(rest)) and _without_marks(rest[colon.end() :]):
         verb = "handoff" if not colon["verb"] or courtesy_before.fullmatch(colon["verb"]) else colon["verb"].lower()
+        if verb == "handoff" and not slash:  # after "handoff:", a refusal or one of our own words is no task
+            if _ONLY_NO.fullmatch(rest, colon.end()):
+                return None
+            if command := _without_text(f" {rest[colon.end() :]}", tuple(mentions)):
+                return command
         if _takes(verb) == "text":
             return Command(verb, typed[len(typed) - len(rest) + colon.end() :].strip(), tuple(mentions))
     if len(rest) <= _LONGEST_WITHOUT_TEXT and not _REFUSING.search(unquoted):

@@ -47,7 +47,7 @@ class Locale:
 
 _SPACE = "\u00a0"
 LANGUAGES = {
-    "en": Locale("english", "", "yes,yeah,yep,sure,ok,okay,please,pls,now"),
+    "en": Locale("english", "", "yes,yeah,yep,sure,ok,okay,please,pls,plz,now,thanks,thank you"),
     "zh": Locale("chinese,mandarin", "交接", "是,是的,好,好的,可以,请,现在,吧,一下", _invariant),
     "zh-hant": Locale(
         "traditional-chinese,zh-tw,zh-hk,zh-mo", "交接", "是,是的,好,好的,可以,請,現在,吧,一下", _invariant

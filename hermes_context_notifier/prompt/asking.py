@@ -19,7 +19,8 @@ _READ = 500  # characters; a request is not further in
 # Before any other word it describes that word, as in "the handoff notes".
 _NOT_A_NOUN = (
     "a after again already an and as asap at because before but first for from here if in into it just me my now once"
-    " or our please pls right so soon thanks that the then this to too us when with yet"
+    " or our please pls plz right so soon sounds thanks that the then this to too us when with yet go ok okay yes"
+    " auto decisions export forget help mute preview quiet remember status undo unmute"
 ).replace(" ", "|")
 _ASKS = re.compile(
     rf"(?<![\w/.-])hand[ -]?off(?![\w/-]|\.\w)(?! +(?!(?:{_NOT_A_NOUN})\b)[a-z])"

@@ -41,6 +41,11 @@ def test_anything_more_is_for_the_model(text):
         ("<@U12> handoff", Command("handoff", mentions=("U12",))),
         ("handoff @bot!", Command("handoff", mentions=("bot",))),
         ("/carry sideways", Command("unknown")),
+        ("**Handoff:** fix *it*", Command("handoff", "fix *it*")),
+        ("handoff:/etc/hosts is broken", Command("handoff", "/etc/hosts is broken")),
+        ("handoff: no more tabs", Command("handoff", "no more tabs")),
+        ("handoff: undo the last commit", Command("handoff", "undo the last commit")),
+        ("handoff: undo", Command("undo")),
     ],
 )
 def test_arguments(text, command):
@@ -71,7 +76,8 @@ def test_a_task_is_kept_as_typed_and_words_before_the_trigger_disarm_it(text):
     "text",
     ["yes handoff", "handoff please", "handoff now", "hand off", "Hand-off!", "ｈａｎｄｏｆｆ",
      "Yes, hand off now, please.", "ok\nhandoff", "OK — handoff. Please", "ｙｅｓ　ｈａｎｄｏｆｆ！", "yes /handoff",
-     "handoff please :pray:", ":+1::skin-tone-2: handoff", "please handoff 🙏", "/carry now"],
+     "handoff please :pray:", ":+1::skin-tone-2: handoff", "please handoff 🙏", "/carry now", "handoff plz",
+     "handoff yes thanks"],
 )  # fmt: skip
 def test_a_natural_reply_is_the_word(text):
     assert parse(text) == Command("handoff")
@@ -82,7 +88,9 @@ def test_a_natural_reply_is_the_word(text):
     ["yes", "ok please", "no handoff", "handoff no", "handoff not now", "please don't hand off", "yes, no handoff",
      "handoff later please", "ok so what is a handoff", "hands off", "hand off the keys", "handoff now works",
      "okhandoff", "handoffnow", "handoff.ok", "ok-handoff", "handoff nowhere", "yes carry", "handoff 👎", "❌ handoff",
-     "~~handoff~~", "handoff :-1:", "ja handoff", "most handoff", "Übergabe", "ok /carry sideways"],
+     "~~handoff~~", "handoff :-1:", "ja handoff", "most handoff", "Übergabe", "ok /carry sideways",
+     "handoff :( not yet", "handoff:thumbsdown:", "Handoff::new(x) panics", "handoff://open", "Handoff: not now",
+     "handoff: No, thanks.", "handoff no thanks", "handoff :no_good:", "handoff ✘"],
 )  # fmt: skip
 def test_a_bare_yes_a_refusal_and_a_sentence_are_not(text):
     assert parse(text) is None

@@ -13,7 +13,8 @@ def hint_for(home, text, platform="telegram"):
 @pytest.mark.parametrize(
     "text",
     ["can you hand off now?", "do the handoff", "handoff and then fix the tests", "Could you hand this chat off",
-     "[Bob] let's do a hand-off to a new session", "let's continue in a fresh session", "ｈａｎｄｏｆｆ when done"],
+     "[Bob] let's do a hand-off to a new session", "let's continue in a fresh session", "ｈａｎｄｏｆｆ when done",
+     "handoff sounds good", "handoff mute for today"],
 )  # fmt: skip
 def test_a_request_tells_the_model_in_one_line_what_the_user_should_write(home, text):
     line = hint_for(home, text)
