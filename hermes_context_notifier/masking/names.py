@@ -39,7 +39,7 @@ _TRANSLATED = {
 # Two words that make a name together.
 _PAIRS = {
     Kind.PASSWORD: r"(?:de|palavra) passe|pass (?:word|phrase)|secret key|(?:db|database|smtp|mail|admin|root) pass"
-    r"|focal faire",
+    r"|focal faire|(?:wifi|wlan|security|vpn|ipsec) psk",
     Kind.TOKEN: r"(?:api|access|account|encryption|master|private|signing|licen[sc]e|subscription|app|auth) keys?",
 }
 # A word before or after a name that turns it into something about a secret, or into no secret at all.
@@ -99,6 +99,8 @@ def is_label(value: str) -> bool:
 def _kind(name: str, word_before: str) -> Kind | None:
     if name in ("key", "keys", "Key") and not word_before:
         return Kind.FIELD
+    if name == "psk":  # a network's password; in capitals, it is mostly part of a protocol's name
+        return Kind.PASSWORD
     if name == "Secret" or (name == "secret" and word_before in ("the", "a", "my", "our", "your", "one", "real")):
         return Kind.TOKEN  # in a heading or a sentence, it is rarely a password's name
     if not name.isascii():

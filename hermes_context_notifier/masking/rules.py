@@ -20,13 +20,20 @@ from .syntax import (
     GAP,
     IS,
     ITEM,
+    JOINED,
     LINE_END,
     LINE_START,
     LONG,
+    MARGIN,
+    MOVES_TO,
     NEXT_LINE,
     NO_NUMBER,
+    NO_VARIABLE,
+    NUMBERED,
     QUOTED,
     REMARK,
+    SETS,
+    SETTING_END,
     TYPE,
     WRAPPER,
     S,
@@ -39,16 +46,20 @@ class Rule(NamedTuple):
 
     password: Look  # the least that the value must look like after a password's name
     token: Look  # and after a token's
-    between: str  # what stands between the name and the value
+    between: str  # what stands between the name and the value; it may have no group
     value: str = ANY
     ending: str = ""  # what must follow the value
     name: str = ""  # what the name must be, with the text before it
+    behind: int = 40  # how many characters of that text there are
+    unless: str = ""  # what must not be in the text before the value
     literal: bool = False  # even a bare value is not an identifier here
     then: str = ""  # what leads to the next value, where there are several
 
 
 WORD, PHRASE, MIXED, UUID, RANDOM = Look.WORD, Look.PHRASE, Look.MIXED, Look.UUID, Look.RANDOM
 _NOT_A_TOPIC = r"(?<!\bpass)(?<!\bauth)"
+_TO = f"{CLOSE}(?:{FOR_SOMETHING})?(?: back)? to[:,]? {S}"
+_UNINDENTED = rf"{MARGIN}(?: *\d+[|\t])?(?!self\.|this\.)"
 
 RULES = {
     # Several values.
@@ -63,7 +74,19 @@ RULES = {
     "name: value, a whole line": Rule(
         WORD, MIXED, rf"=|\**:\** {S}", BARE, LINE_END, name=rf"{LINE_START}(?!self\.|this\.)[\w.*-]+"
     ),
-    "name = value, not indented": Rule(WORD, MIXED, f"{S}={S}", BARE, LINE_END, name=r'(?:^|")(?: *\d+[|\t])?[\w-]+'),
+    "name = value, not indented": Rule(WORD, MIXED, f"{S}={S}", BARE, LINE_END, name=rf"{_UNINDENTED}[\w-]+"),
+    "NAME: joined_words": Rule(
+        PHRASE, RANDOM, f": {S}", JOINED, SETTING_END, name=rf"{LINE_START}(?-i:[A-Z][A-Z0-9_]*)", literal=True
+    ),
+    "password: joined_words": Rule(
+        PHRASE, RANDOM, f": {S}{NO_VARIABLE}", JOINED, SETTING_END, name=rf"{LINE_START}[\w.-]*word", literal=True
+    ),
+    "a.b.name=joinedWords, not indented": Rule(
+        PHRASE, RANDOM, f"={NO_VARIABLE}", BARE, SETTING_END, name=rf"{_UNINDENTED}\w+(?:\.[\w-]+)+", literal=True
+    ),
+    "name: JoinedWords1": Rule(
+        PHRASE, RANDOM, rf"{CLOSE}{EQUALS}(?:\*\*{S})?", NUMBERED, rf"\.?{SETTING_END}|[.,]? \w++(?![:=])", literal=True
+    ),
     "--name=value, ?name=value": Rule(WORD, MIXED, "=", BARE, name=r"(?:--|-D|[?&;])[\w.-]+", literal=True),
     "name=value and more words": Rule(WORD, MIXED, "=", BARE, r" (?!if |or )\w"),
     "name = value": Rule(PHRASE, MIXED, rf"{CLOSE}{REMARK}{EQUALS}(?:\*\*|__)?{S}"),
@@ -78,6 +101,17 @@ RULES = {
     "${NAME:-value}": Rule(MIXED, MIXED, ":[-=]?", BARE, name=r"\$\{[\w.-]+"),
     "name = Wrapper('value')": Rule(UUID, UUID, f"{CLOSE}{TYPE}??{EQUALS}{WRAPPER}", QUOTED),
     "set('name', 'value')": Rule(MIXED, MIXED, rf"""["']{S},{S}""", QUOTED, name=r"""(?:\( ?["']|--)[\w.-]+"""),
+    "define('name', 'value')": Rule(
+        WORD,
+        MIXED,
+        rf"""["']{S},{S}""",
+        QUOTED,
+        r" ?\)",
+        name=r"""\b(?:define|setenv|putenv|setProperty|put)\( ?["'][\w.-]+""",
+    ),
+    "WITH PASSWORD 'value'": Rule(
+        WORD, RANDOM, " (?=')", QUOTED, name=r"\b(?:with|encrypted|login|(?:alter|create) (?:user|role) \S+) password"
+    ),
     "setName('value')": Rule(PHRASE, MIXED, rf"\({S}", QUOTED, r"\)", name=r"(?:set|with|\.)\w+"),
     "auth=('user', 'value')": Rule(MIXED, MIXED, rf"""{S}[=:]?{S}[(\[]["'][^"'\n]{{1,60}}["'], ?""", QUOTED),
     "Authorization: Scheme value": Rule(
@@ -103,9 +137,17 @@ RULES = {
     "the name for it is value": Rule(
         PHRASE, MIXED, rf"{CLOSE}(?:{FOR_SOMETHING}(?: {IS}| ?[:=] )|'s | ?{IS}){S}\**", literal=True
     ),
+    "set the name to 'value'": Rule(WORD, MIXED, _TO, QUOTED, name=f"{SETS}.*", behind=80, unless=MOVES_TO),
+    "set the name to value": Rule(
+        PHRASE, MIXED, rf"{_TO}\**", name=f"{SETS}.*", behind=80, unless=MOVES_TO, literal=True
+    ),
     "name value, | name | value |": Rule(MIXED, UUID, rf"{CLOSE}(?:{S}\||[ \t]){S}"),
     "name, a few words, value": Rule(
-        UUID, UUID, rf"{FEW_WORDS}[ ,.?!:：*)=–—👉-]{{0,12}}+(?<!\. )(?<![A-Za-z?!])(?<!\w\.){LONG}", name=_NOT_A_TOPIC
+        UUID,
+        UUID,
+        rf"{FEW_WORDS}[ ,.?!:：*)=–—👉-]{{0,12}}+(?<!\. )(?<![A-Za-z?!])(?<!\w\.){LONG}",
+        name=_NOT_A_TOPIC,
+        unless=MOVES_TO,
     ),
     "name, a few words, and value alone on a line": Rule(
         UUID, UUID, rf"{FEW_WORDS}[ :：.。?!*)]{{0,4}}+{NEXT_LINE}{LONG}", ending=LINE_END, name=_NOT_A_TOPIC
@@ -116,6 +158,7 @@ _IS_THE = re.compile(
     r"""["'`]? (?:(?:is|as|ist|es|est|é|è|это|це) (?:my|the|y?our|mein|mi|m[ao]n?|meu|minha|la mia|мой|мій)|mo) """
     r"(?:\w+ ){0,2}\Z"
 )
+_LEAST = {Kind.KEY: UUID, Kind.FIELD: RANDOM}  # after the other kinds of name, whatever the rule
 _LONGEST_LIST = 100
 _REACH = 300  # characters in which a value must begin, and by which it is judged
 
@@ -137,19 +180,28 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 @functools.cache
-def _betweens() -> list[tuple[Rule, re.Pattern[str]]]:
+def _leads() -> tuple[list[Rule], re.Pattern[str]]:
+    """The rules, and one pattern with a group for each, which holds its `between` where that comes next."""
     quote_next = """(?=.?["'`])"""  # so that an optional part, such as a type, is tried too
-    return [(rule, _compiled(f"(?:{rule.between}){quote_next * (rule.value == QUOTED)}")) for rule in RULES.values()]
+    rules = list(RULES.values())
+    return rules, _compiled("".join(f"(?=((?:{r.between}){quote_next * (r.value == QUOTED)})|)" for r in rules))
 
 
 def _values_after(text: str, kind: Kind, start: int, end: int) -> list[Span]:
     """The secrets after the name at `start:end`, by the first rule that finds any."""
-    for rule, between in _betweens():
-        lead = between.match(text, end, end + _REACH)
-        if lead and (not rule.name or _compiled(rf"(?:{rule.name})\Z").search(text, max(0, start - 40), end)):
-            least = {Kind.PASSWORD: rule.password, Kind.TOKEN: rule.token, Kind.KEY: UUID, Kind.FIELD: RANDOM}[kind]
-            if spans := list(_secrets_at(text, lead.end(), rule, least, _letters(text[start:end]))):
-                return spans
+    rules, pattern = _leads()
+    leads = pattern.match(text, end, end + _REACH)
+    assert leads
+    name = _letters(text[start:end])
+    for rule, lead in zip(rules, leads.groups(), strict=True):
+        if lead is None:
+            continue
+        if rule.name and not _compiled(rf"(?:{rule.name})\Z").search(text, max(0, start - rule.behind), end):
+            continue
+        least = rule.password if kind is Kind.PASSWORD else rule.token if kind is Kind.TOKEN else _LEAST[kind]
+        spans = list(_secrets_at(text, end + len(lead), rule, least, name))
+        if spans and not (rule.unless and _compiled(rule.unless).search(text, max(0, start - 80), spans[0][0])):
+            return spans
     return []
 
 

@@ -47,6 +47,8 @@ _EXPRESSION = re.compile(
     r"(?=.*[\w$)]\??\.[A-Za-z][a-z]{2}).*(?:[(){}?]|&&|\|\||=[^=])|.*(?:\$\{\w|\{\$[a-z])|\w+(?:\|\w+)+$"
 )
 _VARIABLE = re.compile(r"(?:\$env:|[$@&*!:%]{1,2})(?P<name>[A-Za-z_][\w.>-]*)")
+# A word with symbols and digits added, which only outside a literal is a negation, a pointer or a call.
+_DECORATED_WORD = re.compile(r"[!*&][A-Za-z]{4,}\d!*|[A-Za-z]{3,}[(\[](?:\d{4,}[)\]]|\w+[)\]][\w!]+)")
 _LOCATION = re.compile(
     r"(?i)[a-z][a-z0-9+]*://|arn:|[\w.+-]+@[\w-]+\.[a-z.]{2,}$|(?:localhost|[\w-]+\.[\w.-]+):\d+$"
     r"|.*\.(?:pem|key|json|txt|ya?ml|env|com|org|net)$|(?-i:[~.]*/[a-z]{3,}/[a-z.]|[a-z]{3,}\.[a-z]{2,3}/)"
@@ -61,7 +63,7 @@ _KEYWORD = re.compile(
     | (?:u?int|float|utf|sha|base|md|aes|rsa|[hre]s|oauth|argon|pbkdf|ed|x|ipv|pkcs|rfc|erc|v)[-_]?\d+
       [a-z]{0,3}(?:[-_.][a-z0-9]{1,10}){0,3}
     | \d+[-+]?(?:chars?|characters?|digits?|bits?|bytes?|days?|hours?|min(?:ute)?s?)(?:-\w+)*
-    | 0x[0-9a-f]{1,8}u?l* | \#[0-9a-f]{3,8}
+    | 0x[0-9a-f]{1,8}u?l* | 0x[0-9a-f]{40} | \#[0-9a-f]{3,8}
     | \d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)? | [~^]?\d+(?:[.,]\d+)+(?:-[\w.]+|[a-z]{0,2})
     """
 )
@@ -91,7 +93,11 @@ def _look(value: str, literal: bool) -> Look:
         return Look.NEVER
     if " " in value:
         return _look_of_words(value)
-    if _LOCATION.match(value) or _KEYWORD.fullmatch(value) or _is_reference(value):
+    if _LOCATION.match(value) or _KEYWORD.fullmatch(value):
+        return Look.NEVER
+    if literal and _DECORATED_WORD.fullmatch(value) and not is_random(value):
+        return Look.PHRASE
+    if _is_reference(value):
         return Look.NEVER
     if _UUID.fullmatch(value):
         return Look.UUID

@@ -113,6 +113,55 @@ author: {KEY}, monkey={KEY}, tokenizer={KEY}
 sk-learn-compatible-estimators, npm_dependencies and sk_buff_alloc_skb2
 token = re.compile(r"[A-Za-z0-9_]+\s*")
 password: 👍
+DB_PASSWORD: SecretStr
+DB_PASSWORD: dbPassword
+DB_PASSWORD: process.env.db_password
+password: hashed_password
+password: user_input
+    Password: TestPassword1,
+    password=other_name
+user.password=newPassword
+self.password=other_name
+token: LexerNode3
+login(password=GuestDefault1)
+PASSWORD=String(128)
+PASSWORD=argv[1]
+SECRET=token_bytes(1024)
+if (password = !isEmpty1) {{
+form.setError('password', 'mismatch')
+print('log in with password ' + name + '!')
+key_mgmt=WPA-PSK, and WPA2-PSK is WPA2-Personal
+src/app.py:12:    password = other
+src/app.py:13:    password: SecretStr
+src/auth/password.py:12:def check(x):
+http://localhost:8080/users/bob2@example.com
+postgres://db:5432/app@replica
+https://host:$PORT/Zq8xV3nT7bK1@v2
+docker run -u node -p 8080:80 app
+docker exec -u node -p $PORT:80 app
+docker run -u node -P node18
+sudo -u deploy mkdir -p release2024
+mysqldump -h db -u root -p shop2024
+python3 -u train.py -p run2024
+journalctl -u nginx -p warning
+psql -U app -p 5432 -P pager=off
+A mnemonic: the quick brown fox jumps over the lazy dog and runs far away from home
+Save the API key to 1Password
+upload the credentials to backup02
+Rename the secret to "staging-db-2025"
+Set up the box and copy the password to server01
+Send the USDC token to 0x742d35Cc6634C0532925a3b844Bc454e4438f44e
+Transfer the token to {KEY}
+token: 0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48
+find /var/lib/mysql -print
+find . -name mysql -prune
+tar -c /var/lib/mysql -pzvf out.tgz
+gcc mysql_client.c -pthread
+mysql shop < a.sql; gcc a.c -pedantic
+curl x && docker run -u node:node img
+curl x | docker exec -u www:data app sh
+redis-cli ping || ls -a backups
+docker login registry && mkdir -p build2024
 """.strip().splitlines()
 
 # The secret is between the marks.
@@ -166,6 +215,50 @@ Mein Passwort ist ‹Sommer2024›
 Passwort: ‹Grüße2024›
 пароль: ‹йцукен123›
 密码是‹abc12345›，别忘了
+  MYSQL_ROOT_PASSWORD: ‹GreenGiraffe4›
+  MYSQL_ROOT_PASSWORD: ‹my_root_password›
+  password: ‹open_sesame›
+  password: ‹greenGiraffe4›
+password: ‹Password1›
+password = ‹GreenGiraffe4›
+quarkus.datasource.password=‹greenGiraffe›
+guest password: ‹GreenGiraffe4›, see you there
+**Password:** ‹GreenGiraffe4›
+password: "‹!Welcome1›"
+password = '‹Blue(sky)42›'
+DB_PASSWORD=‹Winter(1999)›
+password: ‹Winter[1999]›
+CREATE ROLE app LOGIN PASSWORD '‹swordfish›';
+alter user app with encrypted password '‹open_sesame›';
+define( 'DB_PASSWORD', '‹swordfish›' );
+System.setProperty("db.password", "‹swordfish›")
+psk="‹Sommer2024!›"
+WIFI_PSK=‹swordfish›
+./deploy/environments/production/eu-west/compose.yml:9:      POSTGRES_PASSWORD: ‹swordfish›
+compose.yml-10-      POSTGRES_PASSWORD: ‹swordfish›
+compose.yml:      POSTGRES_PASSWORD: ‹swordfish›
+./a.ini:2:password = ‹swordfish›
+conf/settings:password = ‹swordfish›
+2:password = ‹swordfish›
+postgres://app:‹Zq8xV3nT/7bK1mW5r›@db:5432/app
+mysql://app:‹Summer/2024›@db/app
+https://bob:‹Zq8x/V3nT7b+K1mW5r=›@example.com/a
+sqlcmd -S db -U sa -P '‹Tr0ub4dor&3x›'
+mongosh -u admin --host db -p ‹hunter2›; ls
+docker run --rm mongo mongosh --username admin -p ‹hunter2›
+mosquitto_pub -u bob -P ‹Tr0ub4dor&3x› -t x
+vault login ‹hvs.Zq8xV3nT7bK1mW5rY9cL2dF6›
+‹AGE-SECRET-KEY-1ZQ8XV3NT7K9MW5RY9CL2DF6HJ4SP0AG›
+MNEMONIC="‹abandon ability able about above absent absorb abstract absurd abuse access accident›"
+My seed phrase is: ‹zoo wrong you that will have can all this they young zebra›.
+set the password to ‹hunter2›
+I changed the staging database's second admin user's password to ‹hunter2› today
+Copy the file and reset the password for bob to "‹swordfish›"
+update the API key to ‹abc123def›
+bump the token to ‹Zq8xV3nT7bK1mW5rY9cL2dF6›
+/usr/bin/mysqldump -u root -p‹swordfish› shop
+mysql -e "select 1; select 2" -p‹swordfish›
+curl x && curl -H 'Accept: a; q=1' 'https://example.com/?a=1&b=2' -u bob:‹swordfish›
 """.strip().splitlines()
 
 
@@ -177,6 +270,15 @@ def in_json(text):
 def test_what_is_no_secret_stays_byte_for_byte(text):
     for wrapped in (text, in_json(text), in_json(in_json(text))):
         assert mask(wrapped) == (wrapped, 0)
+
+
+@pytest.mark.parametrize("item", ["DB_PASSWORD: from_vault", "password: from_vault", "password: GuestDefault1"])
+def test_the_last_item_before_a_closing_bracket_is_code(item):
+    assert mask(f"connect({{\n  {item}\n}})").secrets == 0
+
+
+def test_a_removed_line_of_a_diff_is_no_flag():
+    assert mask(" driver = mysql\n-pooling = true").secrets == 0
 
 
 @pytest.mark.parametrize("marked", WEAK)
@@ -200,6 +302,8 @@ def test_a_weak_secret_is_masked_and_nothing_around_it(marked):
         (json.dumps({"password": 48291375, "n": 1}), json.dumps({"password": REDACTED, "n": 1})),
         (f'{{"api_key": "{KEY[:18]}', f'{{"api_key": "{REDACTED}'),
         (repr(f"A=1\nAPP_KEY={KEY}\nB=2"), repr(f"A=1\nAPP_KEY={REDACTED}\nB=2")),
+        ("curl x \\\n  -u bob:swordfish", f"curl x \\\n  -u bob:{REDACTED}"),
+        ("a.yml:8:- name: PASSWORD\na.yml-9-  value: tuna", f"a.yml:8:- name: PASSWORD\na.yml-9-  value: {REDACTED}"),
         (f"token={KEY * 2000} next", f"token={REDACTED} next"),
     ],
     ids=lambda text: ascii(text[:40]),
