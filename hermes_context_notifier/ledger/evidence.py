@@ -5,6 +5,7 @@ can weaken or reverse a rule.
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -34,6 +35,7 @@ class Supported:
     item: Item
     before: str = ""  # the assistant's message that it answers
     is_own: bool = False  # in a user's words, and not the assistant's or a file's
+    is_picked: bool = False  # from a list of options
 
 
 class Checked(NamedTuple):
@@ -42,8 +44,11 @@ class Checked(NamedTuple):
 
 
 class _Sentence:
-    def __init__(self, at: int, author: str, text: str) -> None:
-        self.at, self.author, self.text = at, author, text  # `at` is its message's place in the batch
+    def __init__(self, at: int, author: str, text: str, *, item: int = 0, lead: str = "") -> None:
+        self.at, self.author = at, author  # `at` is its message's place in the batch
+        self.text = replies.without_label(text)
+        self.item = item  # its place in a list
+        self.lead = replies.without_label(lead)  # its words before a pasted block
 
     @functools.cached_property
     def terms(self) -> set[str]:
@@ -104,12 +109,9 @@ class _Said:
         self._sentences: list[_Sentence] = []
         for at, message in enumerate(batch):
             typed, attached = authorship.split_message(message, home) if message.role == "user" else ("", "")
-            texts = {THE_USER: typed, A_FILE: attached, ASSISTANT: message.text if message.role == "assistant" else ""}
-            self._sentences += [
-                _Sentence(at, by, replies.without_label(each))
-                for by, text in texts.items()
-                for each in sentences.split(text)
-            ]
+            self._sentences += [_Sentence(at, THE_USER, s, lead=lead) for s, lead in authorship.own_sentences(typed)]
+            by, text = (ASSISTANT, message.text) if message.role == "assistant" else (A_FILE, attached)
+            self._sentences += [_Sentence(at, by, each.text, item=each.item) for each in sentences.outline(text)]
         self.typed = " ".join(each.text for each in self._sentences if each.author == THE_USER)
 
     def _of(self, at: int, author: str) -> list[_Sentence]:
@@ -121,6 +123,8 @@ class _Said:
         pointed = self._of((item.message or 0) - 1, THE_USER)
         own = self._best(item, claim, [each for each in self._sentences if each.author == THE_USER], known)
         other = self._best(item, claim, [each for each in self._sentences if each.author != THE_USER], known)
+        if own and replies.picks(own.text) and (picked := self._picked(item, own.at)):
+            return picked
         if item.kind == "yes" and own and self._is_only_a_reply(own, claim, other):
             return self._answered(item, own.at)
         if item.kind == "yes" and own and not other and not (item.replaces or replies.takes_a_side(own.text)):
@@ -136,8 +140,9 @@ class _Said:
         # A model may translate the sentence instead of copying it. It may also copy our example.
         if other or len(pointed) != 1 or item.message in self._dismissed or item.sentence in findings.INSTRUCTIONS:
             return None
-        is_translated = len(pointed[0].telling) >= _TERSE and not claim & pointed[0].terms
-        return self._decided(item, pointed) if is_translated else None
+        (said,) = pointed
+        is_unlike = len(said.telling) >= _TERSE and not claim & said.terms and not said.lead
+        return self._decided(item, pointed) if is_unlike and replies.may_translate(item.sentence, said.text) else None
 
     def _best(self, item: Item, claim: set[str], among: list[_Sentence], known: Sequence[Decision]) -> _Sentence | None:
         """The sentence that says most of `claim`. The model's quote and message number count, but do not decide."""
@@ -150,6 +155,8 @@ class _Said:
             shared = len(claim & each.terms)
             if each.comparable == copied:
                 return True
+            if each.lead and min(share(each.lead, item.sentence), _share(claim, each)) < _SUPPORTED:
+                return False  # the claim is about what was pasted
             if not shared or not (is_quoted(each) or shared >= 2 or each.at + 1 == item.message):
                 return False
             is_close = _share(claim, each) >= 0.5 or len(claim & each.telling) >= _SUPPORTED * len(each.telling)
@@ -220,21 +227,46 @@ class _Said:
         is_terse = len(telling(wording)) < _TERSE and not sentences.is_question(wording)
         detail = f"it answers: {_quoted(asked[-1])}" if asked and is_terse else ""
         main = max((each.text for each in passage), key=len)
-        is_firm = not (replies.only_asks(main) or replies.doubts(main))
+        opening = [] if passage[0].lead else sentences.split(main)[:1]  # an item's heading may be the question
+        is_firm = not (any(map(replies.only_asks, [main, *opening])) or replies.doubts(main))
         decision = _decision(item, source, wording, detail, source.speaker or THE_USER, is_firm)
         return Supported(decision, source, item, before, is_own=True)
 
     def _answered(self, item: Item, at: int) -> Supported | None:
         """The model has pointed at a yes. What it answers is the end of the message before."""
         proposal = self._of(at - 1, ASSISTANT)[-2:]
+        if replies.picks(self._reply(at)) or any(each.item for each in proposal):
+            return self._picked(item, at)
         if len(telling(_wording(proposal, item))) < _TERSE or not replies.agrees(self._batch[at].text, mildly=True):
             return None
         return self._proposed(item, proposal)
 
+    def _reply(self, at: int) -> str:
+        return " ".join(each.text for each in self._of(at, THE_USER))
+
+    def _picked(self, item: Item, at: int) -> Supported | None:
+        """The option that the message `at` takes from the one list in the message before, whichever the model gave."""
+        reply, said = self._reply(at), self._of(at - 1, ASSISTANT)
+        number = replies.picks(reply)
+        numbers = [each for each, _ in itertools.groupby(each.item for each in said) if each > 0]
+        if number not in numbers or len(numbers) != len(set(numbers)) or replies.wavers(reply):
+            return None
+        option = [each for each in said if each.item == number]
+        asked = " ".join(each.text for each in said if not each.item and sentences.is_question(each.text))
+        if sentences.is_question(option[-1].text) or (asked and not replies.offers_a_choice(f"{asked} {reply}")):
+            return None  # the number may answer something else: "How many workers?"
+        question = f" asked {_quoted(asked)}," if asked else ""
+        detail = f"the assistant listed this,{question} and was answered: {_quoted(reply)}"
+        source = self._batch[at]
+        decision = _decision(item, source, _wording(option, item), detail, source.speaker or THE_USER, True)
+        return Supported(decision, source, item, is_picked=True)
+
     def _proposed(self, item: Item, passage: list[_Sentence]) -> Supported | None:
         """Another's words, which are confirmed if the model and the user's next message both say so."""
         at, author, wording = passage[0].at, passage[0].author, _wording(passage, item)
-        reply = " ".join(each.text for each in self._of(at + 1, THE_USER)) if author == ASSISTANT else ""
+        reply = self._reply(at + 1) if author == ASSISTANT else ""
+        if reply and self._is_one_of_several(passage, reply):
+            return self._picked(item, at + 1)
         if item.message:
             # We ask for users' words, but a small model lists the assistant's too, and calls any reply a yes.
             is_claimed, is_offer = item.kind == "yes" or item.message == at + 2, replies.offers(wording)
@@ -244,7 +276,7 @@ class _Said:
                 return None
         elif (cited := comparable(item.accepted or "")) and cited in comparable(reply):
             is_whole = set(sentences.clauses(cited)) <= set(sentences.clauses(reply))
-            agreed = replies.agrees(reply, mildly=True) or (is_whole and not replies.objects(reply))
+            agreed = replies.agrees(reply, mildly=True) or (is_whole and not replies.wavers(reply))
         else:
             return Supported(_decision(item, self._batch[at], wording, "", author, False), self._batch[at], item)
         source = self._batch[at + 1]
@@ -252,9 +284,17 @@ class _Said:
         detail = f"the assistant proposed this, and was answered: {_quoted(reply)}"
         return Supported(_decision(item, source, wording, detail, who, agreed), source, item)
 
+    def _is_one_of_several(self, passage: list[_Sentence], reply: str) -> bool:
+        """Whether a yes in `reply` may be to another option than `passage`."""
+        if not any(each.item for each in passage):
+            return bool(replies.picks(reply))
+        said = self._of(passage[0].at, ASSISTANT)
+        around = [each.text for each in said if not each.item] + [passage[0].text.rpartition(": ")[0]]
+        return bool(replies.numbers_in(reply)) or replies.offers_a_choice(" ".join(around))
+
     def only_acknowledges(self, each: Supported, decided: set[int]) -> bool:
         """Whether `each` is the assistant saying back what a user has just decided."""
-        if each.is_own:
+        if each.is_own or each.is_picked:
             return False
         at = self._batch.index(each.source) - (each.source.role == "user")
         if at < 1 or self._batch[at].role != "assistant" or self._batch[at - 1].id not in decided:
