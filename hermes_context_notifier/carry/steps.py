@@ -36,7 +36,14 @@ def describe(step: Step, work: WorkState, limit: int = 200) -> str:
     """One line that gives a step's message, tool, subject and outcome."""
     subject = step.subject if step.kind == "command" else work.relative(step.subject)
     words = [f"#{step.id}" if step.id else "", "tool", _tool_name(step), subject and quoting.code(subject, limit)]
-    return ": ".join(filter(None, (" ".join(filter(None, words)), outcome(step))))
+    return ": ".join(filter(None, (" ".join(filter(None, words)) + elsewhere(step, work), outcome(step))))
+
+
+def elsewhere(step: Step, work: WorkState) -> str:
+    """Names the folder that a command ran in, unless it is the work's or the command says it."""
+    if not step.workdir.startswith(("/", "~")) or step.workdir == work.folder or step.subject.startswith("cd "):
+        return ""
+    return f" in {quoting.code(work.relative(step.workdir), 120)}"
 
 
 def outcome(step: Step) -> str:

@@ -14,7 +14,9 @@ from ..history import steps
 from ..history.steps import Step, Todo
 from ..history.tool_results import clean
 from ..host.work_state import LiveWork
-from ..text import shell
+from ..text import shell_actions, shell_checks
+from ..text.shell_checks import Check
+from ..text.shell_words import SPACE, programs, runs
 from ..text.touched_files import simple_commands
 from ..text.transcript import clip
 from .git_head import read_head
@@ -22,17 +24,18 @@ from .git_head import read_head
 RECENT_COMMANDS = 10
 _MOST_FILES = 1000
 _ERROR_LINES = 12
-_Checks = frozenset[frozenset[str]]  # as `shell.checks` gives them
+_TIMED_OUT = 124
+_MOST_CHECKS = 8  # that failed, and as many that passed
+_Checks = frozenset[Check]  # those of one shell line
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
 _ERROR = re.compile(
     r"^E {2,}|(?i:\b(?:fail(?:ed|ure)?|error|panic|fatal|expected|received)\b|assert)|\wError\b|Exception|[✗✕×]"
 )
-# A pipe hides the exit code of the program before it.
-_REPORTS_FAILURE = re.compile(
-    r"(?m)\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:--- )?FAIL(?:ED)?\b|\berror(?: TS\d+|\[E\d+\]):"
-)
+_SENDS = re.compile("(?i)send|reply|post_|publish|cronjob")
+_CD = re.compile(r"(?<![\w-])cd ")
+_FIRST_CD = re.compile(r"^cd \S+ && ")
 _BRANCH = re.compile(
     r"(?m)^(?:On branch |Switched to (?:a new )?branch '|Already on '|## (?:No commits yet on )?(?=\S+$|\S+\.\.\.)"
     r"|\[(?=\S+ (?:\(root-commit\) )?[0-9a-f]{7,40}\] ))([^\s']+?)(?:\.\.\.|[\s']|$)"
@@ -66,6 +69,7 @@ class WorkState:
     skills: dict[str, Step] = field(default_factory=dict)
     delegations: dict[str, Step] = field(default_factory=dict)
     actions: dict[str, Step] = field(default_factory=dict)
+    half_done: dict[str, Step] = field(default_factory=dict)  # commands that failed, perhaps after they had acted
     lookups: dict[str, Step] = field(default_factory=dict)
     root: str = ""  # paths below it are shown relative to it
 
@@ -98,6 +102,7 @@ class WorkTracker:
         self._state = WorkState(folder=clean(folder))
         self._ages: dict[str, int] = {}  # for each fault, how many commands had run by then
         self._commands = 0
+        self._here = self._state.folder or "."  # relative to where the terminal began, while that is unknown
 
     def add(self, step: Step) -> None:
         state = self._state
@@ -116,8 +121,10 @@ class WorkTracker:
             _put(
                 state.delegations, step.handle or str(step.id), dataclasses.replace(brief, output=step.output[:8000]), 8
             )
-        elif step.kind in ("edit", "action"):
-            self._fault(step, brief, brief.subject if step.kind == "edit" else step.tool)
+        elif step.kind == "edit":
+            self._fault(step, brief, brief.subject)
+        elif step.kind == "action":
+            self._fault(step, brief, f"{step.tool} {step.target}", lasts=bool(_SENDS.search(step.tool)))
         if step.failed or not step.subject:
             return
         if step.kind == "skill":
@@ -169,55 +176,82 @@ class WorkTracker:
 
     def _command(self, step: Step, brief: Step) -> None:
         state, is_shell = self._state, step.tool != "execute_code"
-        checks = frozenset(shell.checks(step.subject)) if is_shell else frozenset()
-        if step.failed or (checks and _REPORTS_FAILURE.search(step.output[-4000:])):
+        started = state.processes.pop(step.handle, None)
+        folder = started.workdir if started else _after_cd(self._here, step.workdir or ".")
+        if step.folder and not step.workdir and not _CD.search(step.subject):
+            folder = step.folder
+        brief = dataclasses.replace(brief, workdir=folder)
+        checks, folder = _checks(step.subject if is_shell else "", folder)
+        if step.failed or (checks and shell_checks.reports_failure(step.output)):
             brief = dataclasses.replace(brief, failed=True, output=error_lines(step.output))
         self._commands += 1
         _put(state.commands, brief.subject, brief, RECENT_COMMANDS)
         if step.running:
             _put(state.processes, step.handle, brief, 20)
             return
-        state.processes.pop(step.handle, None)
-        if checks and step.answered:
-            if not brief.failed:  # `pytest` also settles `pytest tests/test_a.py`
-                for earlier in [key for key in state.checks if all(_covers(checks, words) for words in key)]:
-                    del state.checks[earlier]
-            _put(state.checks, checks, brief, 6)
-        else:
-            self._fault(brief, brief, brief.subject)
-        for key in [key for key, age in self._ages.items() if self._commands - age >= RECENT_COMMANDS]:
-            del self._ages[key]
+        acts = bool(shell_actions.actions(step.subject)) if is_shell else shell_actions.code_acts(step.subject)
+        key = f"{folder} {_FIRST_CD.sub('', brief.subject)}"
+        if checks and step.answered and not shell_checks.did_not_start(step.output):
             state.faults.pop(key, None)
-        for outdated in list(filter(self._is_outdated, state.checks)):
-            del state.checks[outdated]
-        if not brief.failed and is_shell and shell.acts(step.subject):
-            ending = clip(step.output.strip().rpartition("\n")[2], 200)  # such as a pull request's address
-            _put(state.actions, brief.subject, dataclasses.replace(brief, output=ending), 200)
+            state.checks.pop(checks, None)
+            state.checks[checks] = brief
+        else:
+            self._fault(brief, brief, key, lasts=acts and is_shell)
+        self._drop_settled()
+        if acts:
+            self._acted(step, brief, key)
         elif not brief.failed and step.withheld:
             _put(state.lookups, brief.subject, brief, 200)
         if step.tool == "terminal":
             self._place(step)
 
-    def _is_outdated(self, key: _Checks) -> bool:
-        """Whether a check failed long ago, and the agent has since got a pass from another way of running the like."""
-        state, failure = self._state, self._state.checks[key]
-        return (
-            failure.failed
-            and failure.subject not in state.commands
-            and any(
-                step.id > failure.id and not step.failed and _tests(other) == _tests(key)
-                for other, step in state.checks.items()
-                if not any(_covers(key, words) for words in other)  # a part of it proves nothing
-            )
-        )
+    def _acted(self, step: Step, brief: Step, key: str) -> None:
+        state = self._state
+        if not brief.failed:
+            ending = clip(step.output.strip().rpartition("\n")[2], 200)  # such as a pull request's address
+            _put(state.actions, key, dataclasses.replace(brief, output=ending), 200)
+            state.half_done.pop(key, None)
+            done = set(shell_actions.actions(brief.subject))
+            for other, fault in state.faults.items():  # it may have been a second try, in other words
+                if fault.kind == "command" and done.intersection(shell_actions.actions(fault.subject)):
+                    self._ages.setdefault(other, self._commands)
+        elif (
+            step.tool == "execute_code"
+            or step.exit_code == _TIMED_OUT
+            or shell_actions.acts_before_its_end(step.subject)
+        ):
+            _put(state.half_done, key, dataclasses.replace(brief, output=""), 8)
 
-    def _fault(self, step: Step, brief: Step, key: str) -> None:
+    def _drop_settled(self) -> None:
+        """Forget old faults, and the checks that later runs have covered."""
+        state = self._state
+        for key in [key for key, age in self._ages.items() if self._commands - age >= RECENT_COMMANDS]:
+            del self._ages[key]
+            state.faults.pop(key, None)
+        passed: list[Check] = []
+        kept: Counter[bool] = Counter()
+        for checks, step in reversed(list(state.checks.items())):
+            is_old = step.failed and step.subject not in state.commands
+            if kept[step.failed] == _MOST_CHECKS or all(
+                any(later.covers(check) or (is_old and later.may_cover(check)) for later in passed) for check in checks
+            ):
+                del state.checks[checks]
+            else:
+                kept[step.failed] += 1
+                passed += () if step.failed else checks
+
+    def _fault(self, step: Step, brief: Step, key: str, *, lasts: bool = False) -> None:
+        """Note a failure, or a success that makes one good. One that `lasts` does not lapse with age."""
         if step.failed:
             _put(self._state.faults, key, dataclasses.replace(brief, output=error_lines(step.output)), RECENT_COMMANDS)
-            _put(self._ages, key, self._commands, 2 * RECENT_COMMANDS)
+            self._ages.pop(key, None)
+            if not lasts:
+                _put(self._ages, key, self._commands, 2 * RECENT_COMMANDS)
         elif step.answered:
             for other in [
-                other for other in self._state.faults if other == key or step.kind == "edit" and same_file(other, key)
+                other
+                for other, fault in self._state.faults.items()
+                if other == key or (step.kind == fault.kind == "edit" and same_file(other, key))
             ]:
                 del self._state.faults[other]
 
@@ -225,11 +259,12 @@ class WorkTracker:
         """Follow the folder and the git branch."""
         state, before = self._state, self._state.folder
         if step.folder:
-            state.folder = step.folder
+            state.folder = self._here = step.folder
         elif not re.search(r"cd: .*(?:No such|can't cd|Not a dir)|\(\s*cd ", step.subject + step.output[:500]):
             for words in simple_commands(step.subject):
                 if words[0] == "cd" and len(words) > 1 and not re.search(r"^-|[$*]", words[1]):
                     state.folder = _after_cd(state.folder, words[1])
+                    self._here = self._here if step.workdir else _after_cd(self._here, words[1])
         state.folder = state.folder or step.workdir
         if before and not (state.folder.startswith(before) or before.startswith(state.folder)):
             state.branch = ""  # perhaps another repository's
@@ -259,26 +294,19 @@ def same_file(first: str, second: str) -> bool:
     return first == second or first.endswith(f"/{second}") or second.endswith(f"/{first}")
 
 
-def _tests(checks: _Checks) -> bool:
-    return any(re.search("test|spec|tox|mocha|jest", word) for words in checks for word in words)
-
-
-def _covers(passed: _Checks, words: frozenset[str]) -> bool:
-    """Whether one of the checks that passed ran at least what `words` ask for."""
-    return any(
-        all(
-            any(
-                word == wide or word.startswith((wide.rstrip("./") + "/", wide + "::")) or wide in (".", "./...")
-                for word in words
-            )
-            for wide in check
-        )
-        for check in passed
-    )
+def _checks(command: str, folder: str) -> tuple[_Checks, str]:
+    """The checks of a shell line that starts in `folder`, and the folder that it ends in."""
+    found = []
+    for place, line in runs(command):
+        program, _, target = line.partition(" ")
+        if program in ("cd", "pushd"):
+            folder = _after_cd(folder, target.replace(SPACE, " ") or "~")
+        found.append(shell_checks.check_in(line, folder, place))
+    return frozenset(filter(None, found)), folder
 
 
 def _branch_in(step: Step) -> str:
-    lines = [line for line in shell.programs(step.subject) if line.startswith("git ") and not line.startswith("git -C")]
+    lines = [line for line in programs(step.subject) if line.startswith("git ") and not line.startswith("git -C")]
     if not lines:
         return ""
     if any(re.match("git (?:status|checkout|switch|commit)", line) for line in lines) and (
@@ -301,8 +329,10 @@ def _after_cd(folder: str, target: str) -> str:
     """Where `cd target` leads. A relative path from an unknown folder leads to an unknown one."""
     if _is_rooted(target):
         return clip(posixpath.normpath(target), 500)
-    if not folder or folder.endswith(f"/{target.rstrip('/')}"):
+    if not folder or f"/{folder}".endswith(f"/{posixpath.normpath(target)}"):
         return folder
+    if not _is_rooted(folder) and "/" in target and folder.partition("/")[0] == target.partition("/")[0] != "..":
+        folder = "."  # the terminal has gone back to where it began
     return clip(posixpath.normpath(f"{folder}/{target}"), 500)
 
 

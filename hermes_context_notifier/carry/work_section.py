@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..history.steps import Step, Todo
 from ..text import quoting
 from .draft import Draft
-from .steps import describe, outcome, shortened
+from .steps import describe, elsewhere, outcome, shortened
 from .work import WorkState
 
 _GOAL_TOKENS = 400
@@ -86,11 +86,11 @@ def _lists(work: WorkState) -> list[_List]:
         _List("Files only read:", _files(work.read)[:25], 1, ("files",)),
         _List(
             "Recent commands:",
-            [_command(step, step.id in standing) for step in reversed(work.commands.values())],
+            [_command(step, work, step.id in standing) for step in reversed(work.commands.values())],
             3,
             ("commands",),
         ),
-        _List("Builds and tests that last passed:", [_command(step, False) for step in reversed(checks)]),
+        _List("Builds and tests that last passed:", [_command(step, work, False) for step in reversed(checks)]),
         _List(
             "Running in the background:",
             [
@@ -108,6 +108,7 @@ def _lists(work: WorkState) -> list[_List]:
             _described(work.actions.values(), work),
             3,
         ),
+        _List("Failed, but perhaps done in part (check before repeating):", _described(work.half_done.values(), work)),
         _List("Already fetched or looked up:", _described(work.lookups.values(), work)[:40], 2),
     ]
 
@@ -148,8 +149,8 @@ def _files(files: dict[str, Step]) -> list[list[str]]:
     return [[f"- #{step.id} {quoting.code(path, 400)}{remark(step)}"] for path, step in reversed(files.items())]
 
 
-def _command(step: Step, is_listed_as_error: bool) -> list[str]:
-    ending = f": {outcome(step)}"
+def _command(step: Step, work: WorkState, is_listed_as_error: bool) -> list[str]:
+    ending = f"{elsewhere(step, work)}: {outcome(step)}"
     if step.failed and step.output and not is_listed_as_error:
         ending += "\n" + quoting.quote_tool("\n".join(step.output.split("\n")[-3:]))
     return [f"- #{step.id} {quoting.code(step.subject, limit)}{ending}" for limit in (120, 200)]

@@ -14,7 +14,7 @@ from typing import Any, Literal
 from ..core.bounded_dict import BoundedDict
 from ..host.content import report_in
 from ..logs import reported
-from ..text import shell
+from ..text import shell, shell_actions
 from ..text.touched_files import paths_named, paths_written
 from ..text.transcript import Message, ToolCall, clip
 from .tool_results import clean, clean_numbered, fields_of, result_of, saved_to
@@ -34,7 +34,10 @@ _TYPED = ("browser_type", "browser_vault", "browser_dialog")  # what they are gi
 _LOOKS_UP = re.compile(
     r"(?i)(?<![a-z])(?:get|list|search|read|fetch|find|query|view|show|extract|navigate|recall|analyze)|(?-i:Search|Fetch)"
 )
-_ACTS = re.compile(r"(?i)(?<![a-z])(?:send|create|post|reply|add|update|delete|remove|set|mark|publish)(?![a-z])")
+_ACTS = re.compile(
+    r"(?i)(?<![a-z])(?:send|create|post|reply|add|update|delete|remove|set|mark|publish|move|write|insert)(?![a-z])"
+)
+_WORDING = ("message", "text", "body", "content", "html", "caption")  # a second try may put it differently
 _PATCH_FILE = re.compile(r"^\*\*\* ?(?:Update|Add|Delete|Move) File:(.+)", re.MULTILINE)
 _PAGE_OR_MAIL = re.compile(r"(?im)<!doctype html|<html[ >]|^HTTP/[\d.]+ \d{3}|^From: .*\n(?:.+\n){0,20}?Subject: ")
 _FETCHED_FILE = re.compile(r"(?i)\.(?:eml|mbox)\b|[/\\](?:cache[/\\]web|maildir|var/mail)\b")
@@ -72,6 +75,7 @@ class Step:
     running: bool = False
     workdir: str = ""  # where this one command was told to run
     folder: str = ""  # where it left the terminal, if Hermes said
+    target: str = ""  # what an action was aimed at: its arguments, apart from a message's wording
     todos: tuple[Todo, ...] | None = None  # the whole list afterwards
 
 
@@ -165,11 +169,12 @@ def _terminal(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
     # Hermes says so when an exit code is no error, as with a grep that finds nothing.
     harmless = re.search("not an error|still be valid|nothing to do", str(result.get("exit_code_meaning")))
     failed = step.failed or bool(step.exit_code and not harmless)
+    output = "" if handle else _output(result)
     return {
         "kind": "command",
         "subject": command,
-        "output": "" if handle else _output(result),
-        "failed": failed,
+        "output": output,
+        "failed": failed or shell_actions.was_refused(command, output),
         "paths": () if failed else tuple(paths_written(command)),
         "handle": handle,
         "workdir": clean(arguments.get("workdir")),
@@ -269,9 +274,12 @@ def _unknown(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
     """Any tool that is known only by its name: what it was given, and whether it worked."""
     name = str(arguments.get("action") or step.tool)[:200]
     kind = "lookup" if _LOOKS_UP.search(name) and not _ACTS.search(name) else "action"
+    if arguments.get("dry_run") is True or arguments.get("dryRun") is True:
+        kind = "lookup"
     if step.tool.startswith("browser_") and step.tool != "browser_navigate":
         kind = "other"
     given = {} if step.tool in _TYPED else arguments
+    target = clean({key: given[key] for key in sorted(given) if given[key] and key not in _WORDING})
     if step.tool.startswith("cronjob"):
         given = given | {key: result[key] for key in ("job_id",) if key in result}
     # The short values first: they say to whom, where and when.
@@ -280,6 +288,7 @@ def _unknown(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
     return {
         "kind": kind,
         "subject": ", ".join(clip(part, 300) for part in parts[:20]),
+        "target": clip(target, 1000),
         "output": clean(result.get("error")) if is_hermes_own else "",
         "withheld": step.answered and not is_hermes_own,
     }

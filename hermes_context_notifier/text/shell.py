@@ -1,22 +1,12 @@
-"""Tells from its words what a shell command is for. Nothing here runs one."""
+"""Tells from its words whether a shell command fetches a web page or mail. Nothing here runs one."""
 
 import re
 from itertools import pairwise
 
-from .touched_files import LONGEST_COMMAND, simple_commands
+from .shell_checks import is_check
+from .shell_words import programs
+from .touched_files import LONGEST_COMMAND
 
-_LAUNCHER = re.compile(
-    r"(?:(?:npx|bunx|uvx|pipx run|(?:uv|poetry|pdm|hatch|pipenv|mise|conda) run(?= .)|(?:bundle|pnpm|npm) exec"
-    r"|python[\d.]* (?:-[A-Za-ln-z] )*-m) (?:-\S+ )*)*"
-)
-_CHECK = re.compile(
-    r"(?:pytest|py\.test|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|py_compile|jest|vitest|mocha|tsc|tsgo|eslint"
-    r"|biome|rspec|rubocop|phpunit|ctest|cmake|ninja|make|just|mvnw?|gradlew?|bazel|xcodebuild|golangci-lint|pre-commit"
-    r"|(?:go|cargo|dotnet|swift|zig|mix|deno|flutter|docker) (?:test|build|check|vet|clippy|lint)"
-    r"|(?:npm|pnpm|yarn|bun|rake)(?: run)? \S*(?:test|build|check|lint|compile)\S*"
-    r"|(?:(?:python[\d.]*|node|bash|sh) )?(?:\S*[/_-])?(?:tests?|build|check|lint)(?:[_.:-]\S*)"
-    r"|(?:fmt|lint|build|check))(?= |$)"
-)
 _CLIENT = re.compile(
     r"(?:curl|wget|https?|xh|lynx|w3m|e?links|aria2c|yt-dlp|trafilatura|invoke-(?:webrequest|restmethod)|iwr|irm"
     r"|himalaya|(?:neo)?mutt|mailx?|s-nail|notmuch|mu|fetchmail|msmtp|sendmail|swaks|gws|gog|xurl"
@@ -34,41 +24,17 @@ _REMOTE_CODE = re.compile(
     r"\b(?:(?:https?|imaps?)://|requests\.|urlopen|httpx|aiohttp|imaplib|poplib|mailbox|feedparser|fetch\(|curl\b|wget\b"
     r"|himalaya|web_extract|web_search|browser_|mcp_)"
 )
-_ACTION = re.compile(
-    r"git (?:-C \S+ )?(?:push|commit|merge|rebase|cherry-pick|revert|tag (?!-l|--list|--sort)\S+)(?= |$)"
-    r"|(?:gh|glab) \S+ (?:create|comment|merge|close|edit|review|upload|run)\b|(?:sendmail|msmtp|swaks|scp|at) "
-    r"|crontab (?!-l)|(?:mailx?|mutt) .*-s "
-    r"|(?:curl|gh api) .*(?:-X ?(?:POST|PUT|PATCH|DELETE)|(?<= )(?:-[dFT] |--data|--json))"
-    r"|(?!(?:e?grep|rg|echo|cat|ls|cd|find|git|which|man|mkdir) )"
-    r"(?:\S+ ){1,3}(?:send|publish|deploy|upload|apply|push)(?= |$)"
-)
-
-
-def programs(command: str) -> list[str]:
-    """Each simple command in a shell line, without its redirections, its program's folder or a launcher."""
-    lines = []
-    for program, *words in simple_commands(command):
-        line = " ".join([program.rpartition("/")[2], *words]).partition(" > ")[0]
-        lines.append(_LAUNCHER.sub("", line, count=1))
-    return lines
-
-
-def checks(command: str) -> list[frozenset[str]]:
-    """For each build, test or lint in a shell line, its words other than options."""
-    lines = filter(_CHECK.match, programs(command))
-    return [
-        frozenset(word for word in line.split() if not word.startswith("-") or word in ("-k", "-t")) for line in lines
-    ]
 
 
 def fetches(command: str) -> bool:
     """Whether a shell line may print a web page or mail."""
-    if len(command) > LONGEST_COMMAND and code_fetches(command):
+    in_code = code_fetches(command)
+    if len(command) > LONGEST_COMMAND and in_code:
         return True
     return any(
         _CLIENT.match(line)
-        or (not _LOCAL.match(line) and not _CHECK.match(line) and _REMOTE_ARGUMENT.search(line))
-        or (_INTERPRETER.match(line) and code_fetches(command))
+        or (not _LOCAL.match(line) and not is_check(line) and _REMOTE_ARGUMENT.search(line))
+        or (_INTERPRETER.match(line) and in_code)
         for line in programs(command)
     )
 
@@ -86,14 +52,9 @@ def downloads(command: str) -> list[str]:
 
 def shows_own_files(command: str) -> bool:
     """Whether a shell line builds, tests or asks git, so that any HTML in its output is the project's own."""
-    return any(line.startswith("git ") or _CHECK.match(line) for line in programs(command))
+    return any(line.startswith("git ") or is_check(line) for line in programs(command))
 
 
 def code_fetches(code: str) -> bool:
     """Whether a script may print a web page or mail."""
     return bool(_REMOTE_CODE.search(code))
-
-
-def acts(command: str) -> bool:
-    """Whether a shell line commits, sends, publishes or schedules something, so that running it again would do harm."""
-    return any(map(_ACTION.match, programs(command)))
