@@ -293,7 +293,8 @@ def test_a_long_list_is_split_between_decisions_and_a_failed_piece_is_sent_again
     pieces = r.say(chat, "handoff decisions", until="drops one", **BRIEFLY)
     assert len(pieces) > 1 and all(len(piece.raw) <= (4000 if platform is slack else 2000) for piece in pieces)
     listed = [line for piece in pieces for line in lines(piece)][1:-1]
-    assert [re.fullmatch(r"D(\d+) [`“]rule .*[`”]", line)[1] for line in listed] == [str(n) for n in range(1, 31)]
+    numbers = [re.fullmatch(r"D(\d+) [`“]Our rules: rule .*[`”]", line)[1] for line in listed]
+    assert numbers == [str(n) for n in range(1, 31)]
 
 
 @both

@@ -7,6 +7,7 @@ It covers Python's socket module, not native programs that a scripted tool call 
 """
 
 import errno
+import gc
 import json
 import os
 import socket
@@ -64,6 +65,9 @@ if hasattr(socket.socket, "sendmsg"):
     _guard_method("sendmsg", lambda args: args[3] if len(args) > 3 else None)
 
 sys.modules["uvloop"] = None  # uvloop connects in C, out of this guard's sight
+
+if _threshold := os.environ.get("RIG_GC_THRESHOLD"):
+    gc.set_threshold(int(_threshold))
 
 # Each named module in this folder points a chat platform's SDK (never Hermes) at its loopback server.
 for _name, _value in os.environ.items():
