@@ -14,7 +14,7 @@ _LAUNCHER = re.compile(
     r"|(?:python[\d.]* (?:-[A-Za-ln-z] )*|coverage run )-m ))*"
 )
 _PLACE = re.compile(r"(?<!\S)(?:--(?:directory|project|package|filter)|-[FC])[ =](\S+)")
-_VALUE = r"(?:-[efpuvwniclo]|--(?:env|env-file|file|user|volume|workdir|name|namespace|network|profile)) (?!-)\S+ "
+_VALUE = r"(?:-[efpuvwniclo]|--(?:env(?:-file)?|file|user|volume|workdir|name|namespace|network|profile)) (?!-)\S+ "
 _ELSEWHERE = re.compile(
     rf"(?:(?:docker|podman|kubectl)(?:[ -]compose)? (?:{_VALUE})*(?:exec|run) (?:-i |{_VALUE}|-\S+ )*+"
     rf"|ssh (?:{_VALUE}|-\S+ )*+)(\S+) (?:(?:{_VALUE})*-- )?|(?:ba|z)?sh -l?c "
