@@ -27,7 +27,7 @@ def main(names):
                 for value in (ours, baseline)
             ]
             verdict = "" if target is None else "met" if ours / baseline <= target else "**missed**"
-            ratio = float(f"{ours / baseline:.2g}")
+            ratio = float(f"{ours / baseline:.3g}")
             print(f"| {measure} | {shown[0]} | {shown[1]} | {ratio:g} | {target or 'none'} | {verdict} |", flush=True)
 
 
