@@ -32,7 +32,7 @@ _VERB = re.compile(
 _INTERPRETER = re.compile(r"(?:python[\d.]*|node|bun|deno|ruby|php)(?= |$)")
 _SENDING_CODE = re.compile(
     r"\b(?:requests|httpx|axios|session|client)\.(?:post|put|patch|delete)\(|\)\.post\(|\.post\(\s*f?[\"']http"
-    rf"|(?:\bmethod[\"']?\s*[=:]\s*|\.request\(\s*)[\"']{_METHOD}|\b(?:urlopen|Request)\([^\n]{0, 300}\bdata="
+    rf"|(?:\bmethod[\"']?\s*[=:]\s*|\.request\(\s*)[\"']{_METHOD}|\b(?:urlopen|Request)\([^\n]{{0,300}}\bdata="
     r"|(?<!def )\b(?:sendmail|send_message|send_email|chat_postMessage)\("
 )
 _NOT_CODE = re.compile(r"(?ms)^[ \t]*#[^\n]*|\"\"\".*?\"\"\"|'''.*?'''")
