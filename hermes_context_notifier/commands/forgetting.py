@@ -1,6 +1,5 @@
 """Removes what the plugin has stored. Hermes' own sessions are never touched."""
 
-import math
 import shutil
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -76,7 +75,7 @@ def conversation(home: Home, name: str) -> Removal:
     with home.database() as database:
         session = database.session(name)
         keys = {name, history.sessions.get(store, name).conversation, session.key if session else ""} - {""}
-        is_exported = _is_our_old_export(home.export_folder(name) / INDEX, math.inf)
+        is_exported = _is_our_export(home.export_folder(name) / INDEX)
         found = {name} if session or is_exported or history.sessions.get(store, name).updated_at else set()
         for key in keys:
             found |= history.sessions.of_conversation(store, key)
@@ -113,13 +112,14 @@ def older_than(home: Home, before: datetime) -> Removal:
     idle = [
         key for key in history.conversations.unused_since(store, cutoff) if not notice_state.get(store, key).has_chosen
     ]
-    exports = [index.parent for index in sorted(home.exports.glob(f"*/{INDEX}")) if _is_our_old_export(index, cutoff)]
+    indexes = (index for index in sorted(home.exports.glob(f"*/{INDEX}")) if index.is_file())
+    exports = [index.parent for index in indexes if index.stat().st_mtime < cutoff and _is_our_export(index)]
     paths = exports + continuity.expired(continuity.locations_of(home), before)
     return Removal(home, idle, sorted(old), paths, cutoff)
 
 
-def _is_our_old_export(index: Path, cutoff: float) -> bool:
+def _is_our_export(index: Path) -> bool:
     try:
-        return index.is_file() and index.stat().st_mtime < cutoff and "file_tokens" in read_json(index)
+        return index.is_file() and "file_tokens" in read_json(index)
     except (Refusal, TypeError):
         return False  # another tool's
