@@ -1,7 +1,10 @@
 import os
+import sys
 import tempfile
 
 from hypothesis import settings
+
+from rig.host import CACHE
 
 # Hermes reads its home on import, so this must come before any test module loads it.
 os.environ["HERMES_HOME"] = tempfile.mkdtemp(prefix="hermes-tests-")
@@ -9,8 +12,12 @@ for name in list(os.environ):
     if name.startswith(("HERMES_", "HMK_", "AGENT_MEMORY_")) and name != "HERMES_HOME":
         del os.environ[name]
 
-# Collecting garbage takes a tenth of a gateway's start. Benchmarks keep Python's default.
-os.environ["RIG_GC_THRESHOLD"] = "100000"
+# Two savings on each start of Hermes, which benchmarks do without. RIG_FORK= turns the second off.
+os.environ["RIG_GC_THRESHOLD"] = "500000"
+os.environ.setdefault("RIG_FORK", "1")
+
+# uv compiles nothing on install, so without a cache every worker would compile Hermes again.
+sys.dont_write_bytecode, sys.pycache_prefix = False, str(CACHE / "pyc")
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -105,7 +105,9 @@ def random_kill(r, seed, chats_at_once=4):
         moved = outcome_after_crash(r, chat, parent, f"{chat.id}-heliotrope", told=not unheard)
         own = [text for text in held if text.endswith(f" in {chat.id}")]
         rows = r.db("select content from messages where session_id = ? and role = 'user'", r.session_of(chat))
-        said = "\n".join(row["content"] for row in rows) + "\n".join(r.texts(chat))  # answered, or quoted back
+        said = [*(row["content"] for row in rows), *r.texts(chat)]  # answered, or quoted back
+        # The adapter joins quick messages with a line break, which a quotation shows as a space.
+        said, own = " ".join(" ".join(said).split()), [" ".join(text.split()) for text in own]
         assert all(text in said for text in own) and own == sorted(own, key=said.index)
         results.append((steps.get(parent, "not begun" if unheard else "finished"), moved, len(own)))
     return results

@@ -2,14 +2,12 @@
 
 import contextlib
 import importlib.util
-import os
-import signal
-import subprocess
 from pathlib import Path
 from secrets import token_hex
 
 import httpx
 
+from rig import processes
 from support import NAME, free_port
 
 # The newer host's build has no web pages, so both hosts serve those of the Hermes that the tests have installed.
@@ -20,7 +18,7 @@ class Dashboard:
     def __init__(self, rig):
         self.rig, self.port, token = rig, free_port(), token_hex(16)
         self.url = f"http://127.0.0.1:{self.port}"
-        self._env = rig.env | {"HERMES_WEB_DIST": str(_PAGES), "HERMES_DASHBOARD_SESSION_TOKEN": token}
+        self._env = {"HERMES_WEB_DIST": str(_PAGES), "HERMES_DASHBOARD_SESSION_TOKEN": token}
         self.client = httpx.Client(
             base_url=f"{self.url}/api/plugins/{NAME}/",
             headers={"X-Hermes-Session-Token": token},
@@ -29,16 +27,8 @@ class Dashboard:
         )
 
     def __enter__(self):
-        with open(self.rig.root / "gateway.out", "ab") as out:
-            self.process = subprocess.Popen(
-                self.rig.command("dashboard", "--no-open", "--host", "127.0.0.1", "--port", self.port),
-                env=self._env,
-                cwd=self.rig.root / "work",
-                stdin=subprocess.DEVNULL,
-                stdout=out,
-                stderr=out,
-                start_new_session=True,
-            )
+        arguments = ("dashboard", "--no-open", "--host", "127.0.0.1", "--port", self.port)
+        self.process = self.rig.spawn(*arguments, env=self._env)
         try:
             self.rig.wait_for(self._answers, 120, "the dashboard to start")
         except BaseException:
@@ -52,8 +42,7 @@ class Dashboard:
 
     def stop(self):
         if self.process.poll() is None:
-            os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
+            processes.kill(self.process)
 
     def _answers(self):
         if self.process.poll() is not None:

@@ -7,19 +7,18 @@ import re
 import shutil
 import signal
 import sqlite3
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import certifi
 
+from . import processes
 from .chat import ALICE, BOB
 from .host import CACHE, hermes_python, hermes_version
 from .model import ModelServer, Reply
 from .telegram import TelegramServer
 
-_GUARD = Path(__file__).resolve().parent / "guard"
 _NOT_COPIED = shutil.ignore_patterns(".git", ".venv*", "venv", "__pycache__", "node_modules", ".*_cache", "tests")
 
 
@@ -137,7 +136,7 @@ class Rig:
             **(env or {}),
         }
         self.env = {name: str(value) for name, value in variables.items() if value is not None}
-        self.env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_GUARD), self.env.get("PYTHONPATH")]))
+        self.env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(processes.GUARD), self.env.get("PYTHONPATH")]))
 
     # -- set-up ----------------------------------------------------------------------------
 
@@ -207,16 +206,7 @@ class Rig:
         log, ready_line = self.home / "logs" / "gateway.log", "Press Ctrl+C to stop"
         began, boots = time.time(), _read(log).count(ready_line)
         before = {service: service.connections for service in self.services.values()}
-        with open(self.root / "gateway.out", "ab") as out:
-            self.process = subprocess.Popen(
-                self.command("gateway", "run"),
-                env=self.env,
-                cwd=self.root / "work",
-                stdin=subprocess.DEVNULL,
-                stdout=out,
-                stderr=out,
-                start_new_session=True,
-            )
+        self.process = self.spawn("gateway", "run")
         self.wait_for(
             lambda: all(s.connections > n for s, n in before.items()) and _read(log).count(ready_line) > boots,
             timeout,
@@ -237,9 +227,7 @@ class Rig:
     def kill9(self):
         """SIGKILL the gateway's own process group. start() brings it back on the same home."""
         if self.process:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
+            processes.kill(self.process)
             self.process = None
 
     def restart(self, config=None):
@@ -265,15 +253,12 @@ class Rig:
     def run(self, *argv, timeout=50, input=""):
         """Run a program with the gateway's home, environment and guard."""
         self._freshen_caches()
-        return subprocess.run(
-            list(map(str, argv)),
-            env=self.env,
-            cwd=self.root / "work",
-            input=input,
-            capture_output=True,
-            text=True,
-            timeout=timeout,
-        )
+        return processes.run(argv, self.env, self.root / "work", input, timeout)
+
+    def spawn(self, *args, env=None):
+        """Start `hermes <args>`, which writes to gateway.out, and return the process."""
+        with open(os.devnull, "rb") as nothing, open(self.root / "gateway.out", "ab") as out:
+            return processes.start(self.command(*args), self.env | (env or {}), self.root / "work", nothing, out, out)
 
     def cli(self, *args, **options):
         """`hermes <args>`; returns the CompletedProcess."""

@@ -15,9 +15,14 @@ import sys
 import traceback
 
 _HOST = "127.0.0.1"
-_PORTS = {int(p) for p in os.environ.get("RIG_ALLOWED_PORTS", "").split(",") if p}
-_LOG = os.environ.get("RIG_BLOCKED_LOG")
-_ROOT = os.environ.get("RIG_ROOT")
+
+
+def _read_limits():
+    ports = {int(port) for port in os.environ.get("RIG_ALLOWED_PORTS", "").split(",") if port}
+    return ports, os.environ.get("RIG_BLOCKED_LOG"), os.environ.get("RIG_ROOT")
+
+
+_PORTS, _LOG, _ROOT = _read_limits()
 
 
 def _is_ours(address):
@@ -65,6 +70,10 @@ if hasattr(socket.socket, "sendmsg"):
     _guard_method("sendmsg", lambda args: args[3] if len(args) > 3 else None)
 
 sys.modules["uvloop"] = None  # uvloop connects in C, out of this guard's sight
+
+if os.environ.get("RIG_FORK_SERVER"):  # which may reach nothing; each fork gets its own rig's limits
+    __import__("fork_server").serve()
+    _PORTS, _LOG, _ROOT = _read_limits()
 
 if _threshold := os.environ.get("RIG_GC_THRESHOLD"):
     gc.set_threshold(int(_threshold))
