@@ -3,6 +3,7 @@ import sys
 import tempfile
 
 from hypothesis import settings
+from hypothesis.configuration import set_hypothesis_home_dir
 
 from rig.host import CACHE
 
@@ -19,5 +20,6 @@ os.environ.setdefault("RIG_FORK", "1")
 # uv compiles nothing on install, so without a cache every worker would compile Hermes again.
 sys.dont_write_bytecode, sys.pycache_prefix = False, str(CACHE / "pyc")
 
+set_hypothesis_home_dir(CACHE / "hypothesis")  # its Unicode tables take seconds to build
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
