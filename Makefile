@@ -31,7 +31,7 @@ test-matrix: .venv/ready
 	$(BIN)/pytest -m matrix
 
 test-newer: .venv/ready
-	RIG_HERMES='$(NEWER_HERMES)' RIG_BASE_PYTHON='$(NEWER_PYTHON)' $(PYTEST) tests/gateway tests/dashboard tests/format1/test_gateway.py
+	RIG_HERMES='$(NEWER_HERMES)' RIG_BASE_PYTHON='$(NEWER_PYTHON)' $(PYTEST) tests/gateway tests/dashboard tests/formats/test_gateway.py
 
 bench: .venv/ready
 	PYTHONPATH=tests $(BIN)/python -m benchmarks.speed

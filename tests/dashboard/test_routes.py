@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from format1 import snapshot
+from formats import snapshot
 
 from dashboard.invented import inventing
 from support import NAME
@@ -164,7 +164,7 @@ def test_a_damaged_database_is_named_and_left_and_a_mended_one_is_seen(dashboard
 
 def test_a_home_of_format_1_is_shown_without_being_migrated(dashboard):
     old = dashboard.rig.home / "profiles" / "old"
-    snapshot.unpack(old, dashboard.rig.model.url)
+    snapshot.unpack(1, old, dashboard.rig.model.url)
     store = old / "plugin-data" / NAME / "state.sqlite3"
     before = store.read_bytes()
     page = dashboard.get("conversation", profile="old", key="agent:main:telegram:dm:2000")

@@ -1,4 +1,4 @@
-from format1 import snapshot
+from formats import snapshot
 
 from hermes_context_notifier import activity
 from hermes_context_notifier.activity import events
@@ -19,7 +19,7 @@ def test_the_table_is_bounded_and_the_totals_outlast_it(home, monkeypatch):
 
 
 def test_a_home_of_format_1_has_its_conversations_and_what_it_knew_of_totals(tmp_path):
-    snapshot.unpack(tmp_path / "hermes", "http://127.0.0.1:1")
+    snapshot.unpack(1, tmp_path / "hermes", "http://127.0.0.1:1")
     home = Home(tmp_path / "hermes", read_only=True)
     listing = listing_of(home)
     first, second, *_ = listing["conversations"]

@@ -1,8 +1,9 @@
-"""How `home/` and `released.json` were made, by commit 921c7ee on a real gateway. They are never made again.
+"""Writes a format's folder on a real gateway. Run it once, when the format is released, and never again.
 
-With that commit checked out in $RELEASE:
+Commit 921c7ee wrote format 1, and b7cd77b wrote format 2. Each lived the same chats, and a later one added to them.
+With the release checked out in $RELEASE:
 
-    PYTHONPATH=$RELEASE:$RELEASE/tests:tests .venv/bin/python -P -m format1.make
+    PYTHONPATH=$RELEASE:$RELEASE/tests:tests .venv/bin/python -P -m formats.make <number>
 """
 
 import contextlib
@@ -14,16 +15,19 @@ import sys
 
 import yaml
 
+from extractor import findings, is_extraction, pointer
 from hermes_context_notifier.cli import VERBS
-from hermes_context_notifier.migrations import MIGRATIONS
+from hermes_context_notifier.store.migrations import MIGRATIONS
 from rig import Reply
-from support import NAME, SOME_CALL, PluginRig, findings, is_extraction, item
+from support import NAME, SOME_CALL, PluginRig
 
 from . import snapshot
-from .snapshot import HERE, KILLED_AFTER_SWITCH, KILLED_BEFORE_SWITCH, MUTED, PLANNER, QUIET, SAVED
+from .snapshot import CONTINUED, KILLED_AFTER_SWITCH, KILLED_BEFORE_SWITCH, MUTED, OFFERED, PLANNER, QUIET
 
 SETTINGS = {
     "notices": True,
+    "tidy": True,
+    "language": "en",
     "basis": "wall",
     "start": 45,
     "step": 10,
@@ -46,16 +50,18 @@ SETTINGS = {
     },
 }
 SUMMARY = "The seed catalogue for the allotment is planned. The importer is open."
-PROPOSAL = "I suggest we print the labels on Fridays"
+QUESTION = "Should we print the labels on Fridays?"
 
 
 def take_minutes(request):
     if not is_extraction(request):
         return None
-    said = " ".join(message["text"] for message in json.loads(request.last_user)["messages"])
-    items = [item(line, line) for line in re.findall(r"Decided: ([^.]+)", said)]
-    items += [item(line, line, action="supersede", target=2) for line in re.findall(r"Instead: ([^.]+)", said)]
-    items += [item("Print the labels on Fridays", PROPOSAL, category="behavior")] * (PROPOSAL in said)
+    items = []
+    for message in json.loads(request.last_user)["messages"]:
+        number, text = message["number"], message["text"]
+        items += [pointer(number, line) for line in re.findall(r"Decided: [^.]+", text)]
+        items += [pointer(number, line, replaces=2) for line in re.findall(r"Instead: [^.]+", text)]
+        items += [pointer(number, QUESTION, "rule")] * (QUESTION in text)
     return Reply(findings(*items, summary=SUMMARY))
 
 
@@ -63,7 +69,7 @@ def plan_a_catalogue(r):
     """Returns the ids of the chain's three sessions."""
 
     def say(text, reply="Noted.", tokens=20_000, **options):
-        r.say(PLANNER, text, reply, prompt_tokens=tokens, quiet=0.8, **options)
+        r.say(PLANNER, text, reply, prompt_tokens=tokens, **options)
 
     (r.root / "work" / "app.env").write_text(f"REGION=north-field\nAZURE_OPENAI_KEY={snapshot.MISSED_SECRET}\n")
     (r.root / "work" / "order.txt").write_text("The supplier's order number is SEED-40417-k.\n")
@@ -73,7 +79,8 @@ def plan_a_catalogue(r):
     say("Decided: the catalogue is kept in SQLite. Decided: plots are numbered from the gate.")
     calls = [("terminal", {"command": "cat app.env"}), ("terminal", {"command": "cat order.txt"})]
     say("Look at the settings and the order.", [Reply("", tool_calls=calls), Reply("Both read.")], until="Both read")
-    say("Instead: plots are numbered from the pond.", f"Done. {PROPOSAL}.")
+    say("Instead: plots are numbered from the pond.")
+    say(QUESTION)
     say("Let me think about that. Größe und 种子 stay as they are written.")
     say("handoff remember: Answer in metric units.")
     say("handoff remember: Order from the old supplier.")
@@ -108,6 +115,12 @@ def write_home(r):
     r.say(MUTED, "handoff mute")
     r.say(MUTED, "handoff auto off")
     r.say(MUTED, "Write the first round.", prompt_tokens=100_000)
+    r.say(OFFERED, "The codeword is sorrel.", prompt_tokens=20_000)
+    r.notices(OFFERED, 110_000)
+    todos = [{"id": "1", "content": "Mend the cold frame", "status": "pending"}]
+    r.say(CONTINUED, "The codeword is lovage.", [Reply("", tool_calls=[("todo", {"todos": todos})]), Reply("Listed.")])
+    sessions |= {"offered": r.session_of(OFFERED), "left": r.session_of(CONTINUED)}
+    r.hand_off(CONTINUED)
     r.say(KILLED_BEFORE_SWITCH, "The codeword is marjoram.")
     r.say(KILLED_AFTER_SWITCH, "The codeword is tamarind.", quiet=1)
     chats = {"quiet": QUIET, "muted": MUTED, "stayed": KILLED_BEFORE_SWITCH, "moved": KILLED_AFTER_SWITCH}
@@ -116,12 +129,14 @@ def write_home(r):
     for name in ("stayed", "moved"):
         r.send(chats[name], "handoff")
         r.wait_for((r.home / f"paused-{sessions[name]}").exists)
+        r.send(chats[name], f"Held in the chat that {name}: is the gate shut?")
+    r.wait_for(lambda: len(r.state("SELECT 1 FROM held_messages")) == 2)
     r.kill9()
     assert r.blocked == [] and r.our_warnings() == []
     return sessions
 
 
-def save_home(r):
+def save_home(r, folder):
     with contextlib.closing(sqlite3.connect(r.home / "state.db")) as connection, connection:
         connection.execute("UPDATE sessions SET system_prompt = NULL")
     plugins = {"enabled": [NAME], "entries": {NAME: {"settings": SETTINGS}}}
@@ -129,20 +144,22 @@ def save_home(r):
     texts = {
         "config.yaml": yaml.safe_dump({"model": model, "plugins": plugins}, sort_keys=False),
         "state.db.sql": snapshot.dump(r.home / "state.db", with_index=False),
-        f"plugin-data/{NAME}/state.sqlite3.sql": snapshot.dump(r.data / "state.sqlite3", with_index=True),
+        f"{snapshot.STORE}.sql": snapshot.dump(r.home / snapshot.STORE, with_index=True),
     }
     for path in (r.home / "sessions" / "sessions.json", *r.home.glob("handoffs/**/*.*"), *r.data.glob("state/*.md")):
         if not path.name.endswith(".lock"):
             texts[path.relative_to(r.home)] = path.read_bytes().decode()
-    shutil.rmtree(SAVED, ignore_errors=True)
     for name, text in texts.items():
-        (SAVED / name).parent.mkdir(parents=True, exist_ok=True)
-        (SAVED / name).write_bytes(snapshot.mark(text, r.home, r.model.url).encode())
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(snapshot.mark(text, r.home, r.model.url).encode())
 
 
 def commands(first, second, undone, quiet, muted, **_):
     packet = f"@ROOT@/home/hermes/handoffs/{first}/handoff.json"
     return {
+        "list": "list --json",
+        "list-narrowed": "list --platform telegram --search catalogue --sort recent --limit 1 --json",
+        "list-table": "list",
         "weigh": f"weigh --session-id {second} --json",
         "weigh-latest": "weigh --json",
         "weigh-list": "weigh --list --json",
@@ -165,6 +182,9 @@ def commands(first, second, undone, quiet, muted, **_):
         "resume": f"resume {packet}",
         "resume-markdown": f"resume {packet} --markdown",
         "resume-missing": "resume @ROOT@/work/none.json",
+        "doctor": "doctor --repo @ROOT@/work --json",
+        "prepare": "prepare --repo @ROOT@/work --goal Catalogue --next Import --json",
+        "watch": "watch --repo @ROOT@/work --json",
         "check": "check --json",
         "forget": f"forget {first} --json",
         "forget-dry": f"forget {muted} --dry-run --json",
@@ -173,12 +193,12 @@ def commands(first, second, undone, quiet, muted, **_):
     }
 
 
-def record(r, sessions):
-    """What each command prints, each on a fresh copy of the saved home."""
+def record(r, number, sessions):
+    """What each command prints on a fresh copy of the saved home, what the chats still show, and the migrations."""
 
     def run(line):
         shutil.rmtree(r.home)
-        snapshot.unpack(r.home, r.model.url)
+        snapshot.unpack(number, r.home, r.model.url)
         (r.home / "plugins" / NAME).mkdir(parents=True)
         arguments = [snapshot.unmark(word, r.home, r.model.url) for word in line.split()]
         done = r.run(sys.executable, "-m", "hermes_context_notifier.cli", *arguments)
@@ -191,13 +211,27 @@ def record(r, sessions):
         "sessions": sessions,
         "flags": {verb: sorted(set(re.findall(r"(?<= )--?[a-z][a-z-]*", run(f"{verb} -h")["text"]))) for verb in VERBS},
         "commands": {name: run(line) for name, line in commands(**sessions).items()},
-        "migration": MIGRATIONS[0],
+        "shown": [
+            {"id": message.id, "chat": message.chat_id, "text": message.text, "buttons": message.buttons}
+            for message in r.messages()
+            if message.buttons or "Context: " in message.text
+        ],
+        "migrations": snapshot.statements(MIGRATIONS),
+        "migrated": {earlier: snapshot.migrated(earlier, MIGRATIONS) for earlier in range(1, number)},
     }
 
 
-if __name__ == "__main__":
+def main(number):
+    folder = snapshot.saved(number)
+    if folder.exists():
+        sys.exit(f"{folder} exists, and a released format is never written again")
     config = {"security": {"redact_secrets": False}, "compression": {"protect_last_n": 4}}
-    with PluginRig(settings=SETTINGS, config=config) as rig:
-        ids = write_home(rig)
-        save_home(rig)
-        (HERE / "released.json").write_text(json.dumps(record(rig, ids), indent=1, ensure_ascii=False) + "\n")
+    with PluginRig(settings=SETTINGS, config=config) as r:
+        sessions = write_home(r)
+        save_home(r, folder)
+        text = json.dumps(record(r, number, sessions), indent=1, ensure_ascii=False)
+        (folder.parent / "released.json").write_text(text + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

@@ -1,17 +1,20 @@
-"""The released command line on a home of format 1. Only what is public is looked at."""
+"""Each release's command line, on the home that it wrote. Only what is public is looked at."""
 
+import contextlib
 import json
 import re
+import sqlite3
 
 import pytest
-from format1 import snapshot
+from formats import snapshot
 
 from hermes_context_notifier.cli import main
 from rig.model import ModelServer
 from support import NAME
 
-RELEASED = json.loads((snapshot.HERE / "released.json").read_text(encoding="utf-8"))
-SESSIONS, COMMANDS = RELEASED["sessions"], RELEASED["commands"]
+RELEASED = {number: snapshot.released(number) for number in snapshot.FORMATS}
+ALSO_AFTER_A_WRITE = ("weigh", "weigh-list", "chains", "decisions-all", "decisions-group")
+each_format = pytest.mark.parametrize("number", snapshot.FORMATS)
 
 # These keep their keys and types, but not their values: clocks, new names, estimates and explanations.
 MAY_DIFFER = {
@@ -19,6 +22,7 @@ MAY_DIFFER = {
     "export": {"exported_at", "time_span", "file_tokens", "masked_secrets"},
     "continue": {"child", "tokens_after", "files", "masked"},
     "create": {"markdown", "json"},
+    **dict.fromkeys(("doctor", "prepare", "watch"), {"summary", "reasons"}),
 }
 
 
@@ -31,9 +35,9 @@ def model_url():
 
 
 @pytest.fixture
-def home(tmp_path, monkeypatch, model_url):
+def home(number, tmp_path, monkeypatch, model_url):
     path = tmp_path / "home" / "hermes"
-    snapshot.unpack(path, model_url)
+    snapshot.unpack(number, path, model_url)
     (path / "plugins" / NAME).mkdir(parents=True)
     monkeypatch.setenv("HERMES_HOME", str(path))
     monkeypatch.setenv("HOME", str(path.parent))
@@ -68,65 +72,91 @@ def assert_kept(released, now, may_differ=frozenset(), where="", exact=True):
         assert now == released, where
 
 
-@pytest.mark.parametrize("written_to", [False, True], ids=["as-found", "after-a-write"])
-@pytest.mark.parametrize("name", [name for name in COMMANDS if name != "check"])
-def test_a_command_gives_what_it_gave(run, name, written_to):
+def cases():
     """A command that only reads may be the first to open the home, so it cannot count on a migration."""
-    released = COMMANDS[name]
-    if written_to:  # no value that is compared depends on this chat's state
-        assert run(f"forget {SESSIONS['quiet']} --json")["sessions"] == [SESSIONS["quiet"]]
+    for number, released in RELEASED.items():
+        for name in released["commands"]:
+            if name != "check":
+                yield pytest.param(number, name, False, id=f"{number}-{name}")
+            if name in ALSO_AFTER_A_WRITE:
+                yield pytest.param(number, name, True, id=f"{number}-{name}-migrated")
+
+
+def store_version(home):
+    with contextlib.closing(sqlite3.connect(home / snapshot.STORE)) as connection:
+        return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+@pytest.mark.parametrize(("number", "name", "migrated"), list(cases()))
+def test_a_command_gives_what_it_gave(run, home, number, name, migrated):
+    released = RELEASED[number]["commands"][name]
+    if migrated:  # no value that is compared depends on this chat's state
+        run(f"forget {RELEASED[number]['sessions']['quiet']}")
+        assert store_version(home) >= len(RELEASED[max(RELEASED)]["migrations"])
     now = run(released["arguments"], released["status"])
-    if name.startswith("resume"):
+    if name.startswith("resume"):  # the text is the stored packet's
         assert now == released["text"]
     elif name == "weigh-explain":
         assert "HAND OFF SOON" in now and "100K/150K" in now
     elif name in ("weigh-latest", "weigh-list"):  # some of these sessions have no count, only an estimate
         estimated = {"tokens", "percent", "verdict"}
         assert_kept(released["json"], now, MAY_DIFFER["weigh"] | estimated)
+    elif name == "list-table":
+        assert re.search(r"Seed catalogue \(cont. 2\).* 51% 77K/150K", now)
+        assert re.search(r"Alice in Rig group.* 66% 100K/150K.* muted", now)
+        assert "7 live conversations" in now and "3 handoffs, 1 compaction" in now
     elif "json" in released:
         assert_kept(released["json"], now, MAY_DIFFER.get(name.partition("-")[0], ()))
 
 
-def test_check_finds_the_home_sound_and_every_setting_in_force(run):
-    released, now = COMMANDS["check"]["json"], run("check --json")
+@each_format
+def test_check_finds_the_home_sound_and_every_setting_in_force(run, number):
+    released, now = RELEASED[number]["commands"]["check"]["json"], run("check --json")
     assert_kept({key: released[key] for key in ("ok", "home", "settings")}, now)
     assert all(finding.keys() >= {"level", "text", "remedy"} for finding in now["findings"])
     assert any(finding["level"] == "warning" and "2 handoff" in finding["text"] for finding in now["findings"])
 
 
-@pytest.mark.parametrize("verb", RELEASED["flags"])
+@pytest.mark.parametrize("verb", sorted({verb for released in RELEASED.values() for verb in released["flags"]}))
 def test_every_flag_is_still_offered(verb, capsys):
     with pytest.raises(SystemExit):
         main([verb, "--help"])
-    assert set(RELEASED["flags"][verb]) <= set(re.findall(r"--?[a-z][a-z-]*", capsys.readouterr().out))
+    flags = {flag for released in RELEASED.values() for flag in released["flags"].get(verb, ())}
+    assert flags <= set(re.findall(r"--?[a-z][a-z-]*", capsys.readouterr().out))
 
 
-def test_reading_leaves_the_saved_files_as_they_are(home, run):
+@each_format
+def test_reading_leaves_the_saved_files_as_they_are(home, run, number):
     before = {path: path.read_bytes() for path in home.rglob("*.*") if path.suffix in (".md", ".json", ".txt", ".yaml")}
     for name in ("weigh-list", "chains", "decisions", "check", "forget-dry", "continue-dry"):
-        run(COMMANDS[name]["arguments"])
+        run(RELEASED[number]["commands"][name]["arguments"])
     assert len(before) > 20 and {path: path.read_bytes() for path in before} == before
 
 
-def test_a_new_handoff_extends_the_old_chain(run):
-    child = run(f"continue {SESSIONS['second']} --force --json")["child"]
+@each_format
+def test_a_new_handoff_extends_the_old_chain(run, number):
+    sessions, commands = RELEASED[number]["sessions"], RELEASED[number]["commands"]
+    child = run(f"continue {sessions['second']} --force --json")["child"]
     *old, new = run("chains --json")
-    assert_kept(COMMANDS["chains"]["json"], old)
-    assert (new["parent"], new["child"], new["verified"]) == (SESSIONS["second"], child, True)
-    assert_kept(COMMANDS["decisions"]["json"], run(f"decisions --session-id {child} --json"))
-    carry = run(f"resume @ROOT@/home/hermes/handoffs/{SESSIONS['second']}/handoff.json")
+    assert_kept(commands["chains"]["json"], old)
+    assert (new["parent"], new["child"], new["verified"]) == (sessions["second"], child, True)
+    assert_kept(commands["decisions"]["json"], run(f"decisions --session-id {child} --json"))
+    carry = run(f"resume @ROOT@/home/hermes/handoffs/{sessions['second']}/handoff.json")
     for said in ("The codeword is heliotrope.", "Größe und 种子", "the trellis", "The importer is open."):
         assert said in carry
     assert "wheelbarrows" not in carry and "old supplier" not in carry and snapshot.MISSED_SECRET not in carry
 
 
-def test_forgetting_leaves_none_of_a_conversations_words(home, run):
+@each_format
+def test_forgetting_leaves_none_of_a_conversations_words(home, run, number):
+    sessions, commands = RELEASED[number]["sessions"], RELEASED[number]["commands"]
+
     def holding(word):
         ours = [*home.glob("plugin-data/**/*"), *home.glob("handoffs/*/*")]
         return [path.name for path in ours if path.is_file() and word.encode() in path.read_bytes()]
 
-    assert holding("heliotrope") and holding(snapshot.MISSED_SECRET)
-    run(f"forget {SESSIONS['first']}")
-    assert run(f"decisions --session-id {SESSIONS['second']} --all --json") == []
-    assert_kept(COMMANDS["decisions-group"]["json"], run(COMMANDS["decisions-group"]["arguments"]))
+    assert holding("heliotrope") and bool(holding(snapshot.MISSED_SECRET)) == (number == 1)
+    run(f"forget {sessions['first']}")
+    assert run(f"decisions --session-id {sessions['second']} --all --json") == []
+    assert_kept(commands["decisions-group"]["json"], run(commands["decisions-group"]["arguments"]))
     assert holding("heliotrope") == holding("trellis") == holding(snapshot.MISSED_SECRET) == []
