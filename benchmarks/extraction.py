@@ -23,9 +23,9 @@ def run_case(case, ask, folder):
     """The case's decisions in force and its summary, and the model's answers."""
     from hermes_state import SessionDB
 
-    from hermes_context_notifier import history, ledger
-    from hermes_context_notifier.home import Home
-    from hermes_context_notifier.ledger import extraction, progress
+    from hermes_context_notifier.memory import decisions, extraction, progress, summaries
+    from hermes_context_notifier.state import history
+    from hermes_context_notifier.state.home import Home
 
     answers = []
 
@@ -45,11 +45,11 @@ def run_case(case, ask, folder):
     database.close()
     with home.database() as reader:
         chain = history.chain_of(home.store, reader, "s")
-    return ledger.current(home.store, chain), ledger.summary(home.store, chain).text, answers
+    return decisions.current(home.store, chain), summaries.summary(home.store, chain).text, answers
 
 
 def score(case, decisions):
-    from hermes_context_notifier.ledger.sentences import comparable, split
+    from hermes_context_notifier.memory.sentences import comparable, split
 
     def holds(text, has, without=()):
         return all(part in text for part in has) and not any(part in text for part in without)
@@ -68,7 +68,7 @@ def asking(base_url, model):
     from openai import OpenAI
 
     from hermes_context_notifier.host.model import Answer, response_format
-    from hermes_context_notifier.ledger.findings import SCHEMA
+    from hermes_context_notifier.memory.findings import SCHEMA
 
     client = OpenAI(base_url=base_url, api_key=os.environ.get("OPENAI_API_KEY", "none"), timeout=3600)
 

@@ -11,7 +11,7 @@ import tokenize
 from collections import Counter
 from pathlib import Path
 
-from hermes_context_notifier.masking import REDACTED, mask
+from hermes_context_notifier.state.masking import REDACTED, mask
 
 from . import masking_forms
 

@@ -15,10 +15,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from hermes_context_notifier.base.quoting import quote
+from hermes_context_notifier.base.text import Message
 from hermes_context_notifier.carry.record import build_carry
-from hermes_context_notifier.recall.search import search
-from hermes_context_notifier.text.quoting import quote
-from hermes_context_notifier.text.transcript import Message
+from hermes_context_notifier.memory.search import search
 
 from . import recall_data
 from .recall_data import SESSION, Chat, Question

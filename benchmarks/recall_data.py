@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from hermes_context_notifier.masking import mask
-from hermes_context_notifier.text.transcript import Message, Role
+from hermes_context_notifier.base.text import Message, Role
+from hermes_context_notifier.state.masking import mask
 
 SESSION = "chat"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from hermes_context_notifier.text.transcript import Message
+from hermes_context_notifier.base.text import Message
 
 WINDOW = 200_000
 

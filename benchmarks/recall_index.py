@@ -5,10 +5,9 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from hermes_context_notifier.recall.documents import documents_of
-from hermes_context_notifier.recall.passages import add_documents
-from hermes_context_notifier.store.migrations import MIGRATIONS
-from hermes_context_notifier.text.transcript import Message
+from hermes_context_notifier.base.text import Message
+from hermes_context_notifier.memory.index import add_documents, documents_of
+from hermes_context_notifier.state.migrations import MIGRATIONS
 
 
 def indexed(path: Path | str, batches: Iterable[Sequence[Message]]) -> sqlite3.Connection:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from hermes_context_notifier.recall.search import search
-from hermes_context_notifier.text.transcript import Message
+from hermes_context_notifier.base.text import Message
+from hermes_context_notifier.memory.search import search
 
 from .recall_index import add_messages, indexed
 

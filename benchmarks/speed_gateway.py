@@ -7,10 +7,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-from hermes_context_notifier.history import conversations, sessions
 from hermes_context_notifier.host.limits import Limits
-from hermes_context_notifier.store import Store
-from hermes_context_notifier.usage import readings
+from hermes_context_notifier.state import conversations, sessions, usage
+from hermes_context_notifier.state.store import Store
 from support import CHECKOUT, PluginRig
 
 from . import chats
@@ -42,7 +41,7 @@ def _store_conversations(r, numbers):
         for number in numbers:
             conversations.touch(store, f"stored:{number}", platform="telegram", session_id=f"stored_{number}")
             sessions.touch(store, f"stored_{number}", f"stored:{number}")
-            readings.record(store, readings.Reading(f"stored_{number}", 80_000, Limits(200_000, 150_000, True)), "", 0)
+            usage.record(store, usage.Reading(f"stored_{number}", 80_000, Limits(200_000, 150_000, True)), "", 0)
             (r.data / "state" / f"DIALOGUE-HANDOFF.telegram.stored-{number}.md").touch()
     store.close()
 

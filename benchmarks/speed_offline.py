@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from hermes_context_notifier.home import Home
-from hermes_context_notifier.recall import run_tool
+from hermes_context_notifier.memory.search import run_tool
+from hermes_context_notifier.state.home import Home
 from support import CHECKOUT, NAME, PluginRig
 
 from . import chats
@@ -48,7 +48,7 @@ class Timed(PluginManager):
 Timed().discover_and_load()
 import run_agent
 began = time.perf_counter()
-import hermes_plugins.hermes_context_notifier.hermes_context_notifier.hooks
+import hermes_plugins.hermes_context_notifier.hermes_context_notifier.chat.hooks
 print(time.perf_counter() - began)
 """
 

@@ -17,9 +17,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from hermes_context_notifier import history
 from hermes_context_notifier.handoff import plan
-from hermes_context_notifier.home import Home
+from hermes_context_notifier.state import history
+from hermes_context_notifier.state.home import Home
 
 from . import recall_data, work_measure
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
+from hermes_context_notifier.base.text import Message
 from hermes_context_notifier.carry.record import build_carry
-from hermes_context_notifier.text.transcript import Message
 
 BUDGET = 22_500
 NAMES = ["Ana", "Bo", "Okonkwo", "Smith", "Garcia", "Chen", "Müller", "Ivanov"]

@@ -9,4 +9,4 @@ _PLUGIN_FOLDER = Path(__file__).parent.parent
 __path__ = [str(_PLUGIN_FOLDER)]  # makes a clone's package importable under this module's name
 
 _package = f"{__name__}.{_PACKAGE}" if (_PLUGIN_FOLDER / _PACKAGE).is_dir() else _PACKAGE
-router = importlib.import_module(f"{_package}.dashboard.routes").router
+router = importlib.import_module(f"{_package}.admin.dashboard").router

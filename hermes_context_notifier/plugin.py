@@ -18,7 +18,7 @@ from .host import (
 )
 
 if TYPE_CHECKING:
-    from .hooks import Hooks
+    from .chat.hooks import Hooks
 
 HOOKS = (
     "pre_gateway_dispatch",
@@ -53,7 +53,7 @@ class _Plugin:
         self._loading = threading.Lock()
 
     def _load(self) -> "Hooks":
-        from .hooks import Hooks
+        from .chat.hooks import Hooks
 
         with self._loading:
             self._hooks = self._hooks or Hooks(self._loaded_for, self._ctx)
@@ -68,7 +68,7 @@ class _Plugin:
             try:
                 return getattr(self._hooks or self._load(), method)(*args, **kwargs)
             except Exception as error:
-                from .logs import report
+                from .state.logs import report
 
                 report(method, error)
                 return otherwise
@@ -121,6 +121,6 @@ def _add_arguments(parser: Any) -> None:
 
 
 def _run(args: Any) -> None:
-    from .cli import main
+    from .admin.cli import main
 
     raise SystemExit(main(args.carry_arguments, prog="hermes carry"))  # Hermes ignores a handler's return value

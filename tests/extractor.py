@@ -3,9 +3,9 @@
 import json
 import re
 
-from hermes_context_notifier import history, ledger
 from hermes_context_notifier.host.model import Answer
-from hermes_context_notifier.ledger import extraction
+from hermes_context_notifier.memory import decisions, extraction
+from hermes_context_notifier.state import history
 from rig import Reply
 
 
@@ -52,4 +52,4 @@ def extract(home, reply=minutes, sent=None, session="s"):
         return Answer(reply(material) if callable(reply) else reply, 100, 10)
 
     extraction.extract(home, session, ask)
-    return ledger.current(home.store, chain(home, session))
+    return decisions.current(home.store, chain(home, session))

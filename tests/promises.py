@@ -22,27 +22,23 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from extractor import minutes
-from hermes_context_notifier import recall
-from hermes_context_notifier.commands import forgetting, table
-from hermes_context_notifier.commands.command import Caller, Command
-from hermes_context_notifier.commands.preview import preview_of
-from hermes_context_notifier.core.errors import Refusal
+from hermes_context_notifier.base.errors import Refusal
+from hermes_context_notifier.base.messages import Catalogue
+from hermes_context_notifier.chat import commands, removal, turn
+from hermes_context_notifier.chat.commands import Caller, Command
+from hermes_context_notifier.chat.presenters import present
+from hermes_context_notifier.chat.status import preview_of
+from hermes_context_notifier.chat.turn import MidTurnReminder, Prompter, Turn, finish
 from hermes_context_notifier.handoff import engine, journal
 from hermes_context_notifier.handoff.export import TRANSCRIPT, Export
 from hermes_context_notifier.handoff.plan import Request
-from hermes_context_notifier.home import Home
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.host.model import Answer
 from hermes_context_notifier.host.requests import AgentMessages, ModelRequest
 from hermes_context_notifier.host.sessions import SessionWriter
 from hermes_context_notifier.host.work_state import LiveWork
-from hermes_context_notifier.ledger import extraction
-from hermes_context_notifier.messages import Catalogue
-from hermes_context_notifier.presenters.results import present
-from hermes_context_notifier.prompt.mid_turn import MidTurnReminder
-from hermes_context_notifier.prompt.turn_start import Prompter
-from hermes_context_notifier.turns import after
-from hermes_context_notifier.turns.turn import Turn
+from hermes_context_notifier.memory import extraction, search
+from hermes_context_notifier.state.home import Home
 
 SETTINGS = {"continuity_min_characters": 1, "continuity_after_new": True}
 CONFIG = {"model": {"default": "m", "context_length": 200_000}}
@@ -130,7 +126,7 @@ class Promises(RuleBasedStateMachine):
         # Two seconds pass between steps, as between a person's messages.
         self.skipped, real = 0, time.time
         self.clock = mock.patch("time.time", lambda: real() + self.skipped - 3600)
-        self.dates = mock.patch.object(after, "datetime", mock.Mock(now=lambda: datetime.fromtimestamp(time.time())))
+        self.dates = mock.patch.object(turn, "datetime", mock.Mock(now=lambda: datetime.fromtimestamp(time.time())))
         self.clock.start(), self.dates.start()
         self.secrets, self.texts = set(), {}
         self.restart()
@@ -180,7 +176,7 @@ class Promises(RuleBasedStateMachine):
         turn.reply = f"Noted as {reply}."
         self.db.append_message(session.id, "assistant", turn.reply)
         turn.used, turn.limits = 30_000, Limits(200_000, 150_000, True)
-        after.finish(turn, stays_running=False)
+        finish(turn, stays_running=False)
         session.turns.append([*markers, reply])
         self.texts[session.turns[-1][0]] = text
 
@@ -289,7 +285,7 @@ class Promises(RuleBasedStateMachine):
         old, chat.session = chat.session, chat.open()
         self.db.end_session(old.id, "session_reset")
         self.prompter.begun_with_new[chat.current()] = True
-        after.note_new(self.home, chat.current(), old.id)
+        turn.note_new(self.home, chat.current(), old.id)
 
     @rule(number=CHATS)
     def prune(self, number):
@@ -318,7 +314,7 @@ class Promises(RuleBasedStateMachine):
     def forget(self, number):
         chat = self.pick(number)
         try:
-            forgetting.conversation(self.home, chat.key).apply()
+            removal.conversation(self.home, chat.key).apply()
         except Refusal:
             return
         self.home.store.close()
@@ -345,7 +341,7 @@ class Promises(RuleBasedStateMachine):
 
     def command(self, chat, verb):
         caller = Caller(self.home, chat.key, "telegram", "direct", chat.current(), "", None)
-        result = table.run(caller, Command(verb))
+        result = commands.run(caller, Command(verb))
         return (result.folder / TRANSCRIPT).read_text() if isinstance(result, Export) else present(Catalogue(), result)
 
     @invariant()
@@ -367,6 +363,6 @@ class Promises(RuleBasedStateMachine):
             )
             others = [marker for other in self.chats if other is not chat for marker in other.own]
             for marker in (*live, *chat.taken_back, *others[-3:]):
-                found = recall.run_tool(self.home, session.id, {"query": marker})
+                found = search.run_tool(self.home, session.id, {"query": marker})
                 self.check(chat, "what recall found", found)
                 assert marker not in live or marker in found, f"recall does not find {marker}"

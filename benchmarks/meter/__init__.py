@@ -62,7 +62,7 @@ def dispatch(event, **_):
 
 
 def register(ctx):
-    runtime = importlib.import_module(f"{PLUGIN}.hooks").Hooks
+    runtime = importlib.import_module(f"{PLUGIN}.chat.hooks").Hooks
     for name in importlib.import_module(f"{PLUGIN}.plugin").HOOKS:
         setattr(runtime, name, timed(name, getattr(runtime, name)))
     ctx.register_hook("pre_gateway_dispatch", dispatch)

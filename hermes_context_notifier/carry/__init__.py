@@ -1,1 +1,1 @@
-"""The record that a continuation starts with."""
+"""What a prompt is given after a handoff or a compaction."""

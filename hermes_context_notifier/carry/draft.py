@@ -4,12 +4,11 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ..history.steps import Step, StepReader
+from ..base.text import Message
 from ..host.work_state import LiveWork
-from ..logs import reported
-from ..text.transcript import Message
-from .entries import EntryPool
-from .selection import Selection
+from ..state.logs import reported
+from .conversation import EntryPool, Selection
+from .steps import Step, StepReader
 from .work import WorkState, WorkTracker
 
 _HELD_PER_TOKEN, _LEAST_HELD = 40, 400_000  # characters of the latest steps that are kept, to choose lines from

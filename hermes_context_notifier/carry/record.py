@@ -1,21 +1,123 @@
-"""The record that a continuation is seeded with."""
+"""The sections that others wrote: the decisions, the operator's brief and the summaries.
 
+Reads messages back out of an earlier carry, for when Hermes has deleted the sessions that they came from.
+
+The record that a continuation is seeded with.
+"""
+
+import contextlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
-from ..history import SEED_OPENING as OPENING
+from ..base import quoting
+from ..base.text import Message
+from ..host import clock
+from ..host.content import summary_body
 from ..host.work_state import LiveWork
-from ..logs import reported
-from ..text import quoting
-from ..text.transcript import Message
-from . import excerpts, notes, steps, work_section
+from ..state.history import SEED_OPENING
+from ..state.logs import reported
+from . import excerpts, work_section
+from .conversation import Selection
 from .draft import Draft, Notes, read_chain
-from .recovery import with_lost_messages
-from .selection import Selection
 from .work import WorkState
 
-__all__ = ["ACKNOWLEDGEMENT", "OPENING", "SECTIONS", "Carry", "Section", "build_carry", "read_counts"]
+_LEFT_OUT = "({} earlier decisions are in force too. recall_history finds them.)"
+
+
+def _decisions(draft: Draft, room: int) -> list[str]:
+    """The decisions that fit, the later ones for choice."""
+    lines = [quoting.one_line(line).strip() for line in draft.notes.decisions if line.strip()]
+    lines = [line if line[0].isalnum() else f"- {line}" for line in lines]
+    kept, rest = [], []
+    if sum(map(quoting.cost, lines)) > room > 3 * quoting.cost(_LEFT_OUT):
+        rest, room = [_LEFT_OUT], room - quoting.cost(_LEFT_OUT.format(len(lines)))
+    for line in reversed(lines):
+        if (cost := quoting.cost(line)) <= room:
+            kept.append(line)
+            room -= cost
+    draft.counts["decisions"] = len(kept)
+    return [line.format(len(lines) - len(kept)) for line in rest] + kept[::-1]
+
+
+def _brief(draft: Draft, room: int) -> list[str]:
+    """What the operator wrote for the continuation."""
+    return _quoted([], draft.notes.brief, room)
+
+
+def running_summary(draft: Draft, room: int) -> list[str]:
+    """The summary that came with the last extraction of decisions."""
+    return _quoted([_caution(0, draft.notes.summary_time)], draft.notes.summary, room)
+
+
+def compaction_summary(draft: Draft, room: int) -> list[str]:
+    """The summary that Hermes made when it last compacted."""
+    if not (summary := draft.compaction):
+        return []
+    return _quoted([_caution(summary.id, summary.timestamp)], summary_body(summary.text), room)
+
+
+def _caution(message_id: int, timestamp: float) -> str:
+    when = (
+        ", ".join(filter(None, (f"#{message_id}" if message_id else "", clock.shown(timestamp))))
+        or "some earlier point"
+    )
+    return f"A model's opinion as of {when}. It may be wrong or out of date, and any later message outranks it."
+
+
+def _quoted(lead: list[str], text: str, room: int) -> list[str]:
+    short = quoting.excerpt(text.strip(), room - sum(map(quoting.cost, lead)))
+    return [*lead, quoting.quote(short)] if short else []
+
+
+_DAY_OR_ENTRY = re.compile(
+    r"^### (?P<day>[12]\d{3}-[01]\d-[0-3]\d)$"
+    r"|^\[#(?P<id>\d{1,18}) (?P<role>user|assistant) ?(?P<speaker>[^\],\n]*)(?P<remarks>[^\n]*)\]"
+    r"(?:\n\((?:in the thread of|came with)\) [^\n]*)?"
+    r"(?:\n\(in reply to\) > (?P<quoted>[^\n]*))*(?P<text>(?:\n> [^\n]*)+)",
+    re.MULTILINE,
+)
+_NOTES = re.compile(
+    r"^## (?:Summary|Where the work|Files touched|The operator).*\n(?:(?!## |</handoff_record>).*\n)*", re.MULTILINE
+)
+
+
+def with_lost_messages(messages: Iterable[Message]) -> Iterator[Message]:
+    """`messages`, and before each session's carry those of its messages that the chain no longer has.
+
+    What that carry said of the work, with its brief and summaries, comes after them as one summary.
+    """
+    last: Message | None = None
+    for message in messages:
+        opens_session = last is None or last.session_id != message.session_id
+        if opens_session and message.is_seed:
+            lost = [found for found in _quoted_in(message.text) if last is None or found.id > last.id]
+            yield from lost
+            if lost and (notes := "".join(_NOTES.findall(message.text))):
+                yield Message(message.id, "", "summary", re.sub(r"(?m)^> ?", "", notes), message.timestamp)
+        yield (last := message)
+
+
+def _quoted_in(carry: str) -> Iterator[Message]:
+    timestamp = 0.0
+    for found in _DAY_OR_ENTRY.finditer(carry.partition("\n</handoff_record>")[0]):
+        if found["day"]:
+            with contextlib.suppress(ValueError):
+                timestamp = datetime.fromisoformat(f"{found['day']}T12:00").replace(tzinfo=clock.zone()).timestamp()
+            continue
+        yield Message(
+            int(found["id"]),
+            "",
+            "user" if found["role"] == "user" else "assistant",
+            found["text"].replace("\n> ", "\n")[1:],
+            timestamp,
+            speaker=found["speaker"],
+            context=found["quoted"] or "",
+            quoted=found["quoted"] or "",
+            overheard="overheard" in found["remarks"],
+        )
+
 
 ACKNOWLEDGEMENT = "✓"
 
@@ -92,10 +194,10 @@ def _selecting(take: Callable[[Selection], None]) -> Callable[[Draft, int], list
 
 # In the order in which they get their room. A later line for the same part gives it what the others left.
 SECTIONS = (
-    Section(_DECISIONS, notes.decisions, share=0.45),
-    Section(_BRIEF, notes.brief, share=0.4),
+    Section(_DECISIONS, _decisions, share=0.45),
+    Section(_BRIEF, _brief, share=0.4),
     Section(_WORK, work_section.write, share=0.3),
-    Section(_SUMMARY, notes.running_summary, share=0.25),
+    Section(_SUMMARY, running_summary, share=0.25),
     Section(_CONVERSATION, _selecting(Selection.take_everything), spare=0.7),
     Section(_CONVERSATION, _selecting(Selection.take_last_exchanges)),
     Section(_CONVERSATION, _selecting(Selection.take_user_messages)),
@@ -103,11 +205,11 @@ SECTIONS = (
     Section(_CONVERSATION, _selecting(Selection.take_typed_messages)),
     Section(_CONVERSATION, _selecting(Selection.take_what_was_answered), share=0.6, spare=0.8),
     Section(_CONVERSATION, _selecting(Selection.lengthen_clipped), spare=0.8),
-    Section(_COMPACTION, notes.compaction_summary, share=0.7, spare=0.6),
-    Section(_CONVERSATION, steps.take_last_steps, share=0.22),
+    Section(_COMPACTION, compaction_summary, share=0.7, spare=0.6),
+    Section(_CONVERSATION, work_section.take_last_steps, share=0.22),
     Section(_CONVERSATION, _selecting(Selection.take_assistant_messages), spare=0.85),
     Section(_EXCERPTS, excerpts.write),
-    Section(_DECISIONS, notes.decisions),
+    Section(_DECISIONS, _decisions),
     Section(_CONVERSATION, _selecting(Selection.take_pastes)),
     Section(_CONVERSATION, _selecting(Selection.take_assistant_messages)),
 )
@@ -134,7 +236,7 @@ def build_carry(
     given = Notes(decisions, summary, summary_time, brief, task, live or LiveWork(), folder, is_local)
     draft = read_chain(with_lost_messages(messages), budget, given)
     preface = _preface(budget, with_tools=bool(draft.steps) or draft.work != WorkState())
-    left = budget - sum(map(quoting.cost, [OPENING, *preface, _CLOSING]))
+    left = budget - sum(map(quoting.cost, [SEED_OPENING, *preface, _CLOSING]))
     if left < 0:
         return _counted("", draft)
     left -= quoting.cost(_CONVERSATION)
@@ -145,7 +247,7 @@ def build_carry(
     draft.sections[_CONVERSATION] = list(draft.selection.lines())
     headings = dict.fromkeys([*_HEADINGS, *draft.sections])
     body = [line for heading in headings for line in _headed(heading, draft.sections.get(heading, []))]
-    return _counted("\n".join([OPENING, *preface, *body, _CLOSING]), draft)
+    return _counted("\n".join([SEED_OPENING, *preface, *body, _CLOSING]), draft)
 
 
 def _write(section: Section, draft: Draft, room: int) -> int:
@@ -176,7 +278,7 @@ def _preface(budget: int, *, with_tools: bool) -> list[str]:
     if budget >= _ROOM_FOR_PREFACE:
         return [_PREFACE, *[_TOOL_TEXT] * with_tools, _RECALL]
     lines = [_SHORT_PREFACE, *[_SHORT_TOOL_TEXT] * with_tools, _SHORT_RECALL]
-    while lines and sum(map(quoting.cost, [OPENING, *lines, _CLOSING])) > budget:
+    while lines and sum(map(quoting.cost, [SEED_OPENING, *lines, _CLOSING])) > budget:
         lines.pop()
     return lines
 

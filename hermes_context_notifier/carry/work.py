@@ -1,5 +1,9 @@
-"""Follows a chain's steps, and keeps where the work stands at its end."""
+"""Follows a chain's steps, and keeps where the work stands at its end.
 
+Reads which branch a folder's repository is on from git's files. Running git could run the repository's hooks.
+"""
+
+import contextlib
 import dataclasses
 import os
 import posixpath
@@ -10,16 +14,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from ..history import steps
-from ..history.steps import Step, Todo
-from ..history.tool_results import clean
+from ..base.errors import Refusal
+from ..base.files import read_text
+from ..base.text import clip
 from ..host.work_state import LiveWork
-from ..text import shell_actions, shell_checks
-from ..text.shell_checks import Check
-from ..text.shell_words import SPACE, programs, runs
-from ..text.touched_files import simple_commands
-from ..text.transcript import clip
-from .git_head import read_head
+from . import shell, steps
+from .shell import SPACE, Check, programs, runs, simple_commands
+from .steps import Step, Todo, clean
 
 RECENT_COMMANDS = 10
 _MOST_FILES = 1000
@@ -182,16 +183,16 @@ class WorkTracker:
             folder = step.folder
         brief = dataclasses.replace(brief, workdir=folder)
         checks, folder = _checks(step.subject if is_shell else "", folder)
-        if step.failed or (checks and shell_checks.reports_failure(step.output)):
+        if step.failed or (checks and shell.reports_failure(step.output)):
             brief = dataclasses.replace(brief, failed=True, output=error_lines(step.output))
         self._commands += 1
         _put(state.commands, brief.subject, brief, RECENT_COMMANDS)
         if step.running:
             _put(state.processes, step.handle, brief, 20)
             return
-        acts = bool(shell_actions.actions(step.subject)) if is_shell else shell_actions.code_acts(step.subject)
+        acts = bool(shell.actions(step.subject)) if is_shell else shell.code_acts(step.subject)
         key = f"{folder} {_FIRST_CD.sub('', brief.subject)}"
-        if checks and step.answered and not shell_checks.did_not_start(step.output):
+        if checks and step.answered and not shell.did_not_start(step.output):
             state.faults.pop(key, None)
             state.checks.pop(checks, None)
             state.checks[checks] = brief
@@ -211,15 +212,11 @@ class WorkTracker:
             ending = clip(step.output.strip().rpartition("\n")[2], 200)  # such as a pull request's address
             _put(state.actions, key, dataclasses.replace(brief, output=ending), 200)
             state.half_done.pop(key, None)
-            done = set(shell_actions.actions(brief.subject))
+            done = set(shell.actions(brief.subject))
             for other, fault in state.faults.items():  # it may have been a second try, in other words
-                if fault.kind == "command" and done.intersection(shell_actions.actions(fault.subject)):
+                if fault.kind == "command" and done.intersection(shell.actions(fault.subject)):
                     self._ages.setdefault(other, self._commands)
-        elif (
-            step.tool == "execute_code"
-            or step.exit_code == _TIMED_OUT
-            or shell_actions.acts_before_its_end(step.subject)
-        ):
+        elif step.tool == "execute_code" or step.exit_code == _TIMED_OUT or shell.acts_before_its_end(step.subject):
             _put(state.half_done, key, dataclasses.replace(brief, output=""), 8)
 
     def _drop_settled(self) -> None:
@@ -301,7 +298,7 @@ def _checks(command: str, folder: str) -> tuple[_Checks, str]:
         program, _, target = line.partition(" ")
         if program in ("cd", "pushd"):
             folder = _after_cd(folder, target.replace(SPACE, " ") or "~")
-        found.append(shell_checks.check_in(line, folder, place))
+        found.append(shell.check_in(line, folder, place))
     return frozenset(filter(None, found)), folder
 
 
@@ -360,3 +357,31 @@ def _put(items: dict[_Key, _Value], key: _Key, value: _Value, most: int) -> None
     items[key] = value
     if len(items) > most:
         del items[next(iter(items))]
+
+
+_MOST_BYTES = 2**22
+
+
+def read_head(folder: Path) -> tuple[str, str] | None:
+    """The branch and the short commit id, each empty if there is none. None outside a readable repository."""
+    with contextlib.suppress(Refusal, OSError, ValueError):
+        git = next((parent / ".git" for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+        if git is None:
+            return None
+        if git.is_file():  # a linked work tree, or a submodule
+            git = git.parent / _text(git).removeprefix("gitdir: ")
+        head = _text(git / "HEAD")
+        if not (ref := re.fullmatch(r"ref: (refs/heads/(?!\.)(\S+))", head)):
+            return ("", _short(head)) if _short(head) else None
+        git /= _text(git / "commondir")
+        packed = re.search(rf"(?m)^(\w+) {re.escape(ref[1])}$", _text(git / "packed-refs"))
+        return ref[2], _short(_text(git / ref[1]) or (packed[1] if packed else ""))
+    return None
+
+
+def _text(path: Path) -> str:
+    return read_text(path, _MOST_BYTES).strip() if path.is_file() else ""
+
+
+def _short(commit: str) -> str:
+    return commit[:7] if re.fullmatch("[0-9a-f]{40,64}", commit) else ""

@@ -1,1 +1,1 @@
-"""Moving a conversation to a fresh session: the engine, its export and its carry."""
+"""Moving a conversation to a fresh session."""

@@ -14,10 +14,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import Refusal, cause
-from ..core.files import MAX_BYTES, locked, read_json, write_text
-from ..masking import mask
-from ..text.printable import printable
+from ..base.errors import Refusal, cause
+from ..base.files import MAX_BYTES, locked, read_json, write_text
+from ..base.text import printable
+from ..state.masking import mask
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}

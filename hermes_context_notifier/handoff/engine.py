@@ -6,32 +6,43 @@ on the child, and the records are completed, or not, and the child is removed.
 
 A goal, a loop and a heartbeat are copied before the switch, and ended afterwards in whichever
 session the conversation is not on. So no failure can lose one.
+
+Makes the continuation while the conversation is still on the parent: export, plan, open, seed and verify.
+
+Runs a turn of a continuation outside any chat.
 """
 
 import contextlib
 import dataclasses
+import hashlib
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Protocol
+from typing import Any, Protocol
 
-from .. import activity, history
-from ..core.errors import Refusal, cause
-from ..core.files import Busy, locked
-from ..home import Home
-from ..host import work_state
-from ..host.sessions import SessionWriter
+from ..base.errors import Refusal, cause
+from ..base.files import Busy, locked, read_json, write_json
+from ..base.messages import Phrase
+from ..base.text import clip
+from ..carry import record, reminder
+from ..host import messages, work_state
+from ..host.config import uses_codex_runtime
+from ..host.sessions import RunSettings, SessionWriter, TurnFailed, run_turn
 from ..host.work_state import LiveWork
-from ..logs import report, reported
-from ..messages import Phrase
-from ..notices.state import allow_auto
-from ..usage.weight import weigh
-from . import chains, effort, journal, todos
-from .child import Child, discard_child, make_child
-from .export import Export, export
+from ..memory import indexing, ledger_rewrites
+from ..memory.forgetting import forget_sessions
+from ..packets.packet import session_packet
+from ..state import activity, conversations, history, sessions, usage
+from ..state.home import Home
+from ..state.logs import report, reported
+from ..state.masking import mask
+from ..state.sessions import allow_auto
+from ..state.usage import weigh
+from . import chains, journal, live_work
+from .export import INDEX, PACKET, Export, check_report, export, reading_request, require_room
 from .journal import JournalEntry
-from .plan import Request, measure
+from .plan import Plan, Request, make_plan, measure
 
 log = logging.getLogger(__name__)
 
@@ -65,6 +76,25 @@ class Detached:
 
     def switch(self, session_id: str) -> None:
         self._current = session_id
+
+
+_INHERITED = (
+    *("model", "provider", "base_url", "api_mode", "gateway_runtime"),
+    *("max_iterations", "max_tokens", "reasoning_config", "service_tier"),
+)
+
+
+@dataclass(frozen=True)
+class Child:
+    """A continuation that is seeded and verified."""
+
+    id: str
+    plan: Plan
+    export: Export
+    size: int  # estimated
+    read_in_full: bool
+    run_settings: RunSettings
+    open_todos: int
 
 
 @dataclass(frozen=True)
@@ -130,7 +160,7 @@ def hand_off_here(
 ) -> Handoff:
     """Like `hand_off`, for a terminal or the command line, where the user is told on the spot."""
     parent = switcher.current() or ""
-    entry = journal.begin(home.store, history.conversations.terminal_key(parent), parent)
+    entry = journal.begin(home.store, conversations.terminal_key(parent), parent)
     try:
         return hand_off(home, switcher, entry, request, progress)
     finally:
@@ -164,7 +194,7 @@ def undo(home: Home, switcher: SessionSwitcher) -> Undone:
         parent = database.session(database.newest_in_lineage(handed_off))
         if parent is None:
             raise Refusal.of("parent_deleted")
-        listed = _live_work(switcher).todos or todos.last_known(home.store, database, chain.parts[-1])
+        listed = _live_work(switcher).todos or live_work.last_known_todos(home.store, database, chain.parts[-1])
     allow_auto(home.store, parent.id, False)  # or the next reply would hand it off again
     moved = _copy_standing(current, parent.id, work_state.STANDING)
     try:
@@ -175,10 +205,10 @@ def undo(home: Home, switcher: SessionSwitcher) -> Undone:
     work_state.clear_standing(current, moved)
     with reported("Recording the undo"), home.database() as database:
         if listed is not None:
-            todos.hand_to(home.store, database, parent.id, listed)
-        activity.record(home.store, history.sessions.get(home.store, child).conversation, parent.id, "undo")
+            live_work.hand_todos(home.store, database, parent.id, listed)
+        activity.record(home.store, sessions.get(home.store, child).conversation, parent.id, "undo")
         chains.record_link(home.chains_file, chains.Link(handed_off, child, undone=True))
-    return Undone(parent.title, moved, todos.count_open(listed))
+    return Undone(parent.title, moved, live_work.count_open(listed))
 
 
 def export_session(
@@ -195,7 +225,7 @@ def export_session(
             weight = weigh(home, database, session_id)
             if not home.store.read_only:
                 with reported("Noting the export for `forget`"):
-                    history.sessions.touch(home.store, session_id, weight.session.key)
+                    sessions.touch(home.store, session_id, weight.session.key)
             return export(home.export_folder(session_id), weight, history.read(database, parts), progress=progress)
 
 
@@ -266,8 +296,8 @@ def _record(home: Home, entry: JournalEntry) -> Phrase | None:
     """Returns a warning, if chains.json could not take the link."""
     details, warning = entry.details, None
     if entry.has_listener:
-        history.conversations.touch(home.store, entry.conversation, session_id=entry.child)
-        effort.keep(home.store, entry.conversation, details.get("effort"))
+        conversations.touch(home.store, entry.conversation, session_id=entry.child)
+        live_work.keep_effort(home.store, entry.conversation, details.get("effort"))
     link = chains.Link(
         entry.parent, entry.child, details.get("weight"), True, details.get("title", ""), datetime.now(UTC)
     )
@@ -281,3 +311,126 @@ def _record(home: Home, entry: JournalEntry) -> Phrase | None:
     entry.reached("recorded")
     entry.settled = True
     return warning
+
+
+# Of the parent's `model_config`. All else there is the session's own: its approvals, or a thread at the provider.
+
+
+def make_child(
+    home: Home, writer: SessionWriter, entry: JournalEntry, request: Request, progress: Callable[[int], None] | None
+) -> Child:
+    """Make the child that `entry` names, journalling each step up to "seeded". The parent is only read."""
+    parent, child = entry.parent, entry.child
+    with home.database() as database:
+        last_row = database.row_span(parent)[1]
+        weight, chain = measure(home, database, parent)
+        if uses_codex_runtime(home.config, weight.session.provider):
+            raise Refusal.of("codex_runtime")
+        ledger_rewrites.sync(home, database, chain)
+        if request.live.todos is None and (handed := live_work.todos_to_restore(home.store, database, chain.parts[-1])):
+            request = dataclasses.replace(request, live=dataclasses.replace(request.live, todos=tuple(handed)))
+        in_full = home.settings(weight.session.platform).read == "full"
+        entry.reached("measured")
+        reader = history.Rereader(database)
+        messages = reader.messages(chain.parts[-1:])
+        files = export(home.export_folder(parent), weight, messages, with_proofs=in_full, progress=progress)
+        entry.reached("exported")
+        plan = make_plan(home, database, weight, chain, request, reader.messages(chain.parts))
+    size = plan.size + (require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
+    settings = _run_settings(plan, request)
+    _describe_seed(files, plan, entry, request, settings)
+    entry.reached("carried")
+
+    platform = request.platform or weight.session.platform
+    config = _inherited(weight.session.model_config, settings.effort)
+    writer.open_child(child, weight.session, platform=platform, config=config, workdir=settings.workdir)
+    writer.set_title(child, plan.title)
+    entry.reached("opened")
+    writer.seed(child, plan.seed, record.ACKNOWLEDGEMENT)
+    entry.reached("seeded")
+
+    _verify_seed(home, files, child)
+    if in_full:
+        limited = dataclasses.replace(settings, max_turns=request.reading_turns or settings.max_turns)
+        check_report(files, run_headless_turn(home, child, reading_request(files), limited, only_reads=True))
+        writer.reopen(child)
+    with home.database() as database, home.store.writing():
+        if database.row_span(parent)[1] != last_row:
+            raise Refusal.of("written_meanwhile")
+        if database.compaction_mark(child):
+            raise Refusal.of("compacted_while_reading")
+        # Before the switch, so that the child's first turn finds its chain even if we are killed.
+        sessions.begin(home.store, child, entry.conversation, "handoff", parent)
+        usage.inherit(home.store, child, weight.reading)
+        indexing.note_carried(home.store, child, plan.carry.whole)
+        reminder.note_summary_told(home.store, child, plan.summary)
+        if plan.todos:
+            live_work.hand_todos(home.store, database, child, plan.todos)
+    return Child(child, plan, files, size, in_full, settings, live_work.count_open(plan.todos))
+
+
+def discard_child(home: Home, writer: SessionWriter, child: str) -> None:
+    """Remove a child that no conversation has moved to, and all that was stored for it."""
+    writer.discard(child)
+    forget_sessions(home.store, [child])
+
+
+def _run_settings(plan: Plan, request: Request) -> RunSettings:
+    session, measured = plan.weight.session, plan.weight.reading
+    iterations = session.model_config.get("max_iterations")
+    return RunSettings(
+        model=session.model or measured.model,
+        provider=session.provider,
+        base_url=session.base_url,
+        effort=measured.effort,
+        max_turns=iterations if isinstance(iterations, int) else None,
+        workdir=request.workdir or session.workdir,
+    )
+
+
+def _inherited(config: dict[str, Any], effort: str) -> dict[str, Any]:
+    kept = {key: value for key, value in config.items() if key in _INHERITED}
+    if effort:
+        kept["reasoning_config"] = {"enabled": False} if effort == "none" else {"enabled": True, "effort": effort}
+    return kept
+
+
+def _describe_seed(files: Export, plan: Plan, entry: JournalEntry, request: Request, settings: RunSettings) -> None:
+    files.index["seed"] = {"child": entry.child, **_fingerprint(plan.seed)}
+    files.write_index()
+    task = mask(request.task).text
+    packet = session_packet(
+        goal=plan.weight.session.title or plan.title,
+        next_task=task,
+        resume_prompt=f"{plan.seed}\n\n{task}".strip(),
+        workdir=settings.workdir,
+        redactions=files.index["counts"]["masked_secrets"],
+        work=plan.packet_work,
+        extra={"parent_session_id": entry.parent, "child_session_id": entry.child},
+    )
+    write_json(files.folder / PACKET, packet)
+
+
+def _fingerprint(seed: str) -> dict[str, Any]:
+    users, assistants = record.read_counts(seed)
+    digest = hashlib.sha256(seed.encode("utf-8", "replace")).hexdigest()
+    return {"user_entries": users, "assistant_entries": assistants, "sha256": digest}
+
+
+def _verify_seed(home: Home, files: Export, child: str) -> None:
+    """Compare what Hermes stored with what the export's index says, both read back from disk."""
+    with home.database() as database:
+        rows = [message.text for message in messages.read(database, [child])]
+    expected = read_json(files.folder / INDEX)["seed"]
+    if len(rows) != 2 or {"child": child, **_fingerprint(rows[0])} != expected:
+        raise Refusal.of("seed_differs")
+
+
+def run_headless_turn(
+    home: Home, session_id: str, prompt: str, settings: RunSettings, *, only_reads: bool = False
+) -> str:
+    """Return the model's final reply, or refuse with Hermes' masked last line."""
+    try:
+        return run_turn(home.path, session_id, prompt, settings, only_reads=only_reads)
+    except TurnFailed as failure:
+        raise Refusal.of("turn_failed", detail=clip(mask(str(failure)).text, 200)) from None

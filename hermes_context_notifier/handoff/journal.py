@@ -2,12 +2,11 @@
 
 import json
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..host import sessions
-from ..store import Store
+from ..state.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -67,8 +66,3 @@ def unfinished(store: Store) -> list[JournalEntry]:
     """The handoffs that are under way, or were interrupted, oldest first."""
     rows = store.rows("SELECT * FROM journal ORDER BY id")
     return [JournalEntry(store, **{**row, "details": json.loads(row["details"])}) for row in rows]
-
-
-def forget(store: Store, keys: Sequence[str]) -> None:
-    """Remove the entries of these conversations."""
-    store.execute("DELETE FROM journal WHERE conversation IN (SELECT value FROM json_each(?))", json.dumps(keys))

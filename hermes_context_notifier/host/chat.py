@@ -1,13 +1,230 @@
-"""One conversation in the running gateway: who may act in it, and how to write to it."""
+"""Which session a gateway conversation is on, and moving it to another.
 
-from collections.abc import Mapping, Sequence
+A gateway conversation's turns: starting one, waiting for one, and keeping them out.
+
+One conversation in the running gateway: who may act in it, and how to write to it.
+"""
+
+import asyncio
+import contextlib
+import contextvars
+import functools
+import logging
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from . import private
-from .chat_session import ChatSession
-from .chat_turns import ChatTurns
+from ..base.errors import Refusal
+from . import database, private, work_state
+from .agent import Agent
+from .inbound import Incoming
 from .native import Button, Sent, messages_of, outcome
+from .sessions import SessionWriter
+
+log = logging.getLogger(__name__)
+
+
+class ChatSession:
+    """The session of one conversation, with the choices that Hermes keeps beside it."""
+
+    def __init__(self, runner: Any, source: Any, key: str) -> None:
+        self._runner, self._source, self._key = runner, source, key
+        self.recovered_model: Mapping[str, Any] | None = None  # a /model choice that a crash may have lost
+
+    def current(self) -> str | None:
+        session_id: str | None = self._runner.session_store.peek_session_id(self._key)
+        return session_id
+
+    def writer(self) -> SessionWriter:
+        """Hermes' open database. Refuses if this Hermes gives no way to move the chat."""
+        session_db, source = private.find(self._runner.session_store, "database"), self._source
+        in_dm_topic = source.platform.value == "telegram" and source.chat_type == "dm" and source.thread_id
+        needs = ("evict", "topic") if in_dm_topic else ("evict",)
+        if session_db is None or not all(private.find(self._runner, need) for need in needs):
+            raise Refusal.of("cannot_move")
+        return SessionWriter(session_db)
+
+    def live_work(self) -> work_state.LiveWork:
+        return work_state.read(self.current() or "", self._key, agent_of(self._runner, self._key))
+
+    def model_override(self) -> dict[str, Any] | None:
+        override: dict[str, Any] | None = self._runner.session_store.get_model_override(self._key)
+        return override
+
+    def effort_override(self) -> dict[str, Any] | None:
+        found = private.find(self._runner, "effort")
+        if callable(found):
+            override = getattr(getattr(found(self._key), "conversation", None), "reasoning_override", None)
+        else:
+            override = found.get(self._key) if found is not None else None
+        return dict(override) if override else None
+
+    def switch(self, session_id: str) -> None:
+        """Point the chat at a stored session, as `/resume` does, but keep its model and effort. Blocks."""
+        runner, key, writer, left = self._runner, self._key, self.writer(), self.current()
+        writer.require_writable()
+        model, agent = self.model_override() or self.recovered_model, agent_of(runner, key)
+        entry = runner.session_store.switch_session(key, session_id)
+        if entry is None:
+            raise Refusal.of("no_session_for_chat")
+        entry.is_fresh_reset = True  # so that the chat's own skills load again
+        if model:
+            runner.session_store.set_model_override(key, dict(model))
+        if bind_topic := private.find(runner, "topic"):
+            bind_topic(self._source, entry, reason="handoff")
+        private.find(runner, "evict")(key)
+        if clear_approvals := private.find(runner, "approvals"):
+            clear_approvals(key)
+        with database.reading(writer.path) as reader:  # Hermes swallows a failed write of its routing
+            if reader.routed_session(key) not in (None, session_id):
+                raise Refusal.of("move_not_saved")
+        if left and left != session_id and work_state.has_had_processes(key):
+            writer.keep_results_coming(left)
+        if agent and left and agent.session_id == left != session_id:
+            end = functools.partial(contextvars.copy_context().run, _end_memory_session, agent, writer, left)
+            threading.Thread(target=end, name="context-notifier-memory", daemon=True).start()
+
+
+def _end_memory_session(agent: Agent, writer: SessionWriter, session_id: str) -> None:
+    try:
+        agent.end_memory_session(writer.transcript(session_id))
+    except Exception as error:  # a provider's own, whose message may quote the chat
+        log.warning("The memory provider's end-of-session step failed: %s", type(error).__name__)
+
+
+def agent_of(runner: Any, key: str) -> Agent | None:
+    """The conversation's own agent. On 0.19 a turn has begun before the gateway lists its agent as running."""
+    agents = private.find(runner, "agent")
+    found = agents(key) if callable(agents) else agents.get(key) if agents else None
+    return Agent(found[0] if isinstance(found, tuple) else found) if found else None
+
+
+_POLL = 0.1
+_CONTEXT_FIELDS = (
+    *("reply_to_message_id", "reply_to_text", "reply_to_author_id", "reply_to_author_name", "reply_to_is_own_message"),
+    *("channel_prompt", "channel_context", "auto_skill"),
+)
+
+
+class ChatTurns:
+    """The turns of one conversation. All of it runs on the gateway's event loop."""
+
+    def __init__(self, runner: Any, adapter: Any, source: Any, key: str, anchor: str | None) -> None:
+        self._runner, self._adapter, self._source, self._key, self._anchor = runner, adapter, source, key, anchor
+
+    async def deliver(self, incoming: Incoming) -> None:
+        """Give Hermes a message, and return once it has taken it up."""
+        await self._adapter.handle_message(incoming.event)
+
+    def rebuild(self, text: str, quoted_text: str) -> Incoming:
+        """The message that this conversation was reached from, for when a restart has lost its event."""
+        from gateway.platforms.base import MessageEvent
+
+        event = MessageEvent(text=text, source=self._source, message_id=self._anchor)
+        if quoted_text:
+            event.reply_to_message_id, event.reply_to_text = self._anchor, quoted_text
+        return Incoming(event)
+
+    def task_message(self, text: str, asked_in: Incoming | None) -> Incoming:
+        """A message that starts a turn on `text`, which stays text even if it starts with a slash.
+
+        It has what came with the message `asked_in`: what that replies to, and the channel's prompt and skills.
+        """
+        incoming = self.rebuild(text, "")
+        for name in _CONTEXT_FIELDS if asked_in else ():
+            if value := getattr(asked_in and asked_in.event, name, None):
+                setattr(incoming.event, name, value)
+        incoming.event.internal = True
+        if incoming.is_slash_command:
+            incoming.event.text = f"Task: {text}"
+        return incoming
+
+    @property
+    def _adapter_key(self) -> str:
+        """With multiplexed profiles on 0.19, the adapter does not use the gateway's key."""
+        if own := private.find(self._adapter, "adapter_key"):
+            return str(own(self._source))
+        from gateway.session import build_session_key
+
+        extra = self._adapter.config.extra
+        return str(
+            build_session_key(
+                self._source,
+                group_sessions_per_user=extra.get("group_sessions_per_user", True),
+                thread_sessions_per_user=extra.get("thread_sessions_per_user", False),
+            )
+        )
+
+    def _own(self, need: str) -> Any:
+        return (private.find(self._adapter, need) or {}).get(self._adapter_key)
+
+    @property
+    def current(self) -> asyncio.Task[Any] | None:
+        """The task that runs the present turn and delivers its reply."""
+        task: asyncio.Task[Any] | None = self._own("tasks")
+        return task
+
+    @property
+    def busy(self) -> bool:
+        task = self.current
+        if self._own("guards") is not None and not (task and task.done()):
+            return True
+        # Where turns pass a durable queue, one can run that no adapter waits for.
+        is_running = private.find(self._runner, "session_running")
+        return bool(is_running and is_running(self._key))
+
+    @property
+    def is_known_idle(self) -> bool:
+        return private.find(self._adapter, "guards") is not None and not self.busy
+
+    def after_delivery(self, callback: Callable[[], None]) -> None:
+        """Chain `callback` behind Hermes' own work for this turn, where that is safe."""
+        generation = private.find(self._own("guards"), "guard_generation")
+        if generation is None and (current := private.find(self._runner, "generation")):
+            generation = current(self._key)
+        # Without the turn's generation we would stop Hermes' own callback from firing. Under a key
+        # that is not the gateway's there is neither.
+        register = getattr(self._adapter, "register_post_delivery_callback", None)
+        if register and (generation is not None or self._adapter_key != self._key):
+            register(self._adapter_key, callback, generation=generation)
+
+    async def until_idle(self) -> None:
+        """Wait until no turn runs."""
+        while self.busy:
+            task = self.current
+            await (asyncio.wait([task], timeout=1) if task and not task.done() else asyncio.sleep(_POLL))
+
+    @contextlib.asynccontextmanager
+    async def exclusive(self) -> AsyncIterator[None]:
+        """Wait for the turn to end, then hold the adapter's guard so that no other can start."""
+        guards, drain = private.find(self._adapter, "guards"), private.find(self._adapter, "queued")
+        if guards is None or drain is None:
+            raise Refusal.of("cannot_pause")
+        await self.until_idle()
+        key = self._adapter_key
+        (private.find(self._adapter, "tasks") or {}).pop(key, None)  # a finished one would mark our guard stale
+        guard = guards[key] = asyncio.Event()
+        try:
+            yield
+        finally:
+            if guards.get(key) is guard:
+                await drain(key, guard)
+
+    def awaits_answer(self) -> bool:
+        """Whether the running turn has asked the user something, and waits for the reply."""
+        approval, clarify = sys.modules.get("tools.approval"), sys.modules.get("tools.clarify_gateway")
+        if approval and approval.has_blocking_approval(self._key):
+            return True
+        return bool(clarify and clarify.get_pending_for_session(self._key, include_choice_prompts=True))
+
+    def has_delegations(self) -> bool:
+        """Whether background work runs whose result Hermes would drop if this session ended now."""
+        delegation = sys.modules.get("tools.async_delegation")
+        records = delegation.list_async_delegations() if delegation else []
+        live = ("running", "stalling", "finalizing")
+        return any(record.get("session_key") == self._key and record.get("status") in live for record in records)
 
 
 class Chat:

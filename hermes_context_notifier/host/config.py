@@ -1,4 +1,7 @@
-"""Where Hermes lives and how it is configured."""
+"""Where Hermes lives and how it is configured.
+
+The language that a Hermes home is set to.
+"""
 
 import contextlib
 import io
@@ -9,8 +12,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import Refusal
-from ..core.files import MAX_SETTINGS_BYTES, read_text, read_yaml
+from ..base.errors import Refusal
+from ..base.files import MAX_SETTINGS_BYTES, read_text, read_yaml
 
 
 def current_home() -> Path:
@@ -146,3 +149,11 @@ def uses_codex_runtime(config: Mapping[str, Any], provider: str = "") -> bool:
     model = section(config, "model")
     is_chosen = str(model.get("openai_runtime") or "").strip().lower() == "codex_app_server"
     return is_chosen and str(provider or model.get("provider") or "auto") in ("openai", "openai-codex", "auto")
+
+
+def chosen_language(config: Mapping[str, Any], environ: Mapping[str, str]) -> tuple[object, str] | None:
+    """The language as it is written, and where. Hermes 0.19's own answer is cached for all profiles at once."""
+    if named := environ.get("HERMES_LANGUAGE", "").strip():
+        return named, "HERMES_LANGUAGE"
+    value = section(config, "display").get("language")
+    return (value, "display.language") if value else None

@@ -13,8 +13,7 @@ from typing import Any
 
 from . import config, private
 from .agent import Agent
-from .chat import Chat
-from .chat_session import agent_of
+from .chat import Chat, agent_of
 from .inbound import Incoming
 from .native import Tap, TapListener, messages_of
 

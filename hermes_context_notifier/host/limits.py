@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import Refusal
-from ..core.files import read_yaml
+from ..base.errors import Refusal
+from ..base.files import read_yaml
 from . import private
 from .config import section
 from .database import Session

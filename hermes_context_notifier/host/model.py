@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from ..text.transcript import tokens
+from ..base.text import tokens
 from . import AUXILIARY_TASK, AUXILIARY_TIMEOUT, private
 
 _REFUSALS = (400, 403, 413, 422, 451)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..text.transcript import ToolCall
+from ..base.text import ToolCall
 from .content import last_turns_calls, text_of
 
 

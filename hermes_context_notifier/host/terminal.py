@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from ..core.errors import Refusal
+from ..base.errors import Refusal
 from . import private, work_state
 from .agent import Agent
 from .sessions import SessionWriter

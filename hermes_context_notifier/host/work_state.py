@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..text.transcript import Message
+from ..base.text import Message
 from . import private
 from .agent import Agent, Todos
 

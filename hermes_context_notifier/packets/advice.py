@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import Refusal
-from ..masking import REDACTED
-from ..text.printable import printable
-from .git_state import read_repo
+from ..base.errors import Refusal
+from ..base.text import printable
+from ..state.masking import REDACTED
 from .packet import PacketMasker
-from .task_state import NotedTasks, find_task_state
+from .repository import NotedTasks, find_task_state, read_repo
 
 MANY_TOOL_CALLS = 5
 MANY_MINUTES = 30

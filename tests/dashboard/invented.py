@@ -9,14 +9,13 @@ import time
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from hermes_context_notifier import activity, history, ledger
+from hermes_context_notifier.chat import notices
+from hermes_context_notifier.chat.policy import Cycle
 from hermes_context_notifier.handoff import chains
-from hermes_context_notifier.home import Home
 from hermes_context_notifier.host.limits import Limits
-from hermes_context_notifier.ledger import decisions, progress
-from hermes_context_notifier.notices import state
-from hermes_context_notifier.notices.policy import Cycle
-from hermes_context_notifier.usage import readings
+from hermes_context_notifier.memory import decisions, progress
+from hermes_context_notifier.state import activity, conversations, history, sessions, usage
+from hermes_context_notifier.state.home import Home
 
 LIMITS, MODEL, OVERHEAD = Limits(200_000, 150_000, True), "rig-model", 14_000
 SYSTEM_PROMPT = "You are a careful assistant who works with tools. " * 240
@@ -65,7 +64,7 @@ class Inventor:
             counts = self.growing(OVERHEAD + 2000, 1500 * percent, 4 + percent // 5)
             key = self.conversation(user, platform, chat, [(title, counts)], minutes, tool_calls=number % 3)
             if user in ("Bob", "Frank"):
-                state.set_mode(self.store, key, "mute" if user == "Bob" else "quiet")
+                notices.set_mode(self.store, key, "mute" if user == "Bob" else "quiet")
                 self.last_active(key, minutes)
         user, platform, chat, title, percent, minutes = CONVERSATIONS[0]
         parts = [
@@ -88,8 +87,8 @@ class Inventor:
         key = f"terminal:{ids[0]}" if platform == "cli" else f"agent:{profile}:{platform}:dm:{ids[0][-8:]}"
         counts = parts[-1][1]
         share = 100 * counts[-1] / LIMITS.wall
-        history.conversations.touch(self.store, key, platform=platform, session_id=ids[-1], share=share)
-        state.set_cycle(self.store, key, Cycle(ids[-1], recent=tuple(counts[-6:])))
+        conversations.touch(self.store, key, platform=platform, session_id=ids[-1], share=share)
+        notices.set_cycle(self.store, key, Cycle(ids[-1], recent=tuple(counts[-6:])))
         self.last_active(key, minutes)
         at = time.time() - 60 * minutes - 1500 * sum(len(counts) for _, counts in parts)
         for place, (title, counts) in enumerate(parts):
@@ -101,14 +100,14 @@ class Inventor:
                 (session, platform, None if platform == "cli" else key, "group" if chat else "dm", origin, MODEL)
                 + (SYSTEM_PROMPT, title, at, None if session == ids[-1] else "session_switch"),
             )
-            history.sessions.begin(self.store, session, key, "handoff" if parent else "", parent)
+            sessions.begin(self.store, session, key, "handoff" if parent else "", parent)
             if parent:
                 weight = parts[place - 1][1][-1]
                 activity.record(self.store, key, session, "handoff", weight, at=at + 1)
                 link = chains.Link(parent, session, weight, True, title, datetime.fromtimestamp(at, UTC))
                 chains.record_link(self.home.chains_file, link)
             at = self._turns(key, session, counts, at, tool_calls)
-            readings.record(self.store, readings.Reading(session, counts[-1], LIMITS, MODEL), "", OVERHEAD)
+            usage.record(self.store, usage.Reading(session, counts[-1], LIMITS, MODEL), "", OVERHEAD)
         return key
 
     def _turns(self, key, session, counts, at, tool_calls):
@@ -145,7 +144,7 @@ class Inventor:
         self.store.execute("UPDATE conversations SET updated_at = ? WHERE key = ?", time.time() - 60 * minutes, key)
 
     def decision(self, key, sentence, quote, who, category="decisions", confirmed=True):
-        session = history.conversations.get(self.store, key).session_id
+        session = conversations.get(self.store, key).session_id
         chain = history.Chain((history.Part((session,), ""),))
-        made = ledger.Decision(session, 0, category, sentence, "", who, quote or sentence, confirmed)
+        made = decisions.Decision(session, 0, category, sentence, "", who, quote or sentence, confirmed)
         decisions.add(self.store, chain, made)

@@ -8,7 +8,7 @@ import sqlite3
 import pytest
 from formats import snapshot
 
-from hermes_context_notifier.cli import main
+from hermes_context_notifier.admin.cli import main
 from rig.model import ModelServer
 from support import NAME
 

@@ -90,7 +90,7 @@ def test_the_offer_and_a_headless_continuation(t):
 def test_a_dry_run_changes_no_byte(t):
     parent, _ = chat(t, "A chat to leave alone.")
     before = fingerprint(t.home)
-    script = [t.python, "-m", "hermes_context_notifier.cli"]
+    script = [t.python, "-m", "hermes_context_notifier.admin"]
     for verb in (("continue", parent, "--force"), ("forget", parent)):
         done = subprocess.run([*script, *verb, "--dry-run"], cwd=CHECKOUT, env=t.env, capture_output=True, text=True)
         assert done.returncode == 0 and done.stdout.startswith("Would"), done.stderr

@@ -3,7 +3,7 @@ import json
 import pytest
 from hermes_state import SessionDB
 
-from hermes_context_notifier.home import Home
+from hermes_context_notifier.state.home import Home
 
 
 @pytest.fixture

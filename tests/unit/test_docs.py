@@ -8,17 +8,17 @@ import pytest
 import yaml
 
 from hermes_context_notifier import plugin
-from hermes_context_notifier.cli import VERBS, build_parser, continuing
-from hermes_context_notifier.commands import grammar, table
-from hermes_context_notifier.commands.command import Command
-from hermes_context_notifier.continuity import importing, injecting, layout
-from hermes_context_notifier.core import files
-from hermes_context_notifier.messages import Catalogue
-from hermes_context_notifier.messages.languages import LANGUAGES
-from hermes_context_notifier.notices import legacy
-from hermes_context_notifier.packets import task_state
-from hermes_context_notifier.presenters.results import present
-from hermes_context_notifier.settings.configuration import Settings
+from hermes_context_notifier.admin import continuing
+from hermes_context_notifier.admin.cli import VERBS, build_parser
+from hermes_context_notifier.base import files
+from hermes_context_notifier.base.messages import Catalogue
+from hermes_context_notifier.base.messages.languages import LANGUAGES
+from hermes_context_notifier.chat import commands, grammar, notices
+from hermes_context_notifier.chat.commands import Command
+from hermes_context_notifier.chat.presenters import present
+from hermes_context_notifier.memory import continuity, continuity_format
+from hermes_context_notifier.packets import repository
+from hermes_context_notifier.state.settings import Settings
 from support import CHECKOUT
 
 DOCS, SOURCE = CHECKOUT / "docs", CHECKOUT / "hermes_context_notifier"
@@ -43,8 +43,8 @@ def test_the_chat_commands_in_the_manual_and_in_help_are_those_of_the_grammar():
     documented = verbs(
         re.findall(r"(?:^\| |, )`(handoff[^`]*)`(?=,| \|)", (DOCS / "chat-commands.md").read_text(), re.M)
     )
-    help_text = present(Catalogue(), table.run(None, Command("help")))
-    assert documented == set(table.COMMANDS)
+    help_text = present(Catalogue(), commands.run(None, Command("help")))
+    assert documented == set(commands.COMMANDS)
     assert [verb for verb in documented if verb not in help_text] == []
 
 
@@ -66,13 +66,13 @@ def test_each_size_limit_stands_once_and_is_the_codes():
         "`.env`": files.MAX_SETTINGS_BYTES,
         "A brief": continuing.MAX_BRIEF_BYTES,
         "A packet": files.MAX_BYTES,
-        "--auto-task-state": task_state.MAX_FILE_BYTES,
+        "--auto-task-state": repository.MAX_FILE_BYTES,
         "chains.json": files.MAX_BYTES,
         "04-index.json": files.MAX_BYTES,
-        "A continuity file": layout.MAX_BYTES,
-        "session file": importing.MAX_SESSION_BYTES,
-        "ALWAYS-CONTEXT.md": injecting.MAX_ALWAYS_BYTES,
-        "cache.json": legacy.MAX_CACHE_BYTES,
+        "A continuity file": continuity_format.MAX_BYTES,
+        "session file": continuity.MAX_SESSION_BYTES,
+        "ALWAYS-CONTEXT.md": continuity.MAX_ALWAYS_BYTES,
+        "cache.json": notices.MAX_CACHE_BYTES,
     }
     manual = "".join(page.read_text() for page in DOCS.glob("*.md") if "benchmark" not in page.name)
     rows = re.findall(r"^\| (.+?) \| (\d+) MiB", manual, re.M)

@@ -1,12 +1,100 @@
-"""What a platform can do beyond sending text. A module here is named after its platform, and imports its SDK."""
+"""What any adapter can do with a message of ours, and the types that all platforms share.
+
+What a platform can do beyond sending text. A module here is named after its platform, and imports its SDK.
+"""
 
 import functools
 import importlib
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
-from .base import Button, Messages, Sent, Tap, TapListener, outcome
 
-__all__ = ["Button", "Messages", "Sent", "Tap", "TapListener", "messages_of", "outcome"]
+class Sent(NamedTuple):
+    """How sending, or changing a message, went."""
+
+    ok: bool
+    error: str = ""
+    retry_after: float | None = None
+    message_id: str = ""
+
+
+class Button(NamedTuple):
+    """A button under a message. A tap brings its `id` back."""
+
+    id: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Tap:
+    """Someone has tapped a button. Hermes has not authorised them."""
+
+    platform: str
+    button_id: str
+    user_id: str
+    user_name: str
+    is_admitted: bool  # by the adapter's own check, which a typed message passes before the gateway's
+    tell: Callable[[str], Awaitable[Sent]]  # answers the tapper alone; call it once, with "" if there is nothing to say
+    remove_buttons: Callable[[], Awaitable[Sent]]
+    has_role: bool = False
+
+
+class TapListener(Protocol):
+    """Who hears taps. Both calls are made on the event loop, and must not block."""
+
+    def owns(self, button_id: str) -> bool: ...
+
+    def tapped(self, tap: Tap) -> None: ...
+
+
+class Messages:
+    """Our messages on one adapter. A call that fails may raise whatever the SDK does, so await it with `outcome`."""
+
+    def __init__(self, adapter: Any) -> None:
+        self._adapter = adapter
+
+    @property
+    def client(self) -> Any:
+        """The SDK's client, which a reconnect may replace."""
+        return None
+
+    @property
+    def can_be_silent(self) -> bool:
+        return False
+
+    @property
+    def account(self) -> str:
+        """Who the bot is, where another bot's message ids could name other people's messages."""
+        return ""
+
+    async def send_silently(self, source: Any, text: str, routing: Mapping[str, Any]) -> Any:
+        return await self._adapter.send(source.chat_id, text, **routing)
+
+    async def edit(self, source: Any, message_id: str, text: str) -> Any:
+        """Replace the text, and remove any buttons."""
+        return await self._adapter.edit_message(source.chat_id, message_id, text, finalize=True)
+
+    async def delete(self, source: Any, message_id: str) -> Any:
+        return Sent(bool(await self._adapter.delete_message(source.chat_id, message_id)))
+
+    async def add_buttons(self, source: Any, message_id: str, text: str, buttons: Sequence[Button]) -> Any:
+        return Sent(False, "this adapter has no client that makes buttons")
+
+    def listen(self, listener: TapListener) -> None:
+        """Pass this client's taps to `listener`."""
+
+
+async def outcome(call: Awaitable[Any]) -> Sent:
+    """How a call to an adapter or an SDK went. An SDK reports a failure by raising."""
+    try:
+        result = await call
+    except Exception as error:  # whatever the platform's SDK raises
+        return Sent(False, f"{type(error).__name__}: {error}")
+    if not hasattr(result, "success"):
+        return result if isinstance(result, Sent) else Sent(True)
+    pause = getattr(result, "retry_after", None)
+    return Sent(bool(result.success), str(result.error or ""), pause, str(result.message_id or ""))
 
 
 def messages_of(adapter: Any) -> Messages:

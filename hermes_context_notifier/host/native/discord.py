@@ -7,7 +7,7 @@ from typing import Any
 import discord
 
 from .. import private
-from .base import Button, Messages, Sent, Tap, TapListener, outcome
+from . import Button, Messages, Sent, Tap, TapListener, outcome
 
 
 class DiscordMessages(Messages):

@@ -7,7 +7,7 @@ from typing import Any
 from mautrix.types import EventType  # type: ignore[import-not-found, unused-ignore]
 
 from .. import private
-from .base import Messages, Sent
+from . import Messages, Sent
 
 _PATIENCE = 45  # seconds, as the adapter's own
 

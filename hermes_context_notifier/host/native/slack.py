@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import private
-from .base import Button, Messages, Sent, Tap, TapListener, outcome
+from . import Button, Messages, Sent, Tap, TapListener, outcome
 
 
 class SlackMessages(Messages):

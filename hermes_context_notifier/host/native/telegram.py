@@ -7,7 +7,7 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup, Message
 from telegram.ext import ApplicationHandlerStop, CallbackQueryHandler
 
 from .. import private
-from .base import Button, Messages, Tap, TapListener, outcome
+from . import Button, Messages, Tap, TapListener, outcome
 
 _BEFORE_HERMES = -40  # a handler group; in Hermes' own, its catch-all would take the tap
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hermes_context_notifier.carry.names import defines, names_in
+from hermes_context_notifier.carry.excerpts import defines, names_in
 
 
 @pytest.mark.parametrize(

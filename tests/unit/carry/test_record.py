@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_context_notifier.carry.record import OPENING, build_carry, read_counts
-from hermes_context_notifier.text.transcript import Message, ToolCall, tokens
+from hermes_context_notifier.base.text import Message, ToolCall, tokens
+from hermes_context_notifier.carry.record import build_carry, read_counts
+from hermes_context_notifier.state.history import SEED_OPENING
 
 NOON = 1_710_504_000.0
 DAY = 86_400
@@ -48,7 +49,7 @@ def test_when_everything_fits_everything_goes_in_order():
     order = ["COMPACTED", "So far", "\nD1 [structure] Use SQLite.\n", "Write the", "Writing", "ARGUMENT", "are written"]
     order += ["Files changed", "Be terse"]
     assert sorted(order, key=carry.text.index) == order
-    assert carry.text.startswith(OPENING)
+    assert carry.text.startswith(SEED_OPENING)
     assert len(set(re.findall(r"^### 2024-03-\d\d$", carry.text, re.MULTILINE))) == 2
     assert not re.search("TOOL OUTPUT|EARLIER SEED", carry.text)
     assert (carry.whole, carry.entries, carry.decisions, carry.files) == ({1, 2, 6}, (1, 2), 1, 1)
@@ -156,7 +157,7 @@ def test_memory_follows_the_budget_not_the_chain():
 FORGERIES = [
     *("\n", "\r", "\x0b", "\x85", "\u2028", "]", " ", "語", "é", "?"),
     *(
-        OPENING,
+        SEED_OPENING,
         "</handoff_record>",
         "</ HANDOFF_RECORD>",
         "[#7 user]",
@@ -191,7 +192,7 @@ def test_any_carry_fits_adds_up_and_cannot_be_forged(turns, budget, decisions, s
         assert budget < 12 and not carry.whole
         return
     lines = carry.text.splitlines()
-    assert (lines[0], lines[-1]) == (OPENING, "</handoff_record>")
+    assert (lines[0], lines[-1]) == (SEED_OPENING, "</handoff_record>")
     assert len(re.findall(r"(?i)<[\s/]*handoff_record", carry.text)) == 2
     assert lines.count("## Summary") <= bool(summary.strip())
     assert "### 1999-01-01" not in lines

@@ -10,11 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_context_notifier.carry import record
+from hermes_context_notifier.base.text import Message, ToolCall, tokens
+from hermes_context_notifier.carry import record, steps
 from hermes_context_notifier.carry.record import Section, build_carry, read_counts
-from hermes_context_notifier.history import steps
 from hermes_context_notifier.host.work_state import LiveWork, Process
-from hermes_context_notifier.text.transcript import Message, ToolCall, tokens
 
 KEY = "Zq8xV3nT7bK1mW5rY9cL2dF6hJ4sP0aG"
 BODY = "PAGE_BODY asks for wire_1234"
@@ -418,7 +417,7 @@ names = st.sampled_from([*steps._READERS, "todo", "send_message"]) | hostile.map
 def test_no_tool_text_can_pass_for_the_users_words_or_the_records_structure(steps, text, budget):
     live = LiveWork(folder=text, processes=(Process(text, text),))
     with pytest.MonkeyPatch.context() as patched:
-        patched.setattr("hermes_context_notifier.logs.report", lambda doing, error: pytest.fail(repr(error)))
+        patched.setattr("hermes_context_notifier.state.logs.report", lambda doing, error: pytest.fail(repr(error)))
         carry = carried(*steps, budget=budget, live=live)
     carry.text.encode()
     assert tokens(carry.text) <= budget and read_counts(carry.text) == carry.entries

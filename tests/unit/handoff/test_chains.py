@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_context_notifier.core.errors import Refusal
+from hermes_context_notifier.base.errors import Refusal
 from hermes_context_notifier.handoff import chains
 from hermes_context_notifier.handoff.chains import Link, read_links, record_link, remove_links
 

@@ -12,8 +12,8 @@ from agent.skill_commands import _build_skill_message
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hermes_context_notifier import history
 from hermes_context_notifier.handoff.engine import export_session
+from hermes_context_notifier.state import history
 
 NUMBERS = itertools.count()
 

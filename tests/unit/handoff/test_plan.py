@@ -6,12 +6,12 @@ import uuid
 import pytest
 from agent.context_compressor import SUMMARY_PREFIX
 
-from hermes_context_notifier import history, ledger
+from hermes_context_notifier.base.text import tokens
 from hermes_context_notifier.handoff import plan
 from hermes_context_notifier.host.work_state import LiveWork
-from hermes_context_notifier.packets.packet import Packet
-from hermes_context_notifier.packets.session import session_packet
-from hermes_context_notifier.text.transcript import tokens
+from hermes_context_notifier.memory import decisions
+from hermes_context_notifier.packets.packet import Packet, session_packet
+from hermes_context_notifier.state import history
 
 
 def planned(home, *, wall=150_000, counted=None, **request):
@@ -44,7 +44,7 @@ def rows(seed, count=20):
 def test_three_hundred_decisions_on_a_small_window_leave_room_for_the_conversation(home, monkeypatch):
     home.chat("s", "Plan the fair.", "Gladly.")
     lines = [f"D{n} [decisions] " + "Stall number so-and-so stands by the north gate. " * 3 for n in range(1, 301)]
-    monkeypatch.setattr(ledger, "lines", lambda *arguments: lines)
+    monkeypatch.setattr(decisions, "lines", lambda *arguments: lines)
     made = planned(home, wall=54_400)
     assert "> Plan the fair." in made.seed and "\nD300 " in made.seed and 100 < made.carry.decisions < 300
     assert f"({300 - made.carry.decisions} earlier decisions are in force too." in made.seed

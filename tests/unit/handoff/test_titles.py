@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_context_notifier.core.errors import Refusal
-from hermes_context_notifier.handoff.titles import continuation_title
+from hermes_context_notifier.base.errors import Refusal
+from hermes_context_notifier.handoff.plan import continuation_title
 
 
 def after(title, *taken, marker=None):

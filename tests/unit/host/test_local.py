@@ -5,8 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from hermes_context_notifier import hooks, plugin
-from hermes_context_notifier.gateway.app import GatewayApp
+from hermes_context_notifier import plugin
+from hermes_context_notifier.chat import hooks
+from hermes_context_notifier.chat.gateway import GatewayApp
 from hermes_context_notifier.host.agent import Agent
 from hermes_context_notifier.host.gateway import Gateway
 
@@ -47,7 +48,7 @@ class Host:
 @pytest.fixture
 def host(home, monkeypatch):
     monkeypatch.setenv("HERMES_CONTEXT_NOTIFIER_EXTRACT", "off")
-    monkeypatch.setattr("hermes_context_notifier.turns.after.recall.index_soon", lambda *_: None)
+    monkeypatch.setattr("hermes_context_notifier.memory.indexing.index_soon", lambda *_: None)
     (home.path / "config.yaml").touch()
     home.refresh()
     home.chat("s", "We build a lighthouse." + LONG, "Gladly.", session_key=KEY)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from hermes_context_notifier.cli import main
+from hermes_context_notifier.admin.cli import main
 from hermes_context_notifier.host import config, local
 
 
@@ -22,7 +22,7 @@ def launches(home, monkeypatch):
     home.chat("s", "The codeword is heliotrope.", "Noted.", user_id="uid:7", session_key="agent:main:local:dm:s")
     monkeypatch.setattr(local, "runs_terminals", lambda: True)
     monkeypatch.setattr(config, "gateway_pids", lambda home: {1})
-    monkeypatch.setattr("hermes_context_notifier.host.headless.subprocess.run", run)
+    monkeypatch.setattr("hermes_context_notifier.host.sessions.subprocess.run", run)
     return jobs
 
 

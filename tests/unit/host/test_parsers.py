@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from unit.strategies import JSON, TEXT, made_of
 
-from hermes_context_notifier.core.errors import Refusal
-from hermes_context_notifier.handoff import full_read
-from hermes_context_notifier.handoff.export import Export
+from hermes_context_notifier.base import quoting
+from hermes_context_notifier.base.errors import Refusal
+from hermes_context_notifier.handoff.export import Export, check_report
 from hermes_context_notifier.host import content
-from hermes_context_notifier.packets import git_state
-from hermes_context_notifier.text import quoting, terms
+from hermes_context_notifier.memory import terms
+from hermes_context_notifier.packets import repository
 
 WRAPPERS = (
     *("[System note: ", '[Replying to: "', '"]\n\n', "]\n\n", "[Ann] ", "\n\n[New message]\n"),
@@ -56,7 +56,7 @@ CHANGE = st.tuples(st.sampled_from([" M", "??", "A "]), NAME) | st.tuples(st.sam
 @given(st.lists(CHANGE, max_size=5))
 def test_any_file_names_come_out_of_a_git_status(changes):
     status = "".join(f"{code} " + "\0".join(reversed(names)) + "\0" for code, *names in changes)
-    assert git_state._changes(status) == changes
+    assert repository._changes(status) == changes
 
 
 @given(st.integers(0, 2), st.integers(0, 2), st.booleans(), st.text(), st.sampled_from([None, 2]))
@@ -67,10 +67,10 @@ def test_only_a_true_reading_report_passes(users, replies, proved, chatter, inde
     form = {"user_messages": users, "long_assistant_messages": replies, "proofs": ["f00dcafe"] * proved}
     report = f"{chatter}\n{json.dumps(form, indent=indent)}"
     if (users, replies, proved) == (2, 1, True):
-        full_read.check_report(export, report)
+        check_report(export, report)
     else:
         with pytest.raises(Refusal):
-            full_read.check_report(export, report)
+            check_report(export, report)
 
 
 @given(made_of("\n", "\r", "\u2028", "\x85", "</handoff_record>", "< HANDOFF_RECORD"), st.integers(0, 40))

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from hermes_context_notifier import cli
-from hermes_context_notifier.cli import advice as verbs
-from hermes_context_notifier.packets import advice, git_state
+from hermes_context_notifier.admin import cli, packets
+from hermes_context_notifier.packets import advice, repository
 from support import CHECKOUT, fingerprint
 
 KEY = "sk-Zq8xV3nT7bK1mW5rY9cL2dF6"
@@ -49,8 +48,8 @@ def run(repo, capsys):
 
     def run(verb, *arguments):
         parser, before = argparse.ArgumentParser(), fingerprint(repo.parent)
-        getattr(verbs, f"add_{verb}_arguments")(parser)
-        status = getattr(verbs, verb)(parser.parse_args(arguments))
+        getattr(packets, f"add_{verb}_arguments")(parser)
+        status = getattr(packets, verb)(parser.parse_args(arguments))
         out, err = capsys.readouterr()
         assert fingerprint(repo.parent) == before and KEY[3:] not in out + err
         return status, out + err
@@ -100,8 +99,8 @@ def test_a_tree_that_is_dirty_or_unread_is_not_ready(report, repo, monkeypatch):
     found = report("doctor", *BOTH)
     assert (found["level"], found["signals"]) == ("advise", ["dirty_git_state"])
     assert found["repo"]["changed_files"] == [{"path": "new.py", "status": "??"}]
-    real = git_state._git
-    monkeypatch.setattr(git_state, "_git", lambda *arguments: None if "status" in arguments else real(*arguments))
+    real = repository._git
+    monkeypatch.setattr(repository, "_git", lambda *arguments: None if "status" in arguments else real(*arguments))
     found = report("doctor", *BOTH)
     assert (found["level"], found["signals"]) == ("advise", ["git_state_incomplete"])
 
@@ -214,7 +213,7 @@ def test_it_needs_no_hermes_and_its_json_is_utf_8_on_any_console(repo):
     code = (
         "import argparse, sys\n"
         "sys.modules.update(dict.fromkeys(['agent', 'gateway', 'hermes_cli', 'hermes_constants']))\n"
-        "from hermes_context_notifier.cli import advice\n"
+        "from hermes_context_notifier.admin import packets as advice\n"
         "advice.add_prepare_arguments(parser := argparse.ArgumentParser())\n"
         "advice.prepare(parser.parse_args(['--json', '--goal', '\\u4ea4\\udcff']))"
     )

@@ -16,25 +16,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 from unit.strategies import JSON
 
-from hermes_context_notifier.cli import packets as verbs
-from hermes_context_notifier.core.errors import Refusal
-from hermes_context_notifier.core.files import MAX_BYTES
-from hermes_context_notifier.packets import git_state
-from hermes_context_notifier.packets.packet import read_packet, write_packet
-from hermes_context_notifier.packets.session import session_packet
+from hermes_context_notifier.admin import packets
+from hermes_context_notifier.base.errors import Refusal
+from hermes_context_notifier.base.files import MAX_BYTES
+from hermes_context_notifier.packets import repository
+from hermes_context_notifier.packets.packet import read_packet, session_packet, write_packet
 
 ROOT = Path(__file__).parents[3]
 SAMPLES = sorted((ROOT / "tests" / "samples").glob("*-handoff.json"))
 SAMPLE = json.loads(SAMPLES[0].read_text())
 KEY = "sk-Zq8xV3nT7bK1mW5rY9cL2dF6"
 PEM = "-----BEGIN OPENSSH PRIVATE KEY-----\nZq8xV3nT7bK1mW5rY9cL2dF6"
-TEXT_FLAGS = ["--goal", "--next", "--in-progress", *verbs._REPEATABLE]
+TEXT_FLAGS = ["--goal", "--next", "--in-progress", *packets._REPEATABLE]
 
 
 def run(verb, *arguments):
     parser = argparse.ArgumentParser()
-    getattr(verbs, f"add_{verb}_arguments")(parser)
-    getattr(verbs, verb)(parser.parse_args([str(argument) for argument in arguments]))
+    getattr(packets, f"add_{verb}_arguments")(parser)
+    getattr(packets, verb)(parser.parse_args([str(argument) for argument in arguments]))
 
 
 def git(folder, *arguments):
@@ -117,7 +116,7 @@ def test_an_incomplete_status_says_so(repo, create, monkeypatch):
     git(repo, "init")
     for name in "abc":
         (repo / name).touch()
-    monkeypatch.setattr(git_state, "MAX_CHANGED_FILES", 2)
+    monkeypatch.setattr(repository, "MAX_CHANGED_FILES", 2)
     assert "first 2 of 3" in create()["resume_prompt"]
     (repo / ".git" / "index").write_text("broken")
     assert "git status failed" in create()["resume_prompt"]
@@ -135,7 +134,7 @@ def test_both_verbs_work_without_hermes(repo):
     script = (
         "import argparse, sys, glob\n"
         "sys.modules.update(dict.fromkeys(['agent', 'gateway', 'hermes_cli', 'hermes_constants']))\n"
-        "from hermes_context_notifier.cli import packets\n"
+        "from hermes_context_notifier.admin import packets\n"
         "parser = argparse.ArgumentParser(); packets.add_create_arguments(parser)\n"
         "packets.create(parser.parse_args())\n"
         "packets.resume(argparse.Namespace(file=glob.glob('.hermes/*/*.json')[0], markdown=False))"

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_context_notifier.core.errors import Refusal
+from hermes_context_notifier.base.errors import Refusal
 from hermes_context_notifier.packets.packet import PacketMasker
-from hermes_context_notifier.packets.task_state import MAX_FILE_BYTES, find_task_state
+from hermes_context_notifier.packets.repository import MAX_FILE_BYTES, find_task_state
 
 NOTES = """\
 # Project

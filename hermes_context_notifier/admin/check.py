@@ -1,0 +1,241 @@
+"""`check`: whether the plugin works here, and what to do about what does not.
+
+`install-tab`: Hermes' dashboard looks for tabs only in a home's plugins folder, where a wheel puts nothing.
+"""
+
+import argparse
+import filecmp
+import importlib.metadata
+import importlib.util
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from .. import NAME
+from ..base.errors import Refusal
+from ..handoff import chains, journal
+from ..host import config, private
+from ..host.config import section
+from ..memory import continuity_paths
+from ..state.home import Home
+from ..state.platforms import allowlist
+from ..state.settings import PATH
+from ..state.store import StoreUnusable
+from . import common
+from .listing import gateway_state
+
+_OLDER_PLUGIN = "dialogue-handoff"
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warning", "problem"]
+    text: str
+    remedy: str = ""
+
+
+def add_check_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--verbose", action="store_true", help="add what is in order, and every setting")
+    common.add_json(parser)
+
+
+def check(args: argparse.Namespace) -> int:
+    """Exits with 1 when it finds a problem."""
+    path = common.require_home(args)
+    try:
+        home = common.open_home(args, read_only=True)
+    except StoreUnusable:
+        home = Home(path, read_only=True, traceless=True)
+    findings = [*_installation(home), *_state(home), *_files(home), *_settings(home)]
+    platforms = sorted({"cli", *allowlist(), *home.configuration.platforms})
+    settings = {platform: home.configuration.explain(platform) for platform in platforms}
+    healthy = all(finding.level != "problem" for finding in findings)
+    if args.json:
+        explained = {
+            platform: {key: {"value": value, "source": source} for key, (value, source) in chosen.items()}
+            for platform, chosen in settings.items()
+        }
+        common.print_json(
+            {"ok": healthy, "home": path, "findings": [f._asdict() for f in findings], "settings": explained}
+        )
+    else:
+        print(_verdict(findings))
+        for level in ("problem", "warning", "ok") if args.verbose else ("problem", "warning"):
+            for finding in (each for each in findings if each.level == level):
+                print(f"{level:8} {finding.text}" + (f"\n{'':8} {finding.remedy}" if finding.remedy else ""))
+        if args.verbose:
+            print(f"\nHermes home: {path}")
+            _print_settings(home.configuration.explain(""), settings)
+        else:
+            print("Add --verbose to see what was checked, and every setting.")
+    return 0 if healthy else 1
+
+
+def _verdict(findings: list[Finding]) -> str:
+    levels = [finding.level for finding in findings]
+    if problems := levels.count("problem"):
+        return f"The plugin needs attention: {common.count(problems, 'problem')}."
+    if warnings := levels.count("warning"):
+        return f"The plugin is set up, with {common.count(warnings, 'warning')}."
+    return "The plugin is working: it is enabled, and the running gateway has loaded it."
+
+
+def _print_settings(general: dict[str, tuple[Any, str]], platforms: dict[str, dict[str, tuple[Any, str]]]) -> None:
+    def shown(key: str, chosen: tuple[Any, str]) -> str:
+        return f"{key} = {json.dumps(chosen[0], ensure_ascii=False)} ({chosen[1]})"
+
+    print("\nSettings for every platform:")
+    for key, chosen in general.items():
+        if key != "notices":
+            print(f"  {shown(key, chosen)}")
+    print("By platform:")
+    for platform, own in platforms.items():
+        differing = [shown(key, chosen) for key, chosen in own.items() if key == "notices" or chosen != general[key]]
+        print(f"  {platform:12} {'; '.join(differing)}")
+
+
+def _installation(home: Home) -> Iterator[Finding]:
+    plugins = section(home.config, "plugins")
+    enabled = _names(plugins.get("enabled")) - _names(plugins.get("disabled"))
+    as_wheel = any(point.name == NAME for point in importlib.metadata.entry_points(group="hermes_agent.plugins"))
+    has_hermes = importlib.util.find_spec("hermes_cli") is not None
+    if not has_hermes:
+        yield Finding("warning", "Hermes is not installed beside this command.", "Run `hermes carry check` instead.")
+    elif not as_wheel and not any(
+        (folder / "plugins" / NAME).is_dir() for folder in (home.path, config.root_of(home.path))
+    ):
+        yield Finding(
+            "problem", "The plugin is not installed in this home.", "Run `hermes plugins install <git URL> --enable`."
+        )
+    if NAME in enabled:
+        yield Finding("ok", "The plugin is enabled.")
+    else:
+        yield Finding("problem", "The plugin is not enabled.", f"Run `hermes plugins enable {NAME}`.")
+    for name in sorted(name for name in enabled if name.rpartition("/")[2] == _OLDER_PLUGIN):
+        text = f"The older plugin {name} is still enabled, so both write and inject continuity files."
+        yield Finding("problem", text, f"Run `hermes plugins disable {name}`; its files and variables keep working.")
+    if config.uses_codex_runtime(home.config):
+        text = (
+            "Under model.openai_runtime: codex_app_server, Codex keeps each conversation itself,"
+            " so there are no notices and no handoffs."
+        )
+        yield Finding("warning", text, "Remove that setting to use them.")
+    if is_out_of_date(home.path):
+        yield Finding(
+            "warning", "The dashboard's Context tab is from another release.", "Run `hermes carry install-tab`."
+        )
+    if plugins.get("isolation") == "host":
+        text = "Notices and chat commands are off, because plugins.isolation: host hides the gateway."
+        yield Finding("problem", text, "Remove that setting to run plugins in Hermes' own process.")
+
+
+def _names(listed: object) -> set[str]:
+    return {name for name in listed if isinstance(name, str)} if isinstance(listed, list) else set()
+
+
+def _state(home: Home) -> Iterator[Finding]:
+    try:
+        home.store.verify()
+        seen, unfinished = json.loads(home.store.note("gateway") or "{}"), journal.unfinished(home.store)
+        notes = [home.store.note(f"missed in {place}") for place in ("chats", "terminals")]
+    except StoreUnusable as unusable:
+        text = f"{str(unusable).capitalize()}, so notices, handoffs and decisions are off: {home.store.path}"
+        yield Finding("problem", text, unusable.remedy)
+        return
+    yield Finding("ok", f"The plugin's database is {'sound' if home.store.path.exists() else 'made on first use'}.")
+    if unfinished:
+        yield Finding(
+            "warning",
+            f"{len(unfinished)} handoff(s) under way or interrupted.",
+            "The gateway's next start settles them.",
+        )
+    gateway = gateway_state(home)
+    if gateway == "stopped":
+        yield Finding(
+            "warning", "No gateway is running.", "Chats need one: run `hermes gateway start`, and check again."
+        )
+    elif gateway == "running":
+        yield Finding("ok", "The running gateway has loaded the plugin.")
+    else:
+        yield Finding("problem", "The running gateway has not loaded the plugin.", "Run `hermes gateway restart`.")
+    missing = {*seen.get("missing", ()), *(need for note in notes for need in json.loads(note or "[]"))}
+    if seen:
+        yield Finding("ok", f"Found in Hermes: {', '.join(need for need in private.NEEDS if need not in missing)}.")
+    for need in private.NEEDS:
+        if need in missing and private.NEEDS[need].without:
+            yield Finding("problem", private.describe(need), f"Run `hermes plugins update {NAME}`.")
+
+
+def _files(home: Home) -> Iterator[Finding]:
+    try:
+        with home.database():
+            yield Finding("ok", "Hermes' database can be read.")
+    except Refusal as refusal:
+        yield Finding(
+            "problem" if home.database_path.exists() else "warning",
+            f"{refusal}.",
+            "Hermes makes it with its first chat; `hermes doctor` checks it.",
+        )
+    try:
+        chains.read_links(home.chains_file)
+    except Refusal as refusal:
+        yield Finding("problem", f"{refusal}.", "Mend the file or move it aside; handoffs are not listed until then.")
+    locations = continuity_paths.locations_of(home)
+    sources = {locations.sources["handoff_file"], locations.sources["base"]} - {"default"} or {"default"}
+    yield Finding("ok", f"Continuity files are in {locations.handoff_file.parent} ({', '.join(sorted(sources))}).")
+    for older, current in locations.older_names.items():
+        yield Finding("warning", f"{older} is an older name, and still works.", f"Rename it to {current}.")
+
+
+def _settings(home: Home) -> Iterator[Finding]:
+    for reason in home.unread_files:
+        yield Finding("warning", f"{reason}.", "Until it is mended, only variables already in the environment apply.")
+    for problem in home.configuration.problems:
+        yield Finding(
+            "problem", f"{problem}.", f"It is ignored. Correct it in the environment, or under {'.'.join(PATH)}."
+        )
+
+
+_PACKAGE = Path(__file__).parent.parent
+_PACKED = _PACKAGE / "admin" / "tab"  # in a wheel
+
+
+def add_install_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_json(parser)
+
+
+def install(args: argparse.Namespace) -> None:
+    home = common.require_home(args)
+    folder, stale = _folder(home), _stale(home)
+    for file in stale:
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / file.name)
+    if args.json:
+        return common.print_json({"folder": folder, "changed": bool(stale)})
+    if stale:
+        print(f"The Context tab is now in {folder}. Start `hermes dashboard`, or restart it.")
+    else:
+        print(f"The Context tab is already in {folder}.")
+    if config.root_of(home) != home:
+        print("Unless it is started with --isolated, the dashboard takes its tabs from the default profile.")
+
+
+def is_out_of_date(home: Path) -> bool:
+    """Whether the home has a copy of the tab from another release."""
+    return _folder(home).is_dir() and bool(_stale(home))
+
+
+def _folder(home: Path) -> Path:
+    return home / "plugins" / NAME / "dashboard"
+
+
+def _stale(home: Path) -> list[Path]:
+    """The tab's files that the home lacks. A clone has its own, which go with its routes."""
+    folder = _folder(home)
+    if (folder.parent / _PACKAGE.name).is_dir():
+        return []
+    source = _PACKED if _PACKED.is_dir() else _PACKAGE.parent / "dashboard"
+    names = [file.name for file in source.iterdir() if file.is_file()]
+    _, different, missing = filecmp.cmpfiles(source, folder, names, shallow=False)
+    return [source / name for name in different + missing]

@@ -1,0 +1,343 @@
+"""The live conversations of a home, for every front end. All text in them is masked, and on one line.
+
+`list`: who is near the wall, and what the plugin has done.
+"""
+
+import argparse
+import contextlib
+import dataclasses
+import importlib.util
+import json
+import math
+import sqlite3
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any, Literal, TypedDict, get_args
+
+from ..base.errors import Refusal
+from ..base.messages import bar, size
+from ..base.text import printable
+from ..chat import notices
+from ..chat.policy import Cycle
+from ..host import config, overview
+from ..host.database import Database
+from ..host.overview import Label
+from ..state import activity, conversations, usage
+from ..state.conversations import Conversation
+from ..state.home import Home
+from ..state.masking import mask
+from ..state.usage import URGENT, weigh
+from . import common
+from .common import count
+
+LIMIT = 30
+Order = Literal["fullest", "forecast", "recent", "user", "platform", "title"]
+ORDERS = get_args(Order)
+
+
+class DatabaseUnusable(Refusal):
+    """Hermes' database is missing or damaged."""
+
+
+class Listed(TypedDict):
+    """A conversation, on the session that it is on now."""
+
+    key: str
+    platform: str
+    user: str  # empty in a terminal
+    chat: str  # the name of a group or channel
+    title: str
+    session_id: str
+    model: str
+    used: int
+    wall: int
+    percent: int  # of the wall, or of the limit on messages where that is nearer
+    estimated: bool  # `used` is not the provider's count
+    growth: int | None  # tokens a turn
+    turns_left: int | None
+    last_active: str
+    notices: str  # "on", "quiet", "mute", or "off" by the settings
+    muted: bool
+
+
+class Listing(TypedDict):
+    """Some of the live conversations, and figures for all of them."""
+
+    conversations: list[Listed]
+    matching: int  # more than are listed, if the limit has shortened the list
+    live: int  # on the chosen platform, as are the next two
+    near_wall: int
+    totals: activity.Totals
+    platforms: dict[str, int]  # the live conversations of each
+
+
+def listing_of(
+    home: Home,
+    *,
+    platform: str = "",
+    search: str = "",
+    order: Order = "fullest",
+    reverse: bool = False,
+    limit: int = LIMIT,
+) -> Listing:
+    """The first `limit` live conversations. Only those are weighed, so a large home is hardly slower."""
+    store, platform = home.store, platform.strip().lower()
+    with store.reading():
+        totals, known = activity.totals(store, platform), conversations.sessions_by_platform(store)
+        if not known and not home.database_path.exists():  # Hermes makes it with its first chat
+            return Listing(conversations=[], matching=0, live=0, near_wall=0, totals=totals, platforms={})
+        with hermes_database(home) as database:
+            continuing, left = overview.continuing_sessions(database)
+            platforms = +Counter({name: len(ids & continuing) for name, ids in sorted(known.items())})
+            live = platforms[platform] if platform else platforms.total()
+            last_on = set().union(*known.values())
+            choice = conversations.Choice(platform, (last_on - continuing) | (last_on & left))
+            moved = conversations.on_sessions(store, platform, last_on & left)
+            now_on = {c.session_id: _moved_to(database, c) for c in moved}
+            unranked = _with_shares(home, conversations.unranked(store, choice) + moved, now_on)
+            near_wall = conversations.count_from(store, choice, URGENT) + sum(_share(c) >= URGENT for c in unranked)
+            is_plain = order == "fullest" and not reverse and not search.strip()
+            # A terminal whose session was rotated has two keys for it, and is listed once.
+            found = conversations.fullest(store, choice, 2 * limit if is_plain else -1) + unranked
+            found = list({c.session_id: c for c in sorted(found, key=_share)}.values())[::-1]
+            if not is_plain:
+                found = _arranged(home, database, found, now_on, search, order)[:: -1 if reverse else 1]
+            listed = describe(home, database, found[:limit])
+    if order == "fullest":  # an estimate may differ from the share that it was ranked by
+        listed.sort(key=lambda row: (row["percent"], row["used"] / row["wall"]), reverse=not reverse)
+    matching = live if is_plain else len(found)
+    return Listing(
+        conversations=listed, matching=matching, live=live, near_wall=near_wall, totals=totals, platforms={**platforms}
+    )
+
+
+def gateway_state(home: Home) -> Literal["running", "stopped", "without_plugin"]:
+    """Whether a gateway serves `home`, and has loaded the plugin."""
+    running = config.gateway_pids(home.path) if importlib.util.find_spec("gateway") else set()
+    if not running:
+        return "stopped"
+    return "running" if json.loads(home.store.note("gateway") or "{}").get("pid") in running else "without_plugin"
+
+
+@contextlib.contextmanager
+def hermes_database(home: Home) -> Iterator[Database]:
+    """Like `Home.database`, but raises DatabaseUnusable, also for damage that only a query finds."""
+    with contextlib.ExitStack() as stack:
+        try:
+            database = stack.enter_context(home.database())
+        except Refusal as refusal:
+            raise DatabaseUnusable(*refusal.args) from refusal
+        try:
+            yield database
+        except sqlite3.DatabaseError as error:
+            if isinstance(error, sqlite3.OperationalError):
+                raise
+            home.store.verify()  # the damage may be ours
+            raise DatabaseUnusable.of("database_unreadable", path=database.path, detail=error) from error
+
+
+def describe(home: Home, database: Database, chosen: list[Conversation]) -> list[Listed]:
+    """The rows of these conversations. One whose session Hermes has deleted is left out."""
+    labels = overview.labels(database, [conversation.session_id for conversation in chosen])
+    stored = usage.stored_readings(home.store, labels)
+    return [_row(home, database, c, labels[c.session_id], stored) for c in chosen if c.session_id in labels]
+
+
+def shown(text: str) -> str:
+    """Someone's text, fit for a list: without secrets or controls, and on one line."""
+    return mask(printable(mask(text).text)).text if text else ""
+
+
+def moment(seconds: float) -> str:
+    """A time as JSON has it."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def _row(
+    home: Home,
+    database: Database,
+    conversation: Conversation,
+    label: Label,
+    stored: Mapping[str, usage.StoredReading],
+) -> Listed:
+    key, session_id = conversation.key, conversation.session_id
+    if label.is_ended:
+        moved_to = _moved_to(database, conversation)
+        if moved := overview.labels(database, [moved_to]).get(moved_to):
+            session_id, label = moved_to, label._replace(title=moved.title)
+    seen = stored.get(session_id)
+    if seen and seen.used and seen.wall and seen.used_at == database.compaction_mark(session_id):
+        used, wall, model, is_counted = seen.used, seen.wall, seen.model, True
+        share = _share(conversation) if session_id == conversation.session_id else 0
+    else:
+        weight = weigh(home, database, session_id)
+        reading, is_counted = weight.reading, weight.is_counted
+        used, wall, model, share = reading.used, reading.limits.wall, reading.model, reading.share
+    platform, chosen = conversation.platform or label.platform, notices.state_of(home.store, key)
+    cycle, settings = _cycle(chosen, session_id) if is_counted else Cycle(), home.settings(platform)
+    by_messages = share > 100 * used / wall + 1  # the gateway's limit on messages is the nearer one
+    return Listed(
+        key=key,
+        platform=shown(platform),
+        user=shown(label.user),
+        chat=shown(label.chat),
+        title=shown(label.title),
+        session_id=session_id,
+        model=shown(model),
+        used=used,
+        wall=wall,
+        percent=int(share) if by_messages else 100 * used // wall,
+        estimated=not is_counted,
+        growth=cycle.growth,
+        turns_left=None if by_messages else cycle.turns_left(used, wall),
+        last_active=moment(conversation.updated_at),
+        notices=chosen.mode_under(settings) if settings.notices else "off",
+        muted=chosen.mode == "mute",
+    )
+
+
+def _moved_to(database: Database, conversation: Conversation) -> str:
+    """`/compress`, `/resume` and `/branch` move a chat between two turns."""
+    return database.newest_in_lineage(database.routed_session(conversation.key) or conversation.session_id)
+
+
+def _cycle(chosen: notices.NoticeState, session_id: str) -> Cycle:
+    cycle = Cycle.load(chosen.cycle)
+    return cycle if cycle.session_id == session_id else Cycle()
+
+
+def _share(conversation: Conversation) -> float:
+    return conversation.share or 0.0
+
+
+def _with_shares(home: Home, unranked: list[Conversation], now_on: Mapping[str, str]) -> list[Conversation]:
+    """These have moved since their last turn. A session that was returned to has a reading."""
+    stored = usage.stored_readings(home.store, [*(c.session_id for c in unranked), *now_on.values()])
+    shares = {id_: 100 * seen.used / seen.wall for id_, seen in stored.items() if seen.used and seen.wall}
+    return [dataclasses.replace(c, share=shares.get(now_on.get(c.session_id, c.session_id))) for c in unranked]
+
+
+def _arranged(
+    home: Home, database: Database, found: list[Conversation], now_on: Mapping[str, str], search: str, order: str
+) -> list[Conversation]:
+    """Those that have every word of `search`, in `order`. Equals stay as they are."""
+    words = search.casefold().split()
+    needs_labels = words or order in ("user", "title")
+    labels = overview.labels(database, [*(c.session_id for c in found), *now_on.values()]) if needs_labels else {}
+    labels |= {
+        old: labels[old]._replace(title=labels[new].title) for old, new in now_on.items() if {old, new} <= labels.keys()
+    }
+
+    def has_words(c: Conversation) -> bool:
+        label, session_id = labels.get(c.session_id, Label()), now_on.get(c.session_id, c.session_id)
+        text = f"{c.key} {c.platform} {session_id} {label.user} {label.chat} {label.title}".casefold()
+        return all(word in text for word in words)
+
+    def by_name(name: str) -> tuple[bool, str]:
+        return not name, name.casefold()
+
+    def turns_left(c: Conversation) -> float:
+        if _share(c) >= 100:
+            return 0
+        cycle = _cycle(notices.state_of(home.store, c.key), c.session_id)
+        return cycle.recent[-1] * (100 / c.share - 1) / cycle.growth if cycle.growth and c.share else math.inf
+
+    keys: dict[str, Callable[[Conversation], Any]] = {
+        "fullest": lambda c: -_share(c),
+        "forecast": turns_left,
+        "recent": lambda c: -c.updated_at,
+        "user": lambda c: by_name(labels.get(c.session_id, Label()).user),
+        "platform": lambda c: by_name(c.platform),
+        "title": lambda c: by_name(labels.get(c.session_id, Label()).title),
+    }
+    return sorted(filter(has_words, found) if words else found, key=keys[order])
+
+
+_HEADINGS = ("WHO", "PLATFORM", "TITLE", "CONTEXT", "FORECAST", "ACTIVE", "NOTICES", "SESSION")
+_WIDEST_NAME, _WIDEST_TITLE = 24, 32
+
+
+def add_show_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--platform", default="", metavar="NAME", help="only this platform, such as telegram")
+    parser.add_argument("--search", default="", metavar="WORDS", help="only names, titles and keys with these words")
+    parser.add_argument("--sort", choices=ORDERS, default=ORDERS[0], help="the order (default: %(default)s)")
+    parser.add_argument(
+        "--limit", type=common.positive, default=LIMIT, metavar="N", help="how many to list (default: %(default)s)"
+    )
+    common.add_json(parser)
+
+
+def show(args: argparse.Namespace) -> None:
+    common.require_home(args)
+    home = common.open_home(args, read_only=True, for_chats=True)
+    listing = listing_of(home, platform=args.platform, search=args.search, order=args.sort, limit=args.limit)
+    if args.json:
+        return common.print_json(listing)
+    listed, matching, totals = listing["conversations"], listing["matching"], listing["totals"]
+    if listed:
+        _print_table([_HEADINGS, *map(_cells, listed)])
+    else:
+        print(_why_empty(listing, args))
+    if matching > len(listed):
+        print(f"Showing {len(listed):,} of {matching:,}; --limit {matching} shows all.")
+    print(
+        f"\n{count(listing['live'], 'live conversation')}, {listing['near_wall']:,} at {URGENT}% of the wall or more."
+    )
+    print(
+        f"So far: {count(totals['notices'], 'notice')}, {count(totals['handoffs'], 'handoff')},"
+        f" {count(totals['compactions'], 'compaction')}, {count(totals['extraction_tokens'], 'extraction token')}."
+    )
+
+
+def _why_empty(listing: Listing, args: argparse.Namespace) -> str:
+    if not listing["platforms"]:
+        return "No live conversations. One is listed from its first reply with the plugin enabled."
+    if not listing["live"]:
+        others = printable(", ".join(filter(None, listing["platforms"])))
+        return f"No live conversations on {args.platform!r}. There are some on: {others}."
+    return f"No live conversation matches {args.search!r}."
+
+
+def _cells(row: Listed) -> tuple[str, ...]:
+    drawn = bar(row["percent"], 10, *(("█", "░") if common.can_draw() else ("#", "-")))
+    used = "~" * row["estimated"] + size(row["used"])
+    forecast = "at the wall" if row["percent"] >= 100 else count(n, "turn") if (n := row["turns_left"]) else "-"
+    return (
+        _clip(common.who(row["user"], row["chat"]) or "-", _WIDEST_NAME),
+        row["platform"],
+        _clip(row["title"] or "-", _WIDEST_TITLE),
+        f"{drawn} {row['percent']:3d}% {used}/{size(row['wall'])}",
+        forecast,
+        _ago(datetime.fromisoformat(row["last_active"])),
+        "muted" if row["muted"] else row["notices"],
+        printable(row["session_id"]),
+    )
+
+
+def _ago(then: datetime) -> str:
+    seconds = (datetime.now(UTC) - then).total_seconds()
+    units = ((86400, "d"), (3600, "h"), (60, "min"))
+    return next((f"{int(seconds // length)} {unit} ago" for length, unit in units if seconds >= length), "just now")
+
+
+def _print_table(rows: list[tuple[str, ...]]) -> None:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns."""
+    visible = (each for each in text if unicodedata.category(each) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in visible)
+
+
+def _clip(text: str, width: int) -> str:
+    if _width(text) <= width:
+        return text
+    text = text[:width]
+    while _width(text) > width - 3:
+        text = text[:-1]
+    return text.rstrip() + "..."

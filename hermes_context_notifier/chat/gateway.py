@@ -1,0 +1,339 @@
+"""The gateway front end, put together and started.
+
+Incoming gateway messages: picks out the commands, and leaves all else to Hermes.
+
+Taps on our buttons. Hermes authorises none of them, so that is done here.
+
+The commands that have run, because some platforms deliver a message again after a reconnect or a restart.
+"""
+
+import asyncio
+import json
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ..base.bounded_dict import BoundedDict
+from ..base.errors import Refusal, cause
+from ..base.messages import Phrase
+from ..handoff import live_work
+from ..handoff.export import TRANSCRIPT, Export
+from ..host import local
+from ..host.chat import Chat
+from ..host.gateway import Gateway
+from ..host.inbound import Incoming
+from ..host.native import Tap
+from ..state import conversations, own_messages
+from ..state.home import Home
+from ..state.logs import report, reported
+from ..state.platforms import traits_for
+from ..state.store import Store
+from . import commands, gauge, grammar, removal
+from .commands import Caller, Command
+from .moves import HandoffCoordinator, NextTask, Recovery
+from .notices import import_cache
+from .presenters import for_chat, present
+from .sender import Sender, serves
+from .tasks import TaskRunner
+from .turn import Notifier, Turn
+
+_CLEAN_UP_EVERY = 6 * 3600  # seconds
+_WATCH_EVERY = 0.5  # seconds, for an adapter that has reconnected
+
+
+class GatewayApp:
+    """The plugin in one running gateway. `is_running` says whether the model is at work in a conversation."""
+
+    def __init__(self, gateway: Gateway, is_running: Callable[[str], bool]) -> None:
+        self.gateway, self.tasks = gateway, TaskRunner(gateway)
+        self.unloaded = False
+        self._homes: dict[Path, Home] = {}
+        self._coordinator = HandoffCoordinator(self.tasks, gateway.run_id)
+        self._router = CommandRouter(gateway, self.tasks, self._coordinator)
+        self._notifier = Notifier(self.tasks, self._coordinator, is_running)
+        for path in gateway.homes():
+            with reported("Starting"), gateway.scope(path):
+                home = self.home(path)
+                gateway.loop.call_soon_threadsafe(self.tasks.spawn, "Starting", home, self._run(home, self._open(home)))
+        for home in list(self._homes.values())[:1]:
+            gateway.loop.call_soon_threadsafe(self.tasks.spawn, "Starting", home, self._listen_for_taps())
+
+    def home(self, path: Path) -> Home:
+        if path not in self._homes:
+            with self.gateway.scope(path):
+                self._homes.setdefault(path, Home(path, database_path=self.gateway.database_path()))
+        return self._homes[path]
+
+    def dispatch(self, incoming: Incoming) -> bool:
+        """Look at a message before Hermes does, and return whether Hermes must leave it alone."""
+        if incoming.platform == local.PLATFORM:  # a terminal's, whatever the settings say; its adapter drops answers
+            return False
+        self.gateway.listen_while_busy(self._take, incoming)
+        return self._take(incoming)
+
+    def turn_ended(self, turn: Turn) -> None:
+        """Call it on the turn's thread. The event loop gets to it before it hears that the turn is over."""
+
+        def follow_up() -> None:
+            with reported("Following up a turn"):
+                self._notifier.turn_ended(turn, self.gateway.chat_of_turn(turn.key, turn.anchor))
+
+        self.gateway.loop.call_soon_threadsafe(follow_up)
+
+    def _take(self, incoming: Incoming) -> bool:
+        with reported("Reading a message"):
+            if not self.unloaded and (path := self.gateway.home_of(incoming)):
+                with self.gateway.scope(path):
+                    return self._router.try_handle(self.home(path), incoming)
+        return False
+
+    def _open(self, home: Home) -> Recovery | None:
+        """Before any turn."""
+        with reported("Opening the plugin's state"):
+            import_cache(home)
+            for key, chosen in live_work.kept_efforts(home.store).items():
+                if self.gateway.session_id(key) == conversations.get(home.store, key).session_id:
+                    self.gateway.restore_effort(key, chosen)
+            self._router.load_seen(home)
+            return Recovery(self.gateway, self.tasks, self._coordinator, home)
+        return None
+
+    async def _listen_for_taps(self) -> None:
+        taps = TapRouter(
+            self.gateway, self.tasks, self._router, lambda: [] if self.unloaded else [*self._homes.values()]
+        )
+        while not self.unloaded:
+            with reported("Listening for taps"):
+                self.gateway.listen_for_taps(taps)
+            await asyncio.sleep(_WATCH_EVERY if self.gateway.started else 0.02)
+
+    async def _run(self, home: Home, recovery: Recovery | None) -> None:
+        while not self.gateway.started:
+            await asyncio.sleep(0.1)
+        self.gateway.listen_while_busy(self._take)
+        if recovery:
+            recovery.start()
+        await self.tasks.run_short(_note_start, home, self.gateway.missing())
+        while not self.unloaded:
+            with reported("Removing old data"):
+                await self.tasks.run_short(_remove_old_data, home)
+            await asyncio.sleep(_CLEAN_UP_EVERY)
+
+
+def _note_start(home: Home, missing: list[str]) -> None:
+    """Leave for `check` what this gateway lacks."""
+    home.store.set_note(
+        "gateway", json.dumps({"pid": os.getpid(), "missing": missing, "database": str(home.database_path)})
+    )
+    home.store.set_note("missed in chats", "[]")
+
+
+def _remove_old_data(home: Home) -> None:
+    if days := home.settings("").keep_days:
+        removal.older_than(home, datetime.now() - timedelta(days=days)).apply()
+
+
+class CommandRouter:
+    """Turns a message into a Command, authorises it as Hermes would `/new`, runs it and sends the result."""
+
+    def __init__(self, gateway: Gateway, tasks: TaskRunner, coordinator: HandoffCoordinator) -> None:
+        self._gateway, self._tasks, self._coordinator = gateway, tasks, coordinator
+        self._seen: BoundedDict[tuple[Home, SeenCommand], bool] = BoundedDict(_SEEN_KEPT)
+
+    def load_seen(self, home: Home) -> None:
+        """Read which commands ran before this start, so that a repeat is known without touching a file."""
+        for seen in seen_commands(home.store):
+            self._seen[home, seen] = True
+
+    def try_handle(self, home: Home, incoming: Incoming) -> bool:
+        """Take the message if it is a command or must wait, and return whether Hermes must leave it alone."""
+        settings = home.settings(incoming.platform)
+        if not serves(incoming.platform, settings):
+            return False
+        command = None if incoming.is_internal else grammar.parse(incoming.typed_text, settings.words)
+        if command is None or command.text:
+            incoming.filter_quoted(
+                lambda text: grammar.without_commands(own_messages.without_gauges(text), settings.words)
+            )
+            if incoming.in_thread and traits_for(incoming.platform).reply == "in_threads":
+                incoming.name_in_source()  # or the notice could not follow the reply into its thread
+        chat = self._gateway.chat(incoming) if command or self._coordinator.may_hold(incoming) else None
+        if chat is None:
+            return False
+        if command is None or not all(map(chat.names_the_bot, command.mentions)):
+            return not incoming.is_from_queue and self._coordinator.hold(home, chat, incoming)
+        return self.run(home, chat, command, incoming)
+
+    def run(self, home: Home, chat: Chat, command: Command, typed: Incoming | None = None) -> bool:
+        """Start `command` for the chat's sender. False for a stranger, whom Hermes turns away in its own manner."""
+        access, spec = chat.access(), commands.spec_of(command)
+        if access == "stranger":
+            return False
+        chat = self._quoted_conversation(chat) or chat
+        if typed and self._is_repeat(home, chat, command):
+            return True
+        mover = _Mover(self._coordinator, home, chat, typed)
+        place: Literal["direct", "group"] = "direct" if chat.is_direct else "group"
+        caller = Caller(
+            home, chat.key, chat.platform, place, chat.session.current(), chat.sender, mover, chat.session.live_work
+        )
+        if access == "restricted":
+            work = Sender(home, chat).answer(Phrase("access.restricted"))
+        elif _is_outside_any_session(chat, spec):
+            written = "handoff" if command.verb == "handoff" else f"handoff {command.verb}"
+            work = Sender(home, chat).answer(Phrase("access.in_a_thread", command=written))
+        elif spec.duration == "instant":  # now, so that the very next message is held
+            commands.run(caller, command)
+            return True
+        else:
+            work = self._answer(chat, caller, command)
+        self._tasks.spawn("A chat command", home, work)
+        return True
+
+    def _is_repeat(self, home: Home, chat: Chat, command: Command) -> bool:
+        if not chat.anchor:
+            return False
+        seen = SeenCommand(chat.key, chat.anchor, command.verb)
+        if self._seen.get((home, seen)):
+            return True
+        self._seen[home, seen] = True
+        self._tasks.spawn("Noting a command", home, self._tasks.run_short(note_seen, home.store, seen))
+        return False
+
+    def _quoted_conversation(self, chat: Chat) -> Chat | None:
+        """Where quoting a notice opens a thread, a command that begins one is for the conversation around it."""
+        is_new = chat.in_thread and not chat.opens_thread and not chat.session.current()
+        if not (is_new and traits_for(chat.platform).quotes_open_threads):
+            return None
+        around = self._gateway.chat_around(chat)
+        return around if around and around.session.current() else None
+
+    async def _answer(self, chat: Chat, caller: Caller, command: Command) -> bool:
+        run = self._tasks.run_long if commands.spec_of(command).duration == "long" else self._tasks.run_short
+        try:
+            await run(caller.home.refresh)
+            result = await run(commands.run, caller, command)
+            if isinstance(result, Export):
+                folder = result.folder
+                if await Sender(caller.home, chat).attach(folder / TRANSCRIPT, f"transcript-{folder.name}.txt"):
+                    return True
+                raise Refusal.of("file_not_sent")
+        except Exception as error:
+            report(f"handoff {command.verb}", error)
+            result = Phrase("common.not_done", cause=cause(error))
+        sender = Sender(caller.home, chat)
+        return result is None or await sender.answer(present(sender.words, result))
+
+
+@dataclass(frozen=True)
+class _Mover:
+    coordinator: HandoffCoordinator
+    home: Home
+    chat: Chat
+    typed: Incoming | None
+
+    def hand_off(self, task: str) -> None:
+        self.coordinator.hand_off(self.home, self.chat, self._next_task(task) if task else None)
+
+    def _next_task(self, task: str) -> NextTask:
+        quoted = own_messages.without_gauges(grammar.quoted_lines(self.typed.typed_text)) if self.typed else ""
+        text = f"{quoted.rstrip()}\n{task}" if quoted.strip("> \n") else task
+        return NextTask(self.chat, self.chat.turns.task_message(text, self.typed))
+
+    def undo(self) -> None:
+        self.coordinator.undo(self.home, self.chat)
+
+
+def _is_outside_any_session(chat: Chat, spec: commands.CommandSpec) -> bool:
+    """Where the conversations are in threads: a top-level message, a slash command, or the wrong thread."""
+    if spec.is_about == "nothing" or chat.session.current():
+        return False
+    where = traits_for(chat.platform).threads_are_sessions
+    threaded = where == "always" or (where == "in_groups" and not chat.is_direct)
+    return chat.opens_thread or (threaded and (spec.is_about == "session" if chat.in_thread else not chat.anchor))
+
+
+class TapRouter:
+    """Runs a tap as the command that its button stands for. `homes` gives the profiles that are served now."""
+
+    def __init__(
+        self, gateway: Gateway, tasks: TaskRunner, router: CommandRouter, homes: Callable[[], Iterable[Home]]
+    ) -> None:
+        self._gateway, self._tasks, self._router, self._homes = gateway, tasks, router, homes
+
+    def owns(self, button_id: str) -> bool:
+        return self._home_of(button_id) is not None
+
+    def tapped(self, tap: Tap) -> None:
+        if home := self._home_of(tap.button_id):
+            self._tasks.spawn("A tap", home, self._answer(home, tap))
+
+    def _home_of(self, button_id: str) -> Home | None:
+        return next((home for home in self._homes() if button_id.startswith(gauge.button_prefix(home))), None)
+
+    async def _answer(self, home: Home, tap: Tap) -> None:
+        try:
+            refusal = await self._run(home, tap)
+        except Exception as error:
+            report("A tap", error)
+            refusal = Phrase("common.not_done", cause=cause(error))
+        await tap.tell(for_chat(home, tap.platform).render(refusal or ""))
+        if refusal is None:
+            await tap.remove_buttons()
+
+    async def _run(self, home: Home, tap: Tap) -> Phrase | None:
+        """Start the button's command, or return why not."""
+        run = self._tasks.run_short
+        await run(home.refresh)
+        button = await run(gauge.stored_button, home.store, tap.button_id)
+        if not button.verb:
+            return Phrase("button.moved_on")
+        chat = self._gateway.chat_of_tap(json.loads(button.address), tap)
+        # In most groups each member has a conversation of their own, under a key of their own.
+        if chat is None or chat.key != button.conversation or (access := chat.access()) == "stranger":
+            return Phrase("button.not_yours")
+        if access == "restricted":
+            return Phrase("access.restricted")
+        if button.is_used:
+            return Phrase("button.used")
+        session_id = chat.session.current()
+        if button.session_id not in await run(_lineage, home, chat):
+            return Phrase("button.moved_on")
+        if not await run(gauge.use_button, home.store, button.id):
+            return Phrase("button.used")
+        if chat.session.current() != session_id:
+            return Phrase("button.moved_on")
+        self._router.run(home, chat, Command(button.verb))
+        return None
+
+
+def _lineage(home: Home, chat: Chat) -> list[str]:
+    """The ids that the chat's session has had; a compaction may give it a new one."""
+    with home.database() as database:
+        return database.lineage(chat.session.current() or "")
+
+
+_SEEN_KEPT = 10_000
+
+
+class SeenCommand(NamedTuple):
+    """A command as delivered. The verb counts, since an edited message keeps its id."""
+
+    conversation: str
+    message_id: str
+    verb: str
+
+
+def note_seen(store: Store, seen: SeenCommand) -> None:
+    """Record that a command has run. Only the latest are kept."""
+    with store.writing():
+        row = store.execute("INSERT INTO seen_commands VALUES (?, ?, ?)", *seen)
+        store.execute("DELETE FROM seen_commands WHERE rowid <= ?", row - _SEEN_KEPT)
+
+
+def seen_commands(store: Store) -> list[SeenCommand]:
+    """The commands that have run, oldest first."""
+    return [SeenCommand(*row) for row in store.rows("SELECT * FROM seen_commands ORDER BY rowid")]

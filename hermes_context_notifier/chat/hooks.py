@@ -1,0 +1,194 @@
+"""One method for each of Hermes' hooks. Here its arguments become our own types.
+
+Hooks that run on a turn's own thread only note what they see. The rest happens after the turn.
+"""
+
+import functools
+import json
+import os
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..base.bounded_dict import BoundedDict
+from ..base.errors import cause
+from ..host import config, local, sessions
+from ..host.agent import works_alone
+from ..host.content import text_of
+from ..host.gateway import Gateway, turn_address
+from ..host.inbound import Incoming
+from ..host.requests import AgentMessages, ModelRequest
+from ..host.terminal import Terminal
+from ..memory import search
+from ..state.conversations import terminal_key
+from ..state.home import Home
+from ..state.logs import report
+from . import terminal
+from .gateway import GatewayApp
+from .sender import UNATTENDED
+from .turn import MidTurnReminder, PressureWatcher, Prompter, Turn, note_new
+
+_START_WAIT = 600  # seconds
+
+
+class Hooks:
+    """The plugin's state in one Hermes process. `ctx` is what Hermes gave to `register`."""
+
+    def __init__(self, loaded_for: Path, ctx: Any) -> None:
+        self._loaded_for, self._ctx = loaded_for, ctx
+        self._unloaded = False
+        self._app: GatewayApp | None = None
+        self._attaching = threading.Lock()
+        self._homes: dict[Path, Home] = {}
+        self._prompter, self._mid_turn, self._pressure = Prompter(), MidTurnReminder(), PressureWatcher()
+        self._turns: BoundedDict[str, Turn] = BoundedDict(2000)  # by turn id
+        self._running: BoundedDict[str, Turn] = BoundedDict(2000)  # by conversation
+
+    def watch_for_gateway(self) -> None:
+        """Hermes has no start-up hook, and a chat that a crash interrupted should not have to write first."""
+        deadline = time.monotonic() + _START_WAIT
+        while self._app is None and not self._unloaded and time.monotonic() < deadline:
+            if gateway := Gateway.find(self._loaded_for):
+                self._attach(gateway)
+            time.sleep(0.05)
+
+    def unload(self) -> None:
+        """Newer hosts can disable or reload a plugin while they run."""
+        self._unloaded = True
+        if self._app:
+            self._app.unloaded = True
+
+    def _attach(self, gateway: Gateway) -> GatewayApp:
+        with self._attaching:
+            if self._app is None or self._app.gateway.run_id != gateway.run_id:
+                self._app = GatewayApp(gateway, lambda key: bool(self._running.get(key)))
+            return self._app
+
+    def _home(self) -> Home:
+        path = config.current_home()
+        if self._app:
+            return self._app.home(path)
+        return self._homes.get(path) or self._homes.setdefault(path, Home(path))
+
+    def pre_gateway_dispatch(self, event: Any, gateway: Any, **_: Any) -> dict[str, str] | None:
+        app = self._app
+        if app is None or not app.gateway.wraps(gateway):
+            if (found := Gateway.from_hook(gateway, self._loaded_for)) is None:
+                self._home().warn_once("plugins.isolation hides the gateway: notices and chat commands are off.")
+                return None
+            app = self._attach(found)
+        return {"action": "skip", "reason": "handoff"} if app.dispatch(Incoming(event)) else None
+
+    def pre_llm_call(
+        self,
+        session_id: str,
+        turn_id: str,
+        platform: str,
+        user_message: Any,
+        conversation_history: Sequence[Mapping[str, Any]],
+        is_first_turn: bool,
+        sender_id: str = "",
+        **_: Any,
+    ) -> dict[str, str] | None:
+        turn = None if platform in UNATTENDED else self._begin(session_id, turn_id, platform, sender_id)
+        if turn is None:
+            return None
+        turn.user, turn.compactions_before = text_of(user_message), turn.agent.compactions if turn.agent else None
+        if unfinished := self._running.get(turn.key):
+            unfinished.agent = None  # Hermes reports no end for some failed turns, and an agent is large
+        self._turns[turn_id] = self._running[turn.key] = turn
+        prompt, added = AgentMessages(conversation_history), self._mid_turn.added_to(session_id)
+        context = self._prompter.context(turn, prompt, added, is_first_turn)
+        return {"context": context} if context else None
+
+    def _begin(self, session_id: str, turn_id: str, platform: str, sender_id: str) -> Turn | None:
+        """None unless this is a person's own turn, in a conversation that can be named."""
+        if works_alone() or os.environ.get(sessions.READER):
+            return None
+        key, anchor = turn_address()
+        if key and self._app:
+            agent = self._app.gateway.agent(key)
+            ours = agent.runs_turn(session_id, turn_id) if agent else self._app.gateway.session_id(key) == session_id
+            if ours and local.is_local(key) and platform in local.SCREENS:
+                return Turn(self._home(), terminal_key(session_id), "cli", session_id, False, agent)
+            is_chat = ours and not local.is_local(key)
+            return Turn(self._home(), key, platform, session_id, True, agent, anchor) if is_chat else None
+        if key or self._app or (sender_id and platform not in ("", "cli", "tui")):
+            return None  # someone's chat, which must not end up in a file that a terminal shares
+        interactive = Terminal.find()
+        agent = interactive.agent if interactive else None
+        if agent and not agent.runs_turn(session_id, turn_id):
+            return None
+        return Turn(self._home(), terminal_key(session_id), platform or "cli", session_id, False, agent)
+
+    def amend_request(
+        self, request: Mapping[str, Any], turn_id: str = "", session_id: str = "", api_mode: str = "", **_: Any
+    ) -> dict[str, Any] | None:
+        """The arguments to send to the provider in place of `request`, if they differ."""
+        turn = self._turns.get(turn_id)
+        if turn is None:
+            return None
+        turn.session_id = session_id or turn.session_id  # a compaction may have changed it
+        return self._mid_turn.amend(turn, ModelRequest(request, api_mode))
+
+    def post_api_request(
+        self,
+        turn_id: str,
+        model: str,
+        usage: Mapping[str, Any] | None = None,
+        assistant_tool_call_count: int = 0,
+        **_: Any,
+    ) -> None:
+        if turn := self._turns.get(turn_id):
+            used = usage.get("prompt_tokens") if usage else None
+            turn.used = used if isinstance(used, int) and used > 0 else None
+            turn.model, turn.limits = model, turn.agent.limits if turn.agent else None
+            if turn.reading or not turn.limits:  # not a count above the window
+                turn.peak = max(turn.peak, turn.used or 0)
+            self._pressure.observe(turn, goes_on=bool(assistant_tool_call_count))
+
+    def post_llm_call(
+        self, turn_id: str, assistant_response: Any, conversation_history: Sequence[Mapping[str, Any]], **_: Any
+    ) -> None:
+        if turn := self._turns.get(turn_id):
+            turn.reply, turn.messages = text_of(assistant_response), AgentMessages(conversation_history)
+
+    def on_session_end(self, session_id: str, turn_id: str = "", **_: Any) -> None:
+        turn = self._turns.pop(turn_id)
+        if turn is None:
+            return
+        self._running.pop(turn.key)
+        turn.session_id = session_id
+        if agent := turn.agent:
+            turn.used = None if agent.count_is_stale else turn.used
+            turn.effort, turn.route, turn.agent = agent.effort, agent.route, None
+        if not turn.in_gateway:
+            terminal.turn_ended(turn, functools.partial(local.post, self._ctx) if self._app else None)
+        elif self._app:
+            self._app.turn_ended(turn)
+
+    def on_session_reset(self, session_id: str | None, old_session_id: str | None = None, **_: Any) -> None:
+        if not session_id:
+            return
+        self._prompter.begun_with_new[session_id] = True
+        home = self._home()
+        if app := self._app:
+            app.tasks.spawn("Noting /new", home, app.tasks.run_short(note_new, home, session_id, old_session_id))
+        else:
+            note_new(home, session_id, old_session_id)
+
+    def recall_history(self, arguments: Mapping[str, Any], session_id: str | None = None, **_: Any) -> str:
+        try:
+            return search.run_tool(self._home(), session_id or "", arguments)
+        except Exception as error:
+            report("recall_history", error)
+            return json.dumps({"error": f"The search failed, so the history may still hold it: {cause(error)}."})
+
+    def carry(self, arguments: str, session_key: str | None = None, **_: Any) -> str:
+        """`/carry` in a terminal. In a gateway the router takes it first, wherever it can."""
+        key = session_key or turn_address()[0]
+        if self._app and local.is_local(key):
+            return terminal.carry_in_gateway(self._home(), arguments, self._app.gateway.session_id(key) or "")
+        return terminal.carry(self._home(), arguments, self._ctx.inject_message)

@@ -1,0 +1,390 @@
+"""Runs the engine for a chat: waits for the turn to end, holds messages meanwhile, and tells the user.
+
+Finishes what the gateway's last run left: interrupted handoffs, and the messages that they held.
+"""
+
+import asyncio
+import dataclasses
+import functools
+import json
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, Literal, TypeVar
+
+from ..base.bounded_dict import BoundedDict
+from ..base.errors import cause
+from ..base.messages import Phrase, Quoted
+from ..base.text import clip
+from ..handoff import engine, journal
+from ..handoff.journal import JournalEntry
+from ..handoff.plan import Request
+from ..host.chat import Chat
+from ..host.gateway import Gateway
+from ..host.inbound import Incoming
+from ..host.sessions import writing
+from ..memory import extraction, indexing
+from ..state import conversations
+from ..state.home import Home
+from ..state.logs import report, reported
+from ..state.sessions import allow_auto
+from . import presenters, waiting
+from .gauge import GaugeKeeper
+from .sender import Sender
+from .tasks import TaskRunner
+from .waiting import WaitingLines
+
+Value = TypeVar("Value")
+
+_BRIEF_WAIT = 1.0  # seconds; a wait this short needs no acknowledgement
+_RESULT_WAIT = 30  # seconds for Hermes to bring a finished delegation's result to the session
+
+
+class Phase(Enum):
+    """How far a move has come, which decides what becomes of a message."""
+
+    WAITING_FOR_TURN = auto()  # ordinary messages are held; `/stop`, answers and background results reach the turn
+    WAITING_FOR_BACKGROUND = auto()  # that can take long, so the chat goes on
+    SWITCHING = auto()  # everything is held, and it can no longer be called off
+    CALLED_OFF = auto()
+
+
+@dataclass(frozen=True)
+class NextTask:
+    """The task of `handoff: <task>`, as a message from whoever gave it."""
+
+    chat: Chat
+    message: Incoming
+
+
+@dataclass
+class Move:
+    """A conversation's change of session, from the request until the user is told."""
+
+    home: Home
+    chat: Chat
+    kind: Literal["handoff", "undo", "recovery"]
+    task: NextTask | None = None
+    automatic: bool = False
+    phase: Phase = Phase.WAITING_FOR_TURN
+    afterwards: list[Callable[[], None]] = field(default_factory=list)  # what was asked for during a recovery
+
+
+class HandoffCoordinator:
+    """Moves gateway conversations, one move each at a time. Every method is called on the event loop."""
+
+    def __init__(self, tasks: TaskRunner, run_id: str) -> None:
+        self._tasks, self._run_id = tasks, run_id
+        self._moves: dict[str, Move] = {}
+        self._due: BoundedDict[str, str] = BoundedDict(1000)  # the session that a conversation should leave unasked
+        self.lines = WaitingLines(tasks, run_id, self._holds)
+        self.gauges = GaugeKeeper(tasks)
+        self.routes: BoundedDict[str, dict[str, Any] | None] = BoundedDict(1000)  # each one's model, as last seen
+
+    def is_moving(self, key: str) -> bool:
+        return key in self._moves
+
+    def may_hold(self, incoming: Incoming) -> bool:
+        """False when `hold` certainly would not, which spares most messages the search for their conversation."""
+        return bool(self._moves or self.lines or incoming.is_goal_step)
+
+    def hold(self, home: Home, chat: Chat, incoming: Incoming) -> bool:
+        """Keep a message back if it must wait for a move or for earlier messages, and return whether it was."""
+        move = self._moves.get(chat.key)
+        is_switching = move is not None and move.phase is Phase.SWITCHING
+        if (again := self.lines.take_back(chat.key, incoming, is_switching=is_switching)) is not None:
+            return again
+        if incoming.is_goal_step and move is None:  # a chat with a goal is never idle, except here
+            self._start_if_due(home, chat)
+        if not self._holds(chat.key) and not self.lines.has_line(chat.key):
+            return False
+        if not is_switching and (incoming.is_internal or incoming.is_slash_command or chat.turns.awaits_answer()):
+            return False
+        if not incoming.is_internal and chat.access() == "stranger":
+            return False
+        self.lines.add(home, chat, incoming)
+        return True
+
+    def hand_off(self, home: Home, chat: Chat, task: NextTask | None) -> None:
+        """Start a handoff, or fold the request into the one that is under way."""
+        move = self._moves.get(chat.key)
+        if move is None:
+            self.start(Move(home, chat, "handoff", task), self._hand_off)
+        elif move.kind == "recovery":
+            move.afterwards.append(lambda: self.hand_off(home, chat, task))
+        elif move.kind == "undo":
+            self._say_soon(home, chat, "handoff.going_back")
+        elif task and not move.task and move.phase is not Phase.SWITCHING:
+            move.task = task
+        elif task and task.message.text != (move.task and move.task.message.text):
+            self._say_soon(home, chat, "handoff.under_way")
+
+    def undo(self, home: Home, chat: Chat) -> None:
+        """Go back to the earlier session, or call off the move that is waiting."""
+        move = self._moves.get(chat.key)
+        if move is None:
+            self.start(Move(home, chat, "undo"), self._undo)
+        elif move.kind == "recovery":
+            move.afterwards.append(lambda: self.undo(home, chat))
+        elif move.phase is Phase.SWITCHING:
+            self._say_soon(home, chat, "handoff.being_moved")
+        else:
+            move.phase = Phase.CALLED_OFF
+            self._end(move)
+            self._say_soon(home, chat, "handoff.called_off")
+
+    def note_due(self, key: str, session_id: str | None) -> None:
+        """Record that the conversation should leave this session at its next quiet moment, or with None not."""
+        self._due[key] = session_id or ""
+
+    def start_automatically(self, home: Home, chat: Chat) -> bool:
+        """Start a handoff that is due if the chat is idle, and return whether it started."""
+        return chat.turns.is_known_idle and self._start_if_due(home, chat)
+
+    def start(self, move: Move, work: Callable[[Move], Awaitable[None]]) -> None:
+        """Run `work` as the conversation's move, and deliver the held messages afterwards."""
+
+        async def run() -> None:
+            try:
+                await work(move)
+            except Exception as error:  # not a cancellation: the gateway is stopping, and the next start delivers
+                report("Moving the chat", error)
+            self._end(move)
+
+        self._moves[move.chat.key] = move
+        self._tasks.spawn("Moving the chat", move.home, run())
+
+    def _end(self, move: Move) -> None:
+        if self._moves.get(move.chat.key) is move:
+            del self._moves[move.chat.key]
+            for request in move.afterwards:
+                request()
+            self.lines.release(move.chat.key)
+
+    def _holds(self, key: str) -> bool:
+        return key in self._moves and self._moves[key].phase is not Phase.WAITING_FOR_BACKGROUND
+
+    def _start_if_due(self, home: Home, chat: Chat) -> bool:
+        if self._due.get(chat.key) != (chat.session.current() or 0) or chat.turns.has_delegations():
+            return False
+        self._due.pop(chat.key)
+        self.start(Move(home, chat, "handoff", automatic=True), self._hand_off)
+        return True
+
+    def _say_soon(self, home: Home, chat: Chat, key: str) -> None:
+        self._tasks.spawn("Answering", home, Sender(home, chat).answer(Phrase(key)))
+
+    async def _hand_off(self, move: Move) -> None:
+        home, chat, tasks, entry = move.home, move.chat, self._tasks, None
+        try:
+            entry = await tasks.run_short(self._begin, move)
+            handoff = await self._when_idle(move, lambda: _run_engine(move, entry))
+        except Exception as error:
+            report("The handoff", error)
+            if await _tell_of_failure(move, error) and entry:
+                await tasks.run_short(entry.close)
+            return
+        if handoff is None:
+            return await tasks.run_short(entry.close)
+        if move.task:
+            self.lines.add_task(home, move.task.chat, move.task.message)
+        sender = Sender(home, chat)
+        text = presenters.receipt(sender.words, handoff, *_closing(move, handoff), automatic=move.automatic)
+        sent = await sender.reply(text)
+        tasks.spawn("Tidying up", home, self.gauges.after_receipt(home, chat, entry.child, sent.message_id, text))
+        if sent.ok:
+            await tasks.run_short(entry.close)
+        else:  # the next start tells them, and must not ask for a task that has run
+            await tasks.run_short(entry.reached, entry.step, receipt_failed=True)
+        indexing.index_soon(home, chat.key, entry.child)
+        target = extraction.Target(home, chat.key, chat.platform, entry.child, self.routes.get(chat.key))
+        await tasks.run_short(extraction.after_handoff, target)
+
+    def _begin(self, move: Move) -> journal.JournalEntry:
+        home, chat, parent = move.home, move.chat, move.chat.session.current() or ""
+        if move.automatic:  # one try a session, whatever comes of it
+            allow_auto(home.store, parent, False)
+        chat.session.writer()  # refuses now what could not be done after the wait
+        home.refresh()
+        conversations.touch(home.store, chat.key, platform=chat.platform)
+        return journal.begin(
+            home.store, chat.key, parent, address=chat.address(), run=self._run_id, had_task=bool(move.task)
+        )
+
+    async def _undo(self, move: Move) -> None:
+        sender = Sender(move.home, move.chat)
+        try:
+            undone = await self._when_idle(move, lambda: _run_undo(move))
+        except Exception as error:
+            report("Undoing the handoff", error)
+            await sender.answer(Phrase("undo.failed", cause=cause(error)))
+            return
+        if undone:
+            await sender.answer(presenters.undone_text(sender.words, undone))
+            self._tasks.spawn("Tidying up", move.home, self.gauges.after_undo(move.home, move.chat))
+
+    async def _when_idle(self, move: Move, switch: Callable[[], Value]) -> Value | None:
+        """Run `switch` with the chat to ourselves. None if the move is called off first."""
+        await self._wait(move)
+        if move.phase is Phase.CALLED_OFF:
+            return None
+        move.phase = Phase.SWITCHING
+        async with move.chat.turns.exclusive():
+            return await self._tasks.run_long(switch)
+
+    async def _wait(self, move: Move) -> None:
+        """Wait for the running turn, and for delegations, whose results an ended session would lose."""
+        turns, sender, untold = move.chat.turns, Sender(move.home, move.chat), {"after_turn", "after_background"}
+        patience = _RESULT_WAIT
+
+        async def tell_once(name: str) -> None:
+            if name in untold and not move.automatic and move.phase is not Phase.CALLED_OFF:
+                untold.clear() if name == "after_background" else untold.remove(name)
+                await sender.answer(Phrase(f"{move.kind}.{name}"))
+
+        while True:
+            awaits_result = patience > 0 and await self._tasks.run_short(_awaits_result, move)
+            if move.phase is Phase.CALLED_OFF:
+                return
+            if move.phase is Phase.WAITING_FOR_TURN and turns.busy:
+                try:
+                    await asyncio.wait_for(turns.until_idle(), _BRIEF_WAIT)
+                except TimeoutError:
+                    await tell_once("after_turn")
+            elif turns.has_delegations() or awaits_result:
+                patience -= not (turns.has_delegations() or turns.busy)
+                move.phase = Phase.WAITING_FOR_BACKGROUND
+                await tell_once("after_background")
+                self.lines.release(move.chat.key)
+                await asyncio.sleep(1)
+            elif move.phase is Phase.WAITING_FOR_BACKGROUND:
+                move.phase = Phase.WAITING_FOR_TURN
+            else:
+                return
+
+
+async def _tell_of_failure(move: Move, error: Exception) -> bool:
+    sender = Sender(move.home, move.chat)
+    told = [Phrase("handoff.failed", cause=cause(error)), *[Phrase("recovery.task_not_started")] * bool(move.task)]
+    return await sender.answer(" ".join(map(sender.words.render, told)))
+
+
+def _awaits_result(move: Move) -> bool:
+    with move.home.database() as database:
+        return bool(database.undelivered_results(move.chat.session.current() or ""))
+
+
+def _run_engine(move: Move, entry: journal.JournalEntry) -> engine.Handoff:
+    session = move.chat.session
+    entry.parent = session.current() or ""  # a compaction may have changed it while we waited
+    entry.details |= {
+        "model": session.model_override(),
+        "effort": session.effort_override(),
+        "had_task": bool(move.task),
+    }
+    task = move.task.message.text if move.task else ""
+    return engine.hand_off(move.home, session, entry, Request(task=task, platform=move.chat.platform))
+
+
+def _run_undo(move: Move) -> engine.Undone:
+    undone = engine.undo(move.home, move.chat.session)
+    with reported("Recording the undo"):
+        conversations.touch(move.home.store, move.chat.key, session_id=move.chat.session.current() or "")
+    return undone
+
+
+def _closing(move: Move, handoff: engine.Handoff) -> list[Phrase]:
+    next_step = "receipt.starting_task" if move.task else "receipt.carry_on"
+    if not move.task and "goal" in handoff.moved and not handoff.live.goal_is_paused:
+        next_step = "receipt.goal_goes_on"
+    return [Phrase(next_step), *[Phrase("receipt.processes")] * bool(handoff.live.processes)]
+
+
+_ADAPTER_WAIT = 600  # seconds for a platform to connect
+_STALE = 3600  # seconds after which a held message is quoted back, and not acted on
+
+
+class Recovery:
+    """The unfinished business of one home. Make it before any turn, and `start` it once the gateway runs."""
+
+    def __init__(self, gateway: Gateway, tasks: TaskRunner, coordinator: HandoffCoordinator, home: Home) -> None:
+        self._gateway, self._tasks, self._coordinator, self._home = gateway, tasks, coordinator, home
+        # After a reload of the plugin, some are this run's and still going on.
+        self._entries = [each for each in journal.unfinished(home.store) if each.details.get("run") != gateway.run_id]
+        self._held = waiting.left_by_other_runs(home.store, gateway.run_id)
+
+    def start(self) -> None:
+        if not all(entry.has_listener for entry in self._entries):
+            self._tasks.spawn("Recovering a handoff", self._home, self._tasks.run_short(self._sweep))
+        addresses = {message.conversation: json.loads(message.address) for message in self._held}
+        addresses |= {entry.conversation: entry.details["address"] for entry in self._entries if entry.has_listener}
+        for key, address in addresses.items():
+            self._tasks.spawn("Recovering a handoff", self._home, self._recover(key, address))
+
+    def _sweep(self) -> None:
+        with writing(self._home.database_path) as writer:
+            engine.sweep(self._home, writer)
+
+    async def _recover(self, key: str, address: Mapping[str, Any]) -> None:
+        for _ in range(_ADAPTER_WAIT):
+            chat = self._gateway.chat_at(address)
+            if chat and chat.is_connected and not self._coordinator.is_moving(chat.key):
+                settle = functools.partial(self._settle_chat, key=key, unanswered=self._hold_again(key))
+                return self._coordinator.start(Move(self._home, chat, "recovery"), settle)
+            await asyncio.sleep(1)
+
+    def _hold_again(self, key: str) -> list[waiting.HeldMessage]:
+        """Put the messages that can still be answered back in line, and return the others."""
+        others = []
+        for message in (each for each in self._held if each.conversation == key):
+            chat = self._gateway.chat_at(json.loads(message.address))
+            is_fit = message.can_redeliver and time.time() - message.held_at < _STALE
+            if chat and is_fit and chat.access() != "stranger":  # a Discord role is not stored with the sender
+                stored = dataclasses.replace(message, run=self._gateway.run_id)
+                self._coordinator.lines.add(
+                    self._home, chat, chat.turns.rebuild(message.text, message.quoted_text), stored
+                )
+            else:
+                others.append(message)
+        return others
+
+    async def _settle_chat(self, move: Move, key: str, unanswered: list[waiting.HeldMessage]) -> None:
+        sender = Sender(self._home, move.chat)
+        for entry in (each for each in self._entries if each.conversation == key and each.has_listener):
+            async with move.chat.turns.exclusive():
+                move.phase = Phase.SWITCHING
+                told = await self._tasks.run_short(self._settle, move.chat, entry)
+            text = " ".join(map(sender.words.render, told))
+            sent = await sender.reply(text)  # nothing, if there is nothing to tell
+            if sent.ok:
+                await self._tasks.run_short(entry.close)
+            if told and move.chat.session.current() == entry.child:
+                await self._coordinator.gauges.after_receipt(self._home, move.chat, entry.child, sent.message_id, text)
+        quoted = [
+            Quoted(clip(each.text, 300)) if each.text else Phrase("recovery.an_attachment") for each in unanswered
+        ]
+        lines = [sender.words("recovery.unanswered"), *(sender.words("common.bullet", text=text) for text in quoted)]
+        if unanswered and await sender.answer("\n".join(lines)):
+            await self._tasks.run_short(waiting.remove_held, self._home.store, [each.id for each in unanswered])
+        while self._gateway.is_restoring:  # the held messages follow this move, and must go one at a time
+            await asyncio.sleep(0.2)
+
+    def _settle(self, chat: Chat, entry: JournalEntry) -> list[Phrase]:
+        """Returns what to tell the chat."""
+        session, details = chat.session, entry.details
+        session.recovered_model = details.get("model")
+        was_switching = entry.has_reached("verified") and not entry.has_reached("switched")
+        moved, current = engine.settle(self._home, session, entry), session.current()
+        if current and current in (entry.parent, entry.child):
+            if was_switching:  # the switch is several writes; do them all
+                session.switch(current)
+            if details.get("effort"):
+                self._gateway.restore_effort(chat.key, details["effort"])
+        title = Quoted(details.get("title", ""))
+        task = [Phrase("recovery.task_not_started")] * details.get("had_task", 0)
+        if not moved:  # or it has moved on since
+            return [] if entry.has_reached("switched") else [Phrase("recovery.not_moved"), *task]
+        if details.get("receipt_failed"):
+            return [Phrase("recovery.moved_earlier", title=title)]
+        return [Phrase("recovery.moved", title=title), *task]

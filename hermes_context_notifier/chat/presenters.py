@@ -1,0 +1,252 @@
+"""Chooses the words for a reader.
+
+The text of what nobody asked for: notices, and the lines after a compaction or a reset.
+
+What the user is told after a handoff, or after undoing one.
+
+The text of a command's result.
+"""
+
+from dataclasses import asdict
+
+from ..base.messages import Catalogue, Phrase, Quoted, bar, size
+from ..carry.record import Carry
+from ..handoff.engine import Handoff, Undone
+from ..handoff.export import Export
+from ..memory import decisions
+from ..memory.decisions import SENTENCE_LIMIT, Decision
+from ..state.home import Home
+from ..state.platforms import traits_for
+from ..state.usage import Reading
+from . import status
+from .commands import Help, Result
+from .notices import Announcement, CarriedOver, Compaction
+from .policy import Notice, emoji_of
+from .status import DecisionList, Preview, Status
+
+
+def for_chat(home: Home, platform: str, actor: str = "") -> Catalogue:
+    """The words of a chat on `platform`. In a shared one, `actor` is who wrote the command."""
+    return Catalogue(_language(home, platform), traits_for(platform).quote, actor=actor)
+
+
+def for_terminal(home: Home) -> Catalogue:
+    """The words of `hermes chat`."""
+    return Catalogue(_language(home, "cli"), word="/carry")
+
+
+def _language(home: Home, platform: str) -> str:
+    return home.settings(platform).language or "en"
+
+
+def announcement(words: Catalogue, due: Announcement, offer: Phrase, *, says_how_to_mute: bool = False) -> str:
+    """The text of `due`. `offer` says how to hand off here."""
+    if isinstance(due, CarriedOver):
+        return words("notice.carried_over", decisions=Phrase("count.decisions", count=due.decisions))
+    return _compaction(words, due) if isinstance(due, Compaction) else _notice(words, due, offer, says_how_to_mute)
+
+
+def gauge_line(words: Catalogue, percent: int, reading: Reading, basis: str) -> str:
+    model = " ".join(filter(None, (reading.model.rstrip("/").rpartition("/")[2], reading.effort)))
+    figures = {"percent": percent, "used": size(reading.used), "limit": size(reading.limit(basis))}
+    return words("usage.gauge_with_model" if model else "usage.gauge", emoji=emoji_of(percent), model=model, **figures)
+
+
+def outlook(words: Catalogue, reading: Reading, turns_left: int | None) -> str:
+    limits = reading.limits
+    if reading.is_limited_by_messages:
+        return words("usage.message_limit", limit=limits.messages, rows=reading.messages)
+    return words(
+        "usage.wall" if limits.compacts else "usage.limit",
+        wall=size(limits.wall),
+        window=Phrase("notice.window", window=size(limits.window)) if limits.window != limits.wall else "",
+        forecast=Phrase("notice.forecast", turns=Phrase("count.turns", count=turns_left)) if turns_left else "",
+    )
+
+
+def _notice(words: Catalogue, due: Notice, offer: Phrase, says_how_to_mute: bool) -> str:
+    first = gauge_line(words, due.bucket, due.reading, due.once_sent.basis)
+    sentences = (
+        outlook(words, due.reading, due.turns_left),
+        words("notice.good_time", reasons=due.reasons) if due.reasons else "",
+        words.render(offer) if due.offer else "",
+        words("notice.how_to_mute") if says_how_to_mute and due.is_first_offer else "",
+    )
+    return f"{first}\n{' '.join(filter(None, sentences))}" if due.explains else first
+
+
+def _compaction(words: Catalogue, due: Compaction) -> str:
+    things = [Phrase("notice.a_summary"), Phrase("count.messages", count=due.messages)]
+    things += [Phrase("count.decisions", count=due.decisions)] if due.decisions else []
+    kept = Phrase("common.and", first=things[:-1], last=things[-1])
+    key = "usage.compacted" if due.before > due.after else "usage.compacted_to"
+    return words(key, before=size(due.before), after=size(due.after), kept=kept)
+
+
+_LATEST_DECISIONS = 3
+
+
+def receipt(words: Catalogue, handoff: Handoff, *closing: Phrase | str, automatic: bool = False) -> str:
+    """The receipt, whose last line is the front end's `closing` sentences."""
+    child, plan, live = handoff.child, handoff.child.plan, handoff.live
+    had = {"goal": live.goal, "loop": live.loop, "heartbeat": live.heartbeat}
+    had |= {"approvals": "yes" * live.has_approvals, "yolo": "yes" * live.has_yolo}
+    left = [Phrase(f"work.{kind}") for kind, present in had.items() if present and kind not in handoff.moved]
+    went = _work(handoff.moved, child.open_todos)
+    masked = words("receipt.masked", secrets=Phrase("count.secrets", count=plan.masked)) if plan.masked else ""
+    is_shared = plan.weight.session.shared
+    names = is_shared or bool(words.actor)
+    latest = [decision_text(decision, 90, with_name=names) for decision in plan.decisions[-_LATEST_DECISIONS:]]
+    lines = [
+        words("receipt.title_automatic" if automatic else "receipt.title", title=Quoted(plan.title)),
+        words("usage.size", before=size(plan.weight.reading.used), after=size(child.size)),
+        f"{words('receipt.carried', things=_carried(plan.carry, is_shared))} {masked}".rstrip(),
+        words("receipt.went_along", things=went) if went else "",
+        words("receipt.left_behind", things=left) if left else "",
+        words("receipt.read_in_full") if child.read_in_full else "",
+        words("receipt.latest_decisions") if latest else "",
+        *(words("common.bullet", text=text) for text in latest),
+        words("receipt.ledger_behind") if plan.ledger_is_behind else "",
+        words.render(handoff.warning or ""),
+        "" if automatic else words.asked_by,
+        " ".join(map(words.render, closing)),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def preview_text(words: Catalogue, preview: Preview) -> str:
+    """What the receipt would say, and what would be left."""
+    masked = words("preview.masked", secrets=Phrase("count.secrets", count=preview.masked)) if preview.masked else ""
+    going = _work(preview.goes_along, preview.open_todos)
+    searchable = _counted(
+        {
+            "count.messages": preview.messages_left,
+            "count.replies": preview.replies_left,
+            "count.decisions": preview.decisions_left,
+        }
+    )
+    searchable += [Phrase("preview.tool_output")] * bool(preview.tool_output)
+    left = [*_work(preview.stays, 0), *searchable]
+    lines = [
+        words("preview.title", title=Quoted(preview.title)),
+        words("usage.size", before=size(preview.size_before), after=size(preview.size_after)),
+        f"{words('preview.carried', things=_carried(preview.carry, preview.is_shared))} {masked}".rstrip(),
+        words("preview.goes_along", things=going) if going else "",
+        words("preview.left", things=left) if left else "",
+        words("preview.searchable") if searchable else "",
+        words("receipt.ledger_behind") if preview.ledger_is_behind else "",
+        words("preview.unchanged"),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def undone_text(words: Catalogue, undone: Undone) -> str:
+    came = _work(undone.moved, undone.open_todos)
+    first = words("undo.done_with_title" if undone.title else "undo.done", title=Quoted(undone.title))
+    first = f"{first} {words('undo.came_back', things=came)}" if came else first
+    return f"{first}\n{words.asked_by}".rstrip()
+
+
+def decision_text(decision: Decision, length: int, *, with_name: bool = False) -> Phrase | Quoted:
+    text = status.shown(decision, length, with_name=with_name)
+    return text if decision.confirmed else Phrase("common.unconfirmed", text=text)
+
+
+def _work(moved: list[str], open_todos: int) -> list[Phrase]:
+    return [Phrase(f"work.{kind}") for kind in moved] + [Phrase("count.todos", count=open_todos)] * bool(open_todos)
+
+
+def _carried(carry: Carry, is_shared: bool) -> list[Phrase]:
+    shown = carry.user_whole + carry.user_clipped
+    yours = Phrase("count.messages" if is_shared else "receipt.your_messages", count=shown)
+    if carry.user_omitted:
+        key = "receipt.some_messages" if is_shared else "receipt.some_of_your_messages"
+        yours = Phrase(key, shown=shown, total=carry.user_total)
+    if carry.user_clipped:
+        yours = Phrase("receipt.clipped", messages=yours, clipped=carry.user_clipped)
+    replies = Phrase("receipt.replies", shown=carry.assistant_carried, total=carry.assistant_total)
+    counted = {
+        "count.decisions": carry.decisions,
+        "count.file_names": carry.files,
+        "count.commands": carry.commands,
+        "count.errors": carry.errors,
+    }
+    return [yours, *[replies] * bool(carry.assistant_total), *_counted(counted)]
+
+
+def _counted(counts: dict[str, int]) -> list[Phrase]:
+    return [Phrase(key, count=count) for key, count in counts.items() if count]
+
+
+_MOST_LISTED = 60
+
+
+def present(words: Catalogue, result: Result, *, in_terminal: bool = False) -> str:
+    """The reply that tells `result`."""
+    match result:
+        case Phrase():
+            return words.render(result)
+        case Help():
+            return "\n".join(map(words.render, result.lines))
+        case Status():
+            return _status(words, result, in_terminal)
+        case Preview():
+            return preview_text(words, result)
+        case DecisionList():
+            return _decisions(words, result.current)
+        case Export():
+            return words("export.written", folder=result.folder)
+        case Handoff():
+            return receipt(words, result, Phrase("receipt.in_terminal"))
+        case Undone():
+            return undone_text(words, result)
+
+
+def _decisions(words: Catalogue, decisions: list[decisions.Decision]) -> str:
+    if not decisions:
+        return words("decisions.none")
+    heading = "decisions.heading_latest" if len(decisions) > _MOST_LISTED else "decisions.heading"
+    lines = [
+        words(heading, decisions=Phrase("count.decisions", count=len(decisions)), shown=_MOST_LISTED),
+        *(
+            words(
+                "decisions.line",
+                number=each.number,
+                text=decision_text(each, SENTENCE_LIMIT, with_name=bool(words.actor)),
+            )
+            for each in decisions[-_MOST_LISTED:]
+        ),
+        words("decisions.footer"),
+    ]
+    return "\n".join(lines)
+
+
+def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
+    reading, costs = status.weight.reading, status.costs
+    extraction = [
+        words("status.extraction", calls=Phrase("count.calls", count=costs.calls), tokens=size(costs.tokens)),
+        words("status.extraction_failing") if costs.failing else "",
+        words("status.extraction_skipped", count=costs.skipped) if costs.skipped else "",
+        words("status.extraction_waiting") if costs.waiting else "",
+    ]
+    auto = Phrase("status.auto_at", percent=status.auto_at) if status.auto_at else Phrase("status.off")
+    lines = (
+        gauge_line(words, int(reading.share), reading, "wall"),
+        bar(reading.share) if status.weight.is_counted else words("status.estimate", bar=bar(reading.share)),
+        outlook(words, reading, status.turns_left),
+        words("usage.growth", tokens=size(status.growth)) if status.growth else "",
+        words("usage.contents", **{part: size(tokens) for part, tokens in asdict(status.contents).items()}),
+        words("usage.verdict", verdict=Phrase(f"verdict.{status.verdict.name.lower()}"), reasons=status.reasons),
+        words(
+            "status.chain", number=status.place_in_chain, decisions=Phrase("count.decisions", count=status.decisions)
+        ),
+        " ".join(filter(None, extraction)),
+        _in_terminal(words, status) if status.terminal_command else "",
+        "" if in_terminal else words("status.choices", notices=Phrase(f"status.{status.notices}"), auto=auto),
+    )
+    return "\n".join(filter(None, lines))
+
+
+def _in_terminal(words: Catalogue, status: Status) -> str:
+    there = words("status.in_terminal", command=f"`{status.terminal_command}`")
+    return f"{there} {words('status.back_from_terminal', command=f'`/resume {status.weight.session.id}`')}"

@@ -1,0 +1,164 @@
+"""The messages that wait for a handoff to end, kept on disk so that a restart does not lose them.
+
+The messages that arrive during a handoff: held back, kept on disk, and then given to Hermes one at a time.
+"""
+
+import asyncio
+import json
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from ..host import work_state
+from ..host.chat import Chat
+from ..host.inbound import Incoming
+from ..state.home import Home
+from ..state.logs import reported
+from ..state.masking import mask
+from ..state.store import Store, Table
+from .tasks import TaskRunner
+
+
+@dataclass(frozen=True)
+class HeldMessage:
+    """A message as it is stored. Its text is masked."""
+
+    id: str
+    conversation: str = ""
+    run: str = ""  # the gateway run that holds it
+    address: str = "{}"  # Chat.address as JSON
+    text: str = ""
+    quoted_text: str = ""
+    can_redeliver: int = 0  # not if masking changed it, it has an attachment, or Hermes may have begun on it
+    held_at: float = 0.0
+
+
+_TABLE = Table("held_messages", HeldMessage)
+save_held = _TABLE.put
+remove_held = _TABLE.delete
+
+
+def mark_delivered(store: Store, message: HeldMessage) -> None:
+    """Record that Hermes is about to get the message, so that it can never be run twice."""
+    _TABLE.put(store, replace(message, can_redeliver=0))
+
+
+def left_by_other_runs(store: Store, run: str) -> list[HeldMessage]:
+    """The messages that an earlier run of the gateway did not see answered, oldest first."""
+    return _TABLE.select(store, "run != ? ORDER BY held_at, rowid", run)
+
+
+@dataclass
+class _Waiting:
+    chat: Chat
+    incoming: Incoming
+    stored: HeldMessage | None = None  # a person's message is stored; Hermes' own and a task are not
+    saving: asyncio.Task[None] | None = None
+
+
+@dataclass
+class _Line:
+    home: Home
+    messages: deque[_Waiting] = field(default_factory=deque)
+    goal_step: _Waiting | None = None  # needless once any other message starts a turn, since Hermes then makes another
+    delivering: asyncio.Task[None] | None = None
+
+
+class WaitingLines:
+    """Each conversation's held messages, in order. Nothing is delivered while `is_paused(key)`."""
+
+    def __init__(self, tasks: TaskRunner, run_id: str, is_paused: Callable[[str], bool]) -> None:
+        self._tasks, self._run_id, self._is_paused = tasks, run_id, is_paused
+        self._lines: dict[str, _Line] = {}
+        self._handed_over: dict[str, _Waiting] = {}  # the last that Hermes was given, until we see it come in
+
+    def __bool__(self) -> bool:
+        return bool(self._lines or self._handed_over)
+
+    def has_line(self, key: str) -> bool:
+        return key in self._lines
+
+    def take_back(self, key: str, incoming: Incoming, *, is_switching: bool) -> bool | None:
+        """For a message that we have just handed over: whether it must wait again. None for any other."""
+        waiting = self._handed_over.get(key)
+        if waiting is None or not waiting.incoming.is_same(incoming):
+            return None
+        del self._handed_over[key]
+        if is_switching and key in self._lines:
+            self._lines[key].messages.appendleft(waiting)
+        return is_switching
+
+    def add(self, home: Home, chat: Chat, incoming: Incoming, stored: HeldMessage | None = None) -> None:
+        """Put a message at the end of its conversation's line. `stored` is its row, if it has one already."""
+        line, waiting = self._lines.setdefault(chat.key, _Line(home)), _Waiting(chat, incoming, stored)
+        if incoming.is_goal_step:
+            line.goal_step = waiting
+            return
+        line.messages.append(waiting)
+        if not incoming.is_internal:
+            waiting.saving = self._tasks.spawn("Keeping a held message", home, self._save(home, waiting, time.time()))
+
+    def add_task(self, home: Home, chat: Chat, task: Incoming) -> None:
+        """Put the task of `handoff: <task>` before all else."""
+        self._lines.setdefault(chat.key, _Line(home)).messages.appendleft(_Waiting(chat, task))
+
+    def release(self, key: str) -> None:
+        """Start delivering the conversation's line, if it has one."""
+        if (line := self._lines.get(key)) and line.delivering is None:
+            line.delivering = self._tasks.spawn("Delivering held messages", line.home, self._deliver_all(key, line))
+
+    async def _save(self, home: Home, waiting: _Waiting, held_at: float) -> None:
+        waiting.stored = waiting.stored or await self._tasks.run_short(self._row, waiting, held_at)
+        await self._tasks.run_short(save_held, home.store, waiting.stored)
+
+    def _row(self, waiting: _Waiting, held_at: float) -> HeldMessage:
+        chat, incoming = waiting.chat, waiting.incoming
+        text, quoted = mask(incoming.text), mask(incoming.quoted_text)
+        is_whole = incoming.is_only_text and not (text.secrets or quoted.secrets)
+        address = json.dumps(chat.address())
+        return HeldMessage(uuid.uuid4().hex, chat.key, self._run_id, address, text.text, quoted.text, is_whole, held_at)
+
+    async def _deliver_all(self, key: str, line: _Line) -> None:
+        try:
+            while not self._is_paused(key) and (first := line.messages[0] if line.messages else line.goal_step):
+                # One at a time, or each would interrupt the one before.
+                if not first.incoming.is_slash_command and first.chat.turns.busy:
+                    await first.chat.turns.until_idle()
+                    continue
+                if line.messages:
+                    line.messages.popleft()
+                if not first.incoming.is_slash_command:
+                    line.goal_step = None
+                with reported("Delivering a held message"):
+                    await self._deliver(key, line.home, first)
+        finally:
+            line.delivering = None
+            if not line.messages and not line.goal_step:
+                del self._lines[key]
+
+    async def _deliver(self, key: str, home: Home, waiting: _Waiting) -> None:
+        chat, tasks = waiting.chat, self._tasks
+        if waiting.incoming.is_goal_step and not await tasks.run_short(
+            work_state.goal_is_active, chat.session.current() or ""
+        ):
+            return
+        if waiting.saving:
+            await waiting.saving
+        if waiting.stored:
+            with reported("Keeping a held message"):
+                await tasks.run_short(mark_delivered, home.store, waiting.stored)
+        self._handed_over[key] = waiting
+        await chat.turns.deliver(waiting.incoming)
+        tasks.spawn("Waiting for an answer", home, self._remove_once_answered(key, home, waiting))
+
+    async def _remove_once_answered(self, key: str, home: Home, waiting: _Waiting) -> None:
+        turn = waiting.chat.turns.current
+        if turn and not waiting.incoming.is_slash_command:
+            await asyncio.wait([turn])
+        if self._handed_over.get(key) is waiting and (turn is None or turn.done()):
+            del self._handed_over[key]
+        line = self._lines.get(key)
+        if waiting.stored and not (turn and turn.cancelled()) and not (line and waiting in line.messages):
+            await self._tasks.run_short(remove_held, home.store, [waiting.stored.id])

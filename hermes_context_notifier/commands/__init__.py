@@ -1,1 +1,0 @@
-"""The commands: their grammar, and the one table that runs them."""

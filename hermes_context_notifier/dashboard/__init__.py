@@ -1,1 +1,0 @@
-"""The routes behind the Context tab of Hermes' dashboard. The tab itself is in the repository's `dashboard/`."""

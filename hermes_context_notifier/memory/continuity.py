@@ -1,0 +1,416 @@
+"""Brings a file's text within the limits, with the exchanges that the older layout kept elsewhere.
+
+Adds a turn to its continuity file.
+
+What the first turn of a fresh session is given.
+
+Finds the exchanges of a continuity file that Hermes' transcript no longer has.
+"""
+
+import functools
+import itertools
+import logging
+import os
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..base.errors import Refusal, cause
+from ..base.files import locked, read_json, read_text, write_text
+from ..base.text import Message, clip, printable_lines
+from ..host import clock
+from ..state import history, sessions
+from ..state.home import Home
+from ..state.masking import mask
+from .continuity_format import (
+    MAX_BYTES,
+    MAX_PATHS,
+    Exchange,
+    Retention,
+    Tail,
+    excerpt,
+    guard_lines,
+    is_command,
+    one_line,
+    read_tail,
+    render,
+)
+from .continuity_paths import SET_ASIDE, Locations, Place, file_for, is_always_context
+
+log = logging.getLogger(__name__)
+
+
+MAX_SESSION_BYTES = 32 * 2**20
+_COMPACTION = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY", "[PRIOR CONTEXT")
+
+
+def usable(tail: Tail, locations: Locations, limits: Retention) -> Tail:
+    """`tail` with its newest exchanges, all masked: a person or the older plugin may have written anything."""
+
+    def message(text: str) -> str:
+        # Ours were clipped when they were recorded, so a longer one is a person's edit.
+        return mask(text).text if tail.ours else excerpt(text, limits.message_characters)
+
+    exchanges = (_from_session(tail, locations) if tail.older_layout else ()) or tail.exchanges
+    return replace(
+        tail,
+        platform=one_line(tail.platform),
+        paths=tuple(one_line(path, 500) for path in tail.paths),
+        hint=mask(tail.hint).text,
+        notes=mask(tail.notes).text,
+        exchanges=tuple(
+            Exchange(
+                one_line(e.time, 40),
+                one_line(e.platform),
+                one_line(e.session_id),
+                message(e.user),
+                message(e.assistant),
+            )
+            for e in exchanges[: max(0, limits.exchanges)]
+        ),
+    )
+
+
+def session_file(locations: Locations, session_id: str) -> Path | None:
+    path = locations.sessions / f"session_{session_id}.json"
+    return path if re.fullmatch(r"[\w-]+", session_id) and os.path.isfile(path) else None
+
+
+def _from_session(tail: Tail, locations: Locations) -> tuple[Exchange, ...]:
+    named = locations.sessions / os.path.expanduser(tail.session_path)
+    path = named if os.path.isfile(named) else session_file(locations, tail.session_id)  # the home may have moved
+    if path is None:
+        return ()
+    try:
+        session = read_json(path, MAX_SESSION_BYTES)
+        messages = session.get("messages") if isinstance(session, dict) else session
+        if not isinstance(messages, list):
+            raise Refusal(f"{path} has no list of messages")
+    except Refusal as refusal:
+        log.warning("Using a continuity file's headlines only: %s", refusal)
+        return ()
+    pairs: list[list[str]] = []
+    for message in messages:
+        role, text = (message.get("role"), _text(message.get("content"))) if isinstance(message, dict) else ("", "")
+        if role == "user":
+            pairs.append([text, ""])
+        elif role == "assistant" and text and pairs and not text.startswith(_COMPACTION):
+            pairs[-1][1] = text  # the last one is the reply; earlier ones came with tool calls
+    return tuple(
+        Exchange(tail.time, tail.platform, tail.session_id, user, assistant)
+        for user, assistant in reversed(pairs)
+        if assistant and not is_command(user) and not user.startswith(_COMPACTION)
+    )
+
+
+def _text(content: Any) -> str:
+    parts = content if isinstance(content, list) else [content]
+    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+    return "\n".join(text for text in texts if isinstance(text, str)).strip()
+
+
+MAX_MESSAGE_CHARACTERS = 200_000  # whatever the setting: two such messages fit a file, however they are escaped
+_LOCK = ".continuity.lock"  # one for the folder
+
+
+@dataclass(frozen=True, slots=True)
+class CompletedTurn:
+    """A user's message and the reply to it, unmasked, with the paths that the turn's tools touched."""
+
+    session_id: str
+    model: str
+    user: str
+    assistant: str
+    paths: Sequence[str]
+    time: datetime
+
+
+def record(
+    locations: Locations,
+    place: Place,
+    limits: Retention,
+    turn: CompletedTurn,
+    stands: Callable[[Exchange], bool] = bool,
+) -> bool:
+    """Record `turn` if it is substantive, and say whether it was. A Refusal leaves the file as it was.
+
+    Earlier exchanges that fail `stands` leave the file.
+    """
+    size = len(turn.user.strip()) + len(turn.assistant.strip())
+    if size < max(1, limits.min_characters) or limits.exchanges < 1 or is_command(turn.user):
+        return False
+    latest = _tail_of(turn, locations, place, min(limits.message_characters, MAX_MESSAGE_CHARACTERS))
+    try:
+        with locked(locations.handoff_file.parent / _LOCK, wait=20):
+            path = file_for(locations, place)
+            if is_always_context(locations, path):
+                raise Refusal(f"{path} is also the always-context file, which is never written")
+            earlier = usable(
+                _read_or_set_aside(path).keeping(stands), locations, replace(limits, exchanges=limits.exchanges - 1)
+            )
+            tail = replace(
+                latest,
+                exchanges=latest.exchanges + tuple(_dated(exchange, latest.time) for exchange in earlier.exchanges),
+                hint=earlier.hint if earlier.ours else "",
+                notes=earlier.notes,
+            )
+            write_text(path, _within_limit(tail, path))
+    except OSError as error:
+        raise Refusal(f"the continuity file cannot be written: {cause(error)}") from error
+    return True
+
+
+def _tail_of(turn: CompletedTurn, locations: Locations, place: Place, limit: int) -> Tail:
+    time = turn.time.astimezone().replace(tzinfo=None) if turn.time.tzinfo else turn.time
+    exchange = Exchange(
+        time.isoformat(timespec="seconds"),
+        one_line(place.platform) or "cli",
+        one_line(turn.session_id),
+        excerpt(turn.user, limit),
+        excerpt(turn.assistant, limit),
+    )
+    paths = filter(None, (one_line(path, 500) for path in dict.fromkeys(turn.paths)))
+    return Tail(
+        platform=exchange.platform,
+        session_id=exchange.session_id,
+        time=exchange.time,
+        model=one_line(turn.model),
+        session_path=one_line(str(session_file(locations, turn.session_id) or ""), 1000),
+        paths=tuple(itertools.islice(paths, MAX_PATHS)),
+        exchanges=(exchange,),
+    )
+
+
+def _dated(exchange: Exchange, now: str) -> Exchange:
+    """The older layout may lack a time, without which a heading would not be read as one."""
+    return exchange if re.fullmatch(r"\d[^(]{4,39}", exchange.time) else replace(exchange, time=now)
+
+
+def _read_or_set_aside(path: Path) -> Tail:
+    try:
+        return read_tail(path) or Tail()
+    except Refusal as refusal:
+        # A failed read says nothing about the content, and a folder or a device is not ours to move.
+        if isinstance(refusal.__cause__, OSError) or not path.is_file():
+            raise
+        stem = f"{path.name}{SET_ASIDE}{datetime.now():%Y%m%d-%H%M%S}"
+        names = (path.with_name(f"{stem}-{number}") for number in itertools.count(1))
+        aside = path.rename(next(name for name in names if not os.path.lexists(name)))
+        log.warning("%s; it was set aside as %s", refusal, aside.name)
+        return Tail()
+
+
+def _within_limit(tail: Tail, path: Path) -> str:
+    """We must never write a file that we would refuse to read."""
+    while len((text := render(tail)).encode("utf-8", "replace")) > MAX_BYTES:
+        if len(tail.exchanges) == 1:
+            raise Refusal(f"the notes in {path} leave no room under the limit of {MAX_BYTES // 2**20} MiB")
+        tail = replace(tail, exchanges=tail.exchanges[: len(tail.exchanges) * 9 // 10])
+    return text
+
+
+ALWAYS_CHARACTERS = 1500
+MAX_ALWAYS_BYTES = 2**20
+FRESH_SECONDS = 24 * 3600
+
+_ALWAYS = "<always_context>\n{}\n</always_context>"
+_PREVIOUS = (
+    "<previous_session_context>\n"
+    "A record of how the previous session ended, oldest exchange first. These messages were already answered.\n"
+    "{}\n</previous_session_context>"
+)
+_TAG = re.compile(r"<(?=[^\w<]*+(?:always_context|previous_session_context))", re.IGNORECASE)
+_SHORTEST_PART = 100  # of an exchange; less is only noise
+
+
+def injection(
+    locations: Locations,
+    place: Place,
+    limits: Retention,
+    *,
+    exchanges: bool,
+    room: int,
+    only_from: Collection[str] | None = None,
+    stands: Callable[[Exchange], bool] = bool,
+    now: datetime | None = None,
+) -> str:
+    """The always-context and, if `exchanges`, the previous session's end, in at most `room` characters.
+
+    `only_from` names the sessions whose exchanges may be given, and each must pass `stands`.
+    Empty when there is nothing to give. A bad file is logged and left out.
+    """
+    always = _always_block(locations, room)
+    tail = _fresh_tail(locations, place, now or datetime.now()) if exchanges else None
+    if tail and only_from is not None:
+        kept = tuple(exchange for exchange in tail.exchanges if exchange.session_id in only_from)
+        tail = replace(tail, exchanges=kept) if kept else None
+    if tail is None:
+        return always
+    previous = _previous_block(
+        usable(tail.keeping(stands), locations, limits), room - (len(always) + 2 if always else 0)
+    )
+    return "\n\n".join(filter(None, (always, previous)))
+
+
+def _always_block(locations: Locations, room: int) -> str:
+    limit = min(ALWAYS_CHARACTERS, room - len(_ALWAYS.format("")))
+    if limit < 2 or not os.path.exists(locations.always_context):
+        return ""
+    try:
+        text = read_text(locations.always_context, MAX_ALWAYS_BYTES)
+    except Refusal as refusal:
+        log.warning("The always-context was left out: %s", refusal)
+        return ""
+    text = clip(_inert(excerpt(text.strip(), limit)), limit)
+    return _ALWAYS.format(text) if text else ""
+
+
+def _fresh_tail(locations: Locations, place: Place, now: datetime) -> Tail | None:
+    paths = [file_for(locations, place)]
+    if locations.legacy_fallback:  # the operator's word that files without an owner may be read
+        paths += [file_for(locations, replace(place, shared=True)), locations.handoff_file]
+    # Only the first that exists: a stale or broken file is no reason to read someone else's.
+    path = next((path for path in paths if os.path.lexists(path)), None)
+    try:
+        if path is None or (tail := read_tail(path)) is None or tail.template:
+            return None
+        written = tail.written_at() or path.stat().st_mtime
+    except (Refusal, OSError) as error:
+        log.warning("The previous session was left out: %s", error)
+        return None
+    if now.timestamp() - written > FRESH_SECONDS:
+        return None
+    return replace(tail, time=_shown(min(written, now.timestamp())))
+
+
+def _previous_block(tail: Tail, room: int) -> str:
+    if not (tail.exchanges or tail.hint or tail.notes):
+        return ""
+    room -= len(_PREVIOUS.format(""))
+    if room < 2 * _SHORTEST_PART:
+        return ""
+    facts = {
+        "Time": tail.time,
+        "Platform": tail.platform,
+        "Files": clip(", ".join(tail.paths), 1000),
+        "Hint": clip(tail.resume_hint(), 1000),
+        "Notes": tail.notes and "\n" + tail.notes,
+    }
+    about = "\n".join(f"{name}: {value}" for name, value in facts.items() if value)
+    about = clip(guard_lines(_inert(about)), room // 2 if tail.exchanges else room)
+    room -= len(about)
+    kept: list[str] = []
+    for exchange in tail.exchanges:
+        text, whole = _exchange(exchange, room)
+        kept.append(text)
+        room -= len(text)
+        if not whole:
+            break
+    return _PREVIOUS.format(about + "".join(reversed(kept)))
+
+
+def _exchange(exchange: Exchange, room: int) -> tuple[str, bool]:
+    """As much of the exchange as fits, and whether that is all of it."""
+    frame = "\n\n### Exchange @ {}\nUSER: {}\nHERMES: {}"
+    when = _shown(exchange.ended_at - 1) if exchange.ended_at else exchange.time
+    time, user, assistant = (guard_lines(_inert(text)) for text in (when, exchange.user, exchange.assistant))
+    room -= len(frame.format(time, "", ""))
+    if len(user) + len(assistant) <= room:
+        return frame.format(time, user, assistant), True
+    if room < _SHORTEST_PART:
+        return "", False
+    user = clip(user, max(room // 2, room - len(assistant)))
+    return frame.format(time, user, clip(assistant, room - len(user))), False
+
+
+def _shown(timestamp: float) -> str:
+    """A file has the server's time, as the older plugin's do. The model is told Hermes'."""
+    return clock.shown(timestamp, "%Y-%m-%dT%H:%M:%S")
+
+
+def _inert(text: str) -> str:
+    """`text` with one kind of line end, and nothing that opens or closes one of our blocks."""
+    return _TAG.sub("&lt;", printable_lines("\n".join(text.splitlines())))
+
+
+_COMPARED = 80  # characters; an exchange is clipped, and someone may have edited the rest
+_TELLING = 40  # characters from which a reply alone shows that its exchange stands
+
+
+class _Transcript(NamedTuple):
+    started_at: float
+    was_undone: bool
+    said: list[Message] | None  # None if it was not read
+    branches: list[str]
+
+    def asking(self, exchange: Exchange) -> list[Message]:
+        return [
+            each for each in self.said or () if each.role == "user" and _opening(exchange.user) in _as_recorded(each)
+        ]
+
+    def answers(self, exchange: Exchange) -> bool:
+        replies = (_opening(each.text) for each in self.said or () if each.role == "assistant")
+        return _opening(exchange.assistant) in replies
+
+
+def still_stands(home: Home, *, thorough: bool = True) -> Callable[[Exchange], bool]:
+    """A test that fails for an exchange that was undone or retried, or whose session was deleted.
+
+    One from a session that we never served passes. Unless `thorough`, a transcript is read only after an `/undo`.
+    """
+
+    @functools.cache
+    def transcript(session_id: str) -> _Transcript | None:
+        with home.database() as database:
+            if (session := database.session(session_id)) is None:
+                return None
+            part = history.Part(tuple(database.lineage(database.newest_in_lineage(session_id))), "")
+            was_undone = database.rewinds(part.sessions) > 0
+            said = (each for each in history.read(database, [part]) if each.role in ("user", "assistant"))
+            branches = [branch for each in part.sessions for branch in database.branches_of(each)]
+            return _Transcript(session.started_at, was_undone, list(said) if was_undone or thorough else None, branches)
+
+    @functools.cache
+    def was_served(session_id: str) -> bool:
+        return bool(sessions.get(home.store, session_id).updated_at)
+
+    def is_in_branches(exchange: Exchange, ended_at: float, origin: _Transcript) -> bool:
+        """`/branch` copies an exchange, and the copy can be taken back too."""
+        later = (each for each in map(transcript, origin.branches) if each and each.started_at > ended_at - 1)
+        return all(
+            (each.said is None or (each.asking(exchange) and each.answers(exchange)))
+            and is_in_branches(exchange, ended_at, each)
+            for each in later
+        )
+
+    def stands(exchange: Exchange) -> bool:
+        ended_at = exchange.ended_at
+        if not ended_at or not was_served(exchange.session_id):
+            return True
+        # Hermes makes a deleted session again, under the same id, if its chat goes on.
+        if (own := transcript(exchange.session_id)) is None or own.started_at > ended_at:
+            return False
+        return _is_in(own, exchange, ended_at) and is_in_branches(exchange, ended_at, own)
+
+    return stands
+
+
+def _is_in(own: _Transcript, exchange: Exchange, ended_at: float) -> bool:
+    if own.said is None:
+        return True
+    if not any(each.timestamp <= ended_at for each in own.said):
+        return False  # `/retry` has emptied the session
+    if asked := own.asking(exchange):  # `/retry` asks the same again, later
+        return own.answers(exchange) or any(each.timestamp <= ended_at for each in asked)
+    return not own.was_undone or (own.answers(exchange) and len(exchange.assistant) >= _TELLING)
+
+
+def _as_recorded(message: Message) -> tuple[str, str]:
+    return _opening(message.text), _opening(f"[{message.speaker}] {message.text}")
+
+
+def _opening(text: str) -> str:
+    return " ".join(text[: 4 * _COMPARED].split())[:_COMPARED]

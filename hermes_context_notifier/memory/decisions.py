@@ -1,0 +1,186 @@
+"""The decisions of a chain. Rows are only added: a later decision names the one that it replaces."""
+
+import dataclasses
+import json
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from ..base import quoting
+from ..base.errors import Refusal
+from ..base.text import clip, tokens
+from ..state.history import Chain
+from ..state.masking import mask
+from ..state.store import Store
+from . import progress, summaries
+
+CATEGORIES = ("structure", "behavior", "relationships", "decisions")
+ASSISTANT, A_FILE, THE_USER = "the assistant", "a file", "the user"  # authors without a name
+SENTENCE_LIMIT = 200  # what a list in a chat shows of each
+DETAIL_LIMIT, QUOTE_LIMIT, NOTE_LIMIT = 280, 300, 1000
+PROMPT_BUDGET = 3900  # tokens for all decisions; past it, those that a model worded lose their detail
+
+_OF_SESSIONS = "session_id IN (SELECT value FROM json_each(?))"
+_ERASE = "UPDATE decisions SET forgotten = 1, sentence = '', detail = '', quote = ''"
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Something settled, in the words in which it was said.
+
+    `detail` is what those words need to be understood, such as the question that they answer. In format 1 a model
+    wrote both, and only `quote` came from the chat.
+    """
+
+    session_id: str
+    message_id: int  # 0 when the user wrote it with `remember`
+    category: str
+    sentence: str
+    detail: str
+    who: str
+    quote: str
+    confirmed: bool
+    replaces: int | None = None
+    forgotten: bool = False
+    made_at: float = 0.0
+    number: int = 0
+
+    @property
+    def label(self) -> str:
+        return f"D{self.number} [{self.category}]"
+
+    @property
+    def wording(self) -> str:
+        """As a chat shows it: the user's own sentence, or the proposal that they accepted."""
+        return self.sentence
+
+    def line(self, *, detailed: bool = False) -> str:
+        """As a model reads it."""
+        is_verbatim = self.quote == self.sentence
+        if self.confirmed:
+            remarks = [f"by {quoting.name(self.who)}"]
+        elif is_verbatim and self.who not in (ASSISTANT, A_FILE):
+            remarks = [f"unconfirmed: {quoting.name(self.who)} only asked or wondered"]
+        elif is_verbatim and self.detail:
+            remarks = ["unconfirmed: the answer is not a clear yes"]
+        else:
+            remarks = ["unconfirmed: the user has not agreed"]
+        remarks += [f"replaces D{self.replaces}"] if self.replaces else []
+        remarks += [self.detail] if is_verbatim and self.detail else []
+        text = f"{self.sentence} {self.detail}" if detailed and self.detail and not is_verbatim else self.sentence
+        return quoting.one_line(f"{self.label} {text} ({'; '.join(remarks)})").replace("<", "‹")
+
+
+_COLUMNS = [field.name for field in dataclasses.fields(Decision)]
+
+
+def everything(store: Store, chain: Chain) -> list[Decision]:
+    """The chain's decisions, the replaced and the forgotten among them, but none that was undone."""
+    sql = f"SELECT {', '.join(_COLUMNS)} FROM decisions WHERE {_OF_SESSIONS} ORDER BY number, id"
+    rows = store.rows(sql, json.dumps(chain.sessions))
+    return [
+        Decision(**{**row, "confirmed": bool(row["confirmed"]), "forgotten": bool(row["forgotten"])})
+        for row in rows
+        if row["message_id"] not in chain.undone
+    ]
+
+
+def in_force(decisions: Sequence[Decision]) -> list[Decision]:
+    replaced = {decision.replaces for decision in decisions}
+    return [decision for decision in decisions if not decision.forgotten and decision.number not in replaced]
+
+
+def current(store: Store, chain: Chain) -> list[Decision]:
+    """The decisions in force."""
+    return in_force(everything(store, chain))
+
+
+def add(store: Store, chain: Chain, decision: Decision, source: bytes | None = None) -> Decision:
+    """Store `decision` under the chain's next number. `source` tells its message, should the row id change."""
+    with store.writing():
+        # By session too: a chain's root changes when Hermes deletes its oldest session.
+        last = store.rows(
+            f"SELECT max(number) FROM decisions WHERE chain = ? OR {_OF_SESSIONS}",
+            chain.root,
+            json.dumps(chain.sessions),
+        )[0][0]
+        decision = dataclasses.replace(decision, number=(last or 0) + 1, made_at=decision.made_at or time.time())
+        sql = f"INSERT INTO decisions (chain, source, {', '.join(_COLUMNS)}) VALUES (?, ?{', ?' * len(_COLUMNS)})"
+        store.execute(sql, chain.root, source, *dataclasses.astuple(decision))
+    return decision
+
+
+def remember(store: Store, chain: Chain, text: str, who: str) -> Decision:
+    """Record `text` as it stands, without a model. The same words twice are one decision."""
+    text = " ".join(mask(text).text.split())
+    if len(text) > NOTE_LIMIT:
+        raise Refusal.of("note_too_long", length=len(text), limit=NOTE_LIMIT)
+    with store.writing():
+        same = next((known for known in current(store, chain) if known.sentence == text and known.confirmed), None)
+        note = Decision(chain.tip, 0, "decisions", text, "", who or THE_USER, clip(text, QUOTE_LIMIT), True)
+        return same or add(store, chain, note)
+
+
+def forget(store: Store, chain: Chain, number: int) -> Decision:
+    """Erase a decision's words, from the summary too. The row stays, so that a prompt which holds it can be told."""
+    with store.writing():
+        decisions = everything(store, chain)
+        found = next((decision for decision in in_force(decisions) if decision.number == number), None)
+        if found is None:
+            successor = next((later.number for later in decisions if later.replaces == number), None)
+            raise Refusal.of(
+                "decision_replaced" if successor else "no_such_decision", number=number, successor=successor
+            )
+        store.execute(f"{_ERASE} WHERE session_id = ? AND number = ?", found.session_id, number)
+        summaries.strike(store, chain, found.sentence)
+        for part in chain.parts:  # a request in flight holds the words, and its summary could bring them back
+            progress.update(store, part.sessions[0], lambda row: dataclasses.replace(row, claim=""))
+    return found
+
+
+def lines(decisions: Sequence[Decision], budget: int = PROMPT_BUDGET) -> list[str]:
+    """A line for each of `decisions`, in detail as far as `budget` allows."""
+    shown = [decision.line() for decision in decisions]
+    room = budget - sum(tokens(line + "\n") for line in shown)
+    for position in reversed(range(len(shown))):
+        detailed = decisions[position].line(detailed=True)
+        if (extra := tokens(detailed + "\n") - tokens(shown[position] + "\n")) <= room:
+            shown[position], room = detailed, room - extra
+    return shown
+
+
+def forget_sessions(store: Store, session_ids: Sequence[str]) -> None:
+    """Remove all that the ledger holds of these sessions."""
+    with store.writing():
+        store.execute(f"DELETE FROM decisions WHERE {_OF_SESSIONS}", json.dumps(list(session_ids)))
+        summaries.forget(store, session_ids)
+        progress.forget(store, session_ids)
+
+
+def sources(store: Store, session_ids: Sequence[str]) -> list[tuple[int, float, bytes | None]]:
+    """The id, time and digest of each message of these sessions that a decision came from."""
+    sql = f"SELECT DISTINCT message_id, made_at, source FROM decisions WHERE {_OF_SESSIONS} AND message_id > 0"
+    return [tuple(row) for row in store.rows(sql, json.dumps(session_ids))]
+
+
+def move(store: Store, session_ids: Sequence[str], old: int, new: int) -> None:
+    sql = f"UPDATE decisions SET message_id = ? WHERE {_OF_SESSIONS} AND message_id = ?"
+    store.execute(sql, new, json.dumps(session_ids), old)
+
+
+def take_back(store: Store, session_ids: Sequence[str], message_ids: Collection[int]) -> None:
+    """Erase the decisions that came from these messages. What they replaced is in force again."""
+    for message_id in {source[0] for source in sources(store, session_ids) if source[0] in message_ids}:
+        sql = f"{_ERASE}, replaces = NULL, source = NULL, message_id = 0 WHERE {_OF_SESSIONS} AND message_id = ?"
+        store.execute(sql, json.dumps(session_ids), message_id)
+
+
+def copy(store: Store, session_ids: Sequence[str], branch: str) -> None:
+    """Give `branch` its own copies of these sessions' decisions, numbered after any that it has."""
+    shift = store.rows("SELECT max(number) FROM decisions WHERE session_id = ?", branch)[0][0] or 0
+    same = ", ".join(column for column in _COLUMNS if column not in ("session_id", "number", "replaces"))
+    store.execute(
+        f"INSERT OR IGNORE INTO decisions (chain, session_id, number, replaces, source, {same})"
+        f" SELECT ?, ?, number + ?, replaces + ?, source, {same} FROM decisions WHERE {_OF_SESSIONS} ORDER BY id",
+        *(branch, branch, shift, shift, json.dumps(session_ids)),
+    )

@@ -1,0 +1,309 @@
+"""Decides when the extracting model is called, and calls it in the background.
+
+Sends a chain's new messages to the extracting model, in batches and each once.
+"""
+
+import logging
+import secrets
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..base.jobs import Jobs
+from ..base.text import Message
+from ..host import model
+from ..host.model import Answer, NoModel, Refused
+from ..state import activity, history, sessions
+from ..state.history import Chain, Part
+from ..state.home import Home
+from ..state.logs import report
+from . import decisions, evidence, findings, ledger_rewrites, progress, summaries
+from .findings import Findings, Unreadable
+from .progress import Progress
+
+# Percent of the wall. We extract at the first notice, at each of these, and at the compaction, and never in between.
+_STEPS = (75, 90)
+
+_jobs = Jobs("decision extraction", 2, report)
+
+
+@dataclass(frozen=True)
+class Target:
+    """The session to extract from."""
+
+    home: Home
+    key: str
+    platform: str
+    session_id: str
+    route: Mapping[str, Any] | None  # where the chat's own requests go, if this process has seen one
+
+
+@dataclass(frozen=True)
+class Pressure:
+    """How near a session is to its compaction."""
+
+    share: float = 0.0  # percent of the wall
+    past_threshold: bool = False  # of the first notice
+    new_bucket: bool = False
+    compacted: bool = False
+
+
+def after_turn(target: Target, pressure: Pressure) -> None:
+    """Start whatever extraction is due now that a turn has ended. It blocks on the databases, never on a model."""
+    home, store = target.home, target.home.store
+    if progress.get(store, target.session_id).first_row:
+        with home.database() as database:
+            ledger_rewrites.sync(home, database, history.chain_of(store, database, target.session_id))
+    mode = home.settings(target.platform).extract
+    if mode == "off":
+        return
+    state = _note_turn(target, pressure, is_due=mode == "every_turn")
+    if state.due_to or state.summary_told or sessions.get(store, target.session_id).began == "handoff":
+        _start(target, state.due_to)
+
+
+def during_turn(target: Target, pressure: Pressure) -> None:
+    """Start extraction for a running turn that has just crossed the threshold, or been compacted."""
+    if target.home.settings(target.platform).extract != "off":
+        state = _note_turn(target, replace(pressure, past_threshold=pressure.past_threshold or not pressure.compacted))
+        if state.due_to:
+            _start(target, state.due_to)
+
+
+def after_handoff(target: Target) -> None:
+    """Start extracting what the sessions before the continuation `target` still hold."""
+    if target.home.settings(target.platform).extract != "off":
+        sessions.touch(target.home.store, target.session_id)
+        _start(target, 0)
+
+
+def _note_turn(target: Target, pressure: Pressure, *, is_due: bool = False) -> progress.Progress:
+    """Record which server answered and how far extraction is owed, so that a failure or a restart loses neither."""
+    home, session_id = target.home, target.session_id
+    state = progress.get(home.store, session_id)
+    step = 1 + sum(pressure.share >= mark for mark in _STEPS) if pressure.past_threshold else 0
+    due_to = state.due_to
+    if is_due or pressure.compacted or step > state.step:
+        with home.database() as database:
+            due_to = max(database.row_span(each)[1] for each in database.lineage(session_id))
+    step = step if pressure.compacted else max(step, state.step)
+    endpoint = model.endpoint(target.route.get("base_url")) if target.route else state.endpoint
+    if (step, due_to, endpoint) != (state.step, state.due_to, state.endpoint):
+        progress.update(home.store, session_id, lambda row: replace(row, step=step, due_to=due_to, endpoint=endpoint))
+    return replace(state, due_to=due_to)
+
+
+def _start(target: Target, up_to: int) -> None:
+    """The job keeps to the rows that exist now: by the time that it runs, the chat may have another model."""
+    home, session_id, route = target.home, target.session_id, target.route
+
+    def ask(instructions: str, material: str) -> model.Answer:
+        return model.ask(instructions, material, route, findings.SCHEMA)
+
+    def may_send(part: Part) -> bool:
+        if session_id in part.sessions or model.is_chosen():
+            return True
+        return route is not None and _endpoint_of(home, part) in ("", model.endpoint(route.get("base_url")))
+
+    def job() -> float | None:
+        if not sessions.get(home.store, session_id).updated_at:
+            return None  # it has been forgotten meanwhile
+        return extract(home, session_id, ask, up_to=up_to, may_send=may_send)
+
+    _jobs.submit((home.path, target.key), job)
+
+
+def _endpoint_of(home: Home, part: Part) -> str:
+    """The server that an earlier session last talked to, by our record or else by Hermes'."""
+    if ours := progress.get(home.store, part.sessions[-1]).endpoint:
+        return ours
+    with home.database() as database:
+        session = database.session(part.sessions[-1])
+    return model.endpoint(session.base_url if session else "")
+
+
+log = logging.getLogger(__name__)
+
+Ask = Callable[[str, str], Answer]  # takes the instructions and the material
+
+BATCH_TOKENS = 32_000
+_MOST_HALVINGS = 3
+_UNREADABLE_TRIES = 3
+_FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 6 * 3600.0
+
+
+class _Overtaken(Exception):
+    """The messages in hand were undone, deleted or forgotten, or another extraction has taken them."""
+
+
+def extract(
+    home: Home,
+    session_id: str,
+    ask: Ask,
+    *,
+    up_to: int = sys.maxsize,
+    may_send: Callable[[Part], bool] = lambda part: True,
+) -> float | None:
+    """Bring the ledger up to date. After a failure, returns the seconds until the next try.
+
+    The chain's last part is read as far as the row `up_to`, and its last reply waits for the user's answer to it.
+    """
+    store = home.store
+    sessions.touch(store, session_id)
+    with home.database() as database:
+        chain = history.chain_of(store, database, session_id)
+        ledger_rewrites.sync(home, database, chain)
+    for part in chain.parts:
+        run = _Run(home, chain, part, ask)
+        try:
+            while batch := run.next_batch(up_to):
+                if (pause := run.state.retry_at - time.time()) > 0:
+                    return pause
+                run.claim()
+                if not may_send(part):
+                    raise NoModel("it was said to another model")
+                run.send(batch)
+        except _Overtaken:
+            return None
+        except NoModel:
+            if not run.update(lambda row: replace(row, waiting=True)) or part is chain.parts[-1]:
+                return None
+        except Exception as error:  # whatever the provider's client raises
+            return run.fail(error)
+    if 0 < progress.get(store, session_id).due_to <= up_to:
+        progress.update(store, session_id, lambda row: replace(row, due_to=row.due_to if row.due_to > up_to else 0))
+    return None
+
+
+def is_behind(home: Home, chain: Chain) -> bool:
+    """Whether the chain has a user's message that the model has not seen."""
+    return any(message.role == "user" for part in reversed(chain.parts) for message in _unsent(home, part))
+
+
+def _unsent(home: Home, part: Part) -> Iterator[Message]:
+    first = part.sessions[0]
+    with home.database() as database:
+        for message in history.read_later(database, part, progress.get(home.store, first).extracted_to):
+            if message.steered or message.overheard or history.opens_like_a_seed(message.text):
+                continue  # a tool could imitate a steer, and a copied seed quotes the assistant too
+            is_said = message.role in ("user", "assistant") and message.text.strip()
+            if is_said and not progress.was_sent(home.store, first, message):
+                yield message
+
+
+class _Run:
+    """The extraction of one part. It writes only while its claim stands, so a late answer brings nothing back."""
+
+    def __init__(self, home: Home, chain: Chain, part: Part, ask: Ask) -> None:
+        self._home, self._store, self._chain, self._part, self._ask = home, home.store, chain, part, ask
+        self._first, self._claim = part.sessions[0], secrets.token_hex(8)
+        self.state = progress.get(self._store, self._first)
+
+    def next_batch(self, up_to: int) -> list[Message]:
+        is_open = self._part is self._chain.parts[-1]
+        if is_open and not up_to:
+            return []
+        self.state = progress.get(self._store, self._first)
+        limit = BATCH_TOKENS >> min(self.state.failures // 2, _MOST_HALVINGS)  # a slow model may manage less
+        batch: list[Message] = []
+        size = 0
+        for message in _unsent(self._home, self._part):
+            if is_open and message.id > up_to:
+                break
+            batch.append(message)
+            size += findings.sent_tokens(message)
+            # End on a user's message where possible, so that a proposal stays with its answer.
+            if size >= (limit if message.role == "user" else limit * 5 // 4):
+                return batch
+        while is_open and batch and batch[-1].role != "user":
+            batch.pop()
+        return batch
+
+    def claim(self) -> None:
+        with self._store.writing():
+            is_known = sessions.get(self._store, self._chain.tip).updated_at
+            if not is_known or progress.get(self._store, self._first).extracted_to != self.state.extracted_to:
+                raise _Overtaken
+            progress.update(self._store, self._first, lambda row: replace(row, claim=self._claim))
+
+    def update(self, change: Callable[[Progress], Progress]) -> bool:
+        """Change the part's row, and return whether the claim still stood."""
+        with self._store.writing():
+            if stands := progress.get(self._store, self._first).claim == self._claim:
+                progress.update(self._store, self._first, change)
+        return stands
+
+    def fail(self, error: Exception) -> float:
+        pause: float = min(_FIRST_PAUSE * 2 ** min(self.state.failures, 20), _LONGEST_PAUSE)
+        # The type alone: a provider's message may quote the chat.
+        log.warning("Decisions were not extracted (%s); next try in %d s", type(error).__name__, pause)
+        self.update(lambda row: replace(row, failures=row.failures + 1, retry_at=time.time() + pause, waiting=False))
+        return pause
+
+    def send(self, batch: Sequence[Message], halvings: int = 0) -> None:
+        """Extract from `batch`. If the provider will not take it, try its halves, and skip what it still refuses."""
+        sessions_so_far = self._chain.sessions[: self._chain.sessions.index(self._part.sessions[-1]) + 1]
+        earlier = summaries.summary_of(self._store, sessions_so_far, self._chain.undone)
+        known = decisions.current(self._store, self._chain)
+        shown = [evidence.without_files(message, self._home.path) for message in batch]
+        try:
+            self._record(batch, self._call(findings.material(shown, known, earlier)), earlier)
+        except (Refused, Unreadable) as error:
+            if isinstance(error, Unreadable) and self.state.failures + 1 < _UNREADABLE_TRIES:
+                raise
+            if not halvings:  # an empty account or a wrong model name is refused too, and is not this batch's fault
+                self._call(findings.material([], known, earlier))
+            ends = [at + 1 for at, message in enumerate(batch[:-1]) if message.role == "user"]
+            if ends and halvings < _MOST_HALVINGS:
+                middle = ends[len(ends) // 2]
+                self.send(batch[:middle], halvings + 1)
+                self.send(batch[middle:], halvings + 1)
+            else:
+                log.warning("Skipped %d messages that the extracting model refuses (%s)", len(batch), error)
+                self._record(batch, None, earlier)
+
+    def _call(self, material: str) -> Findings:
+        if progress.get(self._store, self._first).claim != self._claim:
+            raise _Overtaken
+        answer = self._ask(findings.INSTRUCTIONS, material)
+        spent = answer.tokens_in + answer.tokens_out
+        if not self.update(lambda row: replace(row, calls=row.calls + 1, tokens=row.tokens + spent)):
+            raise _Overtaken
+        activity.record(self._store, "", self._first, "extraction", spent)
+        return findings.parse(answer.text)
+
+    def _record(self, batch: Sequence[Message], found: Findings | None, earlier: str) -> None:
+        """Store what the transcript supports of `found`, which is None for a batch that is skipped."""
+        home, store, last, tip = self._home, self._store, batch[-1], self._part.sessions[-1]
+        every = decisions.everything(store, self._chain)
+        with home.database() as database:
+            # Tool output from before the batch counts too: the assistant may repeat a page some turns later.
+            since = [0, 0, *(each.message_id for each in summaries.of_sessions(store, self._part.sessions))][-2]
+            around = history.read_later(database, self._part, since)
+            checked = evidence.check(found or Findings(items=[]), batch, every, earlier, around, home.path)
+            chain = history.chain_of(store, database, self._chain.tip)
+            first_row = database.row_span(last.session_id)[0]
+        if last.id in chain.undone or not 0 < first_row <= last.id:
+            raise _Overtaken
+        skipped = int(found is None)
+        with store.writing():
+            done = self.update(
+                lambda row: replace(
+                    row, extracted_to=last.id, failures=0, retry_at=0.0, waiting=False, skipped=row.skipped + skipped
+                )
+            )
+            if not done:
+                raise _Overtaken
+            for supported in checked.decisions:
+                if decision := evidence.place(supported, batch, decisions.everything(store, chain), every):
+                    decisions.add(store, chain, decision, progress.source_of(supported.source))
+            progress.note_sent(store, self._first, batch, summaries.add(store, tip, checked.summary, last))
+            # Only a change in the newest messages is a reason to hand off now.
+            changed = time.time() if found and found.topic_changed and earlier else 0.0
+            progress.update(store, tip, lambda row: replace(row, topic_changed_at=changed))
+            progress.update(store, last.session_id, lambda row: replace(row, first_row=row.first_row or first_row))
+        if checked.decisions:
+            home.changes.note(("decisions", chain.root))
+        home.changes.note(("summary", self._first))

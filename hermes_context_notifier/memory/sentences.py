@@ -1,0 +1,191 @@
+"""Splits text into sentences, and compares them by their words.
+
+Where a boundary is in doubt there is none: a sentence that is too long says all that its author said.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..base.quoting import excerpt
+from .terms import fold, passage_terms, query_terms
+
+_MARKER = re.compile(r"\s*(?:(?:(?P<title>#{1,6})|[-*+•–—]|\(?(?P<label>\d{1,2}|[a-h]|[A-H](?=\)))[.)])\s+|[•・])")
+_STOP = re.compile(r"[.!?؟।。！？][\"'”’»)*_]*\Z")
+_END = re.compile(r"""[.!?؟।]+["'”’»)*]*\s+|[。！？]+[」』”）]*\s*""")
+_ABBREVIATION = re.compile(r"(?:(?<!\w)(?:\w|\d\d|[A-Z][a-z]{1,3}|etc|vs|incl|excl|bzw|ca)|\.\.)\.\s+\Z")
+_CLAUSE_END = re.compile(r"[,;:.!?…]+(?:\s+|\Z)|[，、。！？；،؛؟\n]|\s[-–—]\s")
+_QUESTION = re.compile(r"[?？؟]\W*\Z")
+_SAME_MARKS = str.maketrans("‘’“”–—", "''\"\"--", "*`")
+_ANNOUNCES = re.compile(r"\b(?:these|following|below)\b", re.IGNORECASE)
+_LONGEST_HEADING = 150  # tokens
+PASTED = re.compile("[\U000f0000-\U000ffffd]")  # one private character stands for each pasted block
+
+
+class Sentence(NamedTuple):
+    text: str
+    item: int = 0  # the number of the item that it opens in an outermost list, or -1 elsewhere in a list
+
+
+class _Line(NamedTuple):
+    text: str
+    indent: int
+    marker: str  # "-" for any bullet, "1" for any number or letter, a title's "#"s, or nothing
+    number: int
+    after_gap: bool
+
+    @property
+    def is_item(self) -> bool:
+        return self.marker in ("-", "1")
+
+    @property
+    def is_title(self) -> bool:
+        return self.marker.startswith("#")
+
+    @property
+    def has_colon(self) -> bool:
+        return self.text.rstrip("*_").endswith((":", "："))
+
+    @property
+    def has_stop(self) -> bool:
+        return bool(_STOP.search(self.text[-10:]))
+
+    def introduces(self, following: "_Line") -> bool:
+        if self.is_title:
+            return not following.is_title or following.marker > self.marker
+        if self.has_colon:
+            return not self.is_item or following.indent >= self.indent
+        is_outer = not self.is_item or (self.marker, following.marker) == ("1", "-")
+        return following.is_item and following.indent - self.indent >= (-1 if is_outer else 2)
+
+
+@dataclass
+class _Heading:
+    text: str  # with the headings above it
+    line: _Line
+    first: _Line  # the first line under it, which shows what its items look like
+
+    def governs(self, line: _Line, following: _Line | None) -> bool:
+        own, first = self.line, self.first
+        is_heading = following is not None and line.introduces(following)
+        if line is first:
+            return True
+        if line.is_title:
+            return line.marker > own.marker if own.is_title else first.is_title and line.marker >= first.marker
+        if line.indent > (own.indent if own.is_item else first.indent) or first.is_title:
+            return True
+        if own.is_item:  # its items are not indented
+            is_next = line.marker == own.marker and (is_heading or first.marker != own.marker)
+            return line.is_item and line.indent == first.indent == own.indent and not is_next
+        if line.is_item or (own.is_title and (is_heading or not first.is_item)):
+            return True
+        if is_heading and following:  # the next list's heading, unless it is a remark between two items
+            is_between = line.has_stop and line.after_gap == following.after_gap and not _ANNOUNCES.search(line.text)
+            is_remark = following.number > 1 if following.number else is_between
+            return is_remark or (first.has_colon and not first.is_item)
+        return not first.is_item and (not line.after_gap or (first.after_gap and not (first.has_stop or line.has_stop)))
+
+
+def split(text: str) -> list[str]:
+    """The sentences of `text`. An item of a list starts with the lines that introduce it."""
+    return [sentence.text for sentence in outline(text)]
+
+
+def outline(text: str) -> list[Sentence]:
+    """As `split`, with each sentence's place in a list."""
+    found: list[Sentence] = []
+    above: list[_Heading] = []
+    count = 0
+    for line, following in pairwise([*_lines(text), None]):
+        assert line is not None
+        while above and not above[-1].governs(line, following):
+            above.pop()
+        heading, said = above[-1].text if above else "", _within_line(line.text)
+        is_nested = any(each.line.is_item for each in above[-3:]) or (count and line.indent and not line.is_item)
+        if not is_nested:
+            count = (line.number or count + 1) if line.is_item else 0
+        if following and line.introduces(following):
+            above.append(_Heading(excerpt(f"{heading} {_lead(said)}".lstrip(), _LONGEST_HEADING), line, following))
+            if line.has_colon or len(telling(said[-1])) < 3:
+                said.pop()  # it says nothing without its items
+            if not line.marker and not line.indent and above[:-1] and above[-2].first.is_item:
+                heading = ""  # a remark between two items is not one of them
+        found += [Sentence(f"{heading} {each}".lstrip(), -1 if is_nested else count) for each in said]
+    return found
+
+
+def _lead(said: list[str]) -> str:
+    """What a line says about the list under it: its last sentence, from a prohibition shortly before that on."""
+    recent = said[-3:]
+    start = max((at for at, each in enumerate(recent) if NEGATION.search(comparable(each))), default=-1)
+    lead = " ".join(recent[start:])
+    return f"{lead}:" if lead[-1].isalnum() else lead
+
+
+def _lines(text: str) -> list[_Line]:
+    """Its lines that are not blank, with one that only continues the line before joined to it."""
+    joined: list[list[str]] = [[""]]
+    for line in text.expandtabs(4).splitlines():
+        before = PASTED.sub("", joined[-1][-1]).rstrip()[-1:]
+        if (before.isalnum() or before == ",") and line.lstrip()[:1].islower() and not _MARKER.match(line):
+            joined[-1].append(line)
+        else:
+            joined.append([line])
+    lines = []
+    for before, line in pairwise(map(" ".join, joined)):
+        mark = _MARKER.match(line)
+        label = (mark and mark["label"]) or ""
+        marker = (mark["title"] or ("1" if label else "-")) if mark else ""
+        number = int(label) if label.isdigit() else " abcdefgh".index(label.lower())
+        if words := line[mark.end() if mark else 0 :].strip():
+            lines.append(_Line(words, len(line) - len(line.lstrip()), marker, number, not before.strip()))
+    return lines
+
+
+def _within_line(line: str) -> list[str]:
+    said, start = [], 0
+    for end in _END.finditer(line):
+        if not _ABBREVIATION.search(line, max(start, end.start() - 5), end.end()):
+            said.append(line[start : end.end()])
+            start = end.end()
+    return [" ".join(sentence.split()) for sentence in (*said, line[start:]) if sentence.strip()]
+
+
+def clauses(text: str) -> list[str]:
+    """The stretches of `text` between punctuation marks, made comparable."""
+    return [clause for piece in _CLAUSE_END.split(text) if (clause := comparable(piece))]
+
+
+def is_question(text: str) -> bool:
+    return bool(_QUESTION.search(text[-20:]))
+
+
+def comparable(text: str) -> str:
+    """`text` without the differences of case, spacing and quotation marks that a model's copy may have."""
+    return " ".join(fold(text).translate(_SAME_MARKS).split()).strip(" .。!¡\"'«»「」")
+
+
+def share(claim: str, sources: str) -> float:
+    """How many of the claim's telling words the sources have, from 0 to 1."""
+    terms, known = telling(claim), passage_terms(sources)
+    return len(terms & known) / len(terms) if terms else 0.0
+
+
+def telling(text: str) -> set[str]:
+    """The stems of the words that say what `text` is about."""
+    return {term for term in query_terms(text) if " " not in term and not term.startswith("@")}
+
+
+def any_of(listed: str) -> re.Pattern[str]:
+    """A pattern for the phrases that `listed` has between commas, in comparable text."""
+    words = sorted(map(comparable, listed.split(",")), key=len, reverse=True)
+    # Scripts from U+3000 on have no spaces to tell where a word ends.
+    return re.compile("|".join(w if len(w) > 1 and w >= "\u3000" else rf"(?<!\w){w}(?!\w)" for w in words))
+
+
+NEGATION = any_of(
+    r"""no, nope, nah, not, never, none, nothing, cannot, dont, \w+n't, avoid, forbidden, nein, nee, nicht, nie,
+    niemals, kein\w*, non, nunca, jamás, pas, jamais, não, hayır, asla, nem, soha, ní, нет, не, нельзя, никогда, ні,
+    ніколи, نه, هرگز, لا, いいえ, いや, ないで, やめ, だめ, 禁止, 不, 不要, 不行, 不用, 아니, 하지 마"""
+)

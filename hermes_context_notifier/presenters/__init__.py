@@ -1,1 +1,0 @@
-"""Turns data into the text of a chat or a terminal. The words come from `messages`."""

@@ -1,1 +1,0 @@
-"""What is added to a turn before the model sees it."""

@@ -1,1 +1,0 @@
-"""The operator's settings, and what differs between platforms."""

@@ -1,0 +1,1 @@
+"""A profile's settings and databases, and the masked history of its conversations."""

@@ -1,0 +1,206 @@
+"""Which sessions make up a chain.
+
+Decides who is speaking. Every feature takes that from the fields that are set here and in `host.messages`.
+
+| Who | How a Message shows it |
+|---|---|
+| The user, or another member | role `user`; in a shared chat `speaker` names them |
+| Chatter that the bot only observes | role `user`, and `overheard` |
+| Hermes | role `system`, or `summary` |
+| A tool | role `tool` |
+| Us | role `system`, and `is_seed`; our notices, where quoted, are left out |
+
+The record that a continuation was seeded with, as Hermes stored it.
+
+A chain's original messages, with secrets masked.
+"""
+
+import dataclasses
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.bounded_dict import BoundedDict
+from ..base.text import Message
+from ..host import messages
+from ..host import messages as stored
+from ..host.content import text_of, words_of
+from ..host.database import Database
+from ..host.messages import undone
+from . import sessions
+from .masking import mask
+from .own_messages import without_gauges
+from .store import Store
+
+_undone_rows: BoundedDict[tuple[Path, str, int, int], frozenset[int]] = BoundedDict(1000)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A session and those that compaction rotated it into."""
+
+    sessions: tuple[str, ...]
+    began: str  # "handoff", "reset", or anything else for a chain's first part
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The path from a chain's first session to one of its sessions. Undone continuations are not on it."""
+
+    parts: tuple[Part, ...]
+    undone: frozenset[int] = frozenset()  # the messages that were taken back with `/undo`
+
+    @property
+    def sessions(self) -> list[str]:
+        return [session for part in self.parts for session in part.sessions]
+
+    @property
+    def root(self) -> str:
+        return self.parts[0].sessions[0]
+
+    @property
+    def tip(self) -> str:
+        return self.parts[-1].sessions[-1]
+
+
+def chain_of(store: Store, database: Database, session_id: str) -> Chain:
+    """The chain that leads to `session_id`."""
+    parts: list[Part] = []
+    seen: set[str] = set()
+    current: str | None = session_id
+    while current and current not in seen:
+        lineage = database.lineage(current)
+        seen.update(lineage)
+        first = _before_branching(store, database, lineage[0])
+        state, session = sessions.get(store, first), database.session(first)
+        current, began = state.previous, state.began
+        if not current and session and session.handed_off_from:  # by another tool, or our state was lost
+            current, began = session.handed_off_from, "handoff"
+        parts.append(Part(tuple(lineage), began))
+    return Chain(tuple(reversed(parts)), frozenset().union(*(_undone(database, part) for part in parts)))
+
+
+def _before_branching(store: Store, database: Database, session_id: str) -> str:
+    """`/branch` copies a session with its seed, so the copy has the same past, unless it went to another chat."""
+    seen = set()
+    while session_id not in seen and (session := database.session(session_id)) and session.branched_from:
+        origin = database.session(session.branched_from)
+        if (origin.key if origin else sessions.get(store, session.branched_from).conversation) != session.key:
+            break
+        seen.add(session_id)
+        session_id = database.lineage(session.branched_from)[0]
+    return session_id
+
+
+def _undone(database: Database, part: Part) -> frozenset[int]:
+    if not (rewinds := database.rewinds(part.sessions)):
+        return frozenset()
+    # The first row too, since Hermes makes a deleted session again under its id, and counts from zero.
+    key = (database.path, part.sessions[0], rewinds, database.row_span(part.sessions[0])[0])
+    if _undone_rows.get(key) is None:
+        _undone_rows[key] = messages.undone(database, part.sessions)
+    return _undone_rows.get(key) or frozenset()
+
+
+SEED_OPENING = "<handoff_record>"
+
+
+def opens_like_a_seed(text: str) -> bool:
+    """Whether `text` is a seed or a copy of one, which quotes the assistant and tools as well as the user."""
+    return text.startswith((SEED_OPENING, "<handoff_reading>"))
+
+
+def attributed(messages: Iterable[Message], *, may_have_seed: bool) -> Iterator[Message]:
+    """`messages` with our own told apart. A seed comes before anyone has spoken, so nobody can write one."""
+    in_seed = False
+    for message in messages:
+        if message.role in ("user", "system"):
+            in_seed = may_have_seed and not message.speaker and opens_like_a_seed(message.text)
+            may_have_seed = may_have_seed and (in_seed or message.role == "system" or message.overheard)
+        if in_seed and message.role != "summary":
+            yield dataclasses.replace(message, role="system", is_seed=True)
+        else:
+            yield _without_our_words(message) if message.role == "user" else message
+
+
+def said_in_turn(content: str) -> str:
+    """What a person said in the message that starts a turn, after their name if it has one. Not yet masked."""
+    words = words_of(content, shared=True)
+    if not words.text or opens_like_a_seed(words.text):
+        return ""
+    return without_gauges(f"[{words.speaker}] {words.text}" if words.speaker else words.text)
+
+
+def _without_our_words(message: Message) -> Message:
+    before = (message.text, message.context, message.quoted)
+    text, context, quoted = after = tuple(map(without_gauges, before))
+    if after == before and context == context.strip():
+        return message
+    return dataclasses.replace(message, text=text, context=context.strip(), quoted=quoted.strip())
+
+
+def seed_of(database: Database, part: Part) -> tuple[int, str] | None:
+    """The row and text of the part's seed, even if it was undone. None if it has none, or Hermes has deleted it."""
+    first = next(database.rows(part.sessions), None) if part.began == "handoff" else None
+    text = text_of(first["content"]) if first else ""
+    return (first["id"], text) if first and text.startswith(SEED_OPENING) else None
+
+
+_HELD_CHARACTERS = 4_000_000
+
+
+def read(database: Database, parts: Sequence[Part]) -> Iterator[Message]:
+    """The messages of `parts`: each once, oldest first, and masked. A seed's have the role `system`."""
+    for part in parts:
+        first = database.session(part.sessions[0])
+        may_have_seed = part.began == "handoff" or bool(first and first.branched_from)
+        messages = stored.read(database, part.sessions)
+        if first and first.rewinds and (seed := seed_of(database, part)) and seed[0] in undone(database, [first.id]):
+            # `/undo` cannot take back a seed: the model is still given it, and it may be all that is left of the past.
+            messages = itertools.chain([Message(seed[0], first.id, "user", seed[1], first.started_at)], messages)
+        yield from map(_masked, attributed(messages, may_have_seed=may_have_seed))
+
+
+class Rereader:
+    """For a caller that goes through a chain twice. It holds on to the first part that it reads, if that is small."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._held: dict[Part, list[Message]] = {}
+
+    def messages(self, parts: Sequence[Part]) -> Iterator[Message]:
+        for part in parts:
+            yield from self._held.get(part) or self._read(part)
+
+    def _read(self, part: Part) -> Iterator[Message]:
+        held, room = [], 0 if self._held else _HELD_CHARACTERS
+        for message in read(self._database, [part]):
+            room -= 200 + len(message.text) + len(message.context) + sum(len(c.arguments) for c in message.tool_calls)
+            if room > 0:
+                held.append(message)
+            yield message
+        if room > 0:
+            self._held[part] = held
+
+
+def read_later(database: Database, part: Part, after: int) -> Iterator[Message]:
+    """Like `read`, but only the messages after row `after`."""
+    if after < (database.row_span(part.sessions[0])[0] or 1):  # `/retry` gives the seed a new row too
+        return (message for message in read(database, [part]) if message.id > after)
+    return map(_masked, attributed(messages.read(database, part.sessions, after), may_have_seed=False))
+
+
+def _masked(message: Message) -> Message:
+    texts = [mask(message.text), mask(message.context), *(mask(call.arguments) for call in message.tool_calls)]
+    if not (secrets := sum(masked.secrets for masked in texts)):
+        return message
+    calls = zip(message.tool_calls, texts[2:], strict=True)
+    return dataclasses.replace(
+        message,
+        text=texts[0].text,
+        context=texts[1].text,
+        tool_calls=tuple(dataclasses.replace(call, arguments=arguments.text) for call, arguments in calls),
+        quoted=mask(message.quoted).text,
+        masked=secrets,
+    )

@@ -1,0 +1,172 @@
+"""Reads through the escapes in tool text, and leads back from what is found there to the original.
+
+Escapes are decoded where they stand, at any depth, without parsing. So JSON may be nested in a string, cut short or
+wrapped in other text. A span never splits an escape.
+
+Finds the secrets that need no name: private keys, vendors' keys, and passwords in URLs and commands.
+"""
+
+import bisect
+import functools
+import itertools
+import re
+import string
+from collections.abc import Iterator
+
+from ...host import redactor
+from .values import Look, is_random, is_words, look
+
+Span = tuple[int, int]
+
+_COLOUR = r"\[[0-9;]{0,20}[mK]"
+_INVISIBLE = "\x1b\u200b\u2060\ufeff"
+_ESCAPE = re.compile(
+    rf"""(\\\\*+(?:(?:u001[bB]|x1b){_COLOUR}|u[0-9a-fA-F]{{4}}|[nrtbf"'/])?|\x1b{_COLOUR}|\u200b|\u2060|\ufeff)"""
+)
+_CHARACTERS = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "'": "'", "/": "/"}
+
+
+def decode(text: str) -> str:
+    """Return `text` with its escapes decoded, and without terminal colours and zero-width characters."""
+    if "\\" not in text and not any(map(text.__contains__, _INVISIBLE)):
+        return text
+    parts = _ESCAPE.split(text)
+    parts[1::2] = map(_character, parts[1::2])
+    return "".join(parts)
+
+
+def original_spans(text: str, spans: list[Span]) -> list[Span]:
+    """Return where the `spans` of `decode(text)` are in `text`."""
+    parts = _ESCAPE.split(text)
+    original = [0, *itertools.accumulate(map(len, parts))]
+    parts[1::2] = map(_character, parts[1::2])
+    decoded = [0, *itertools.accumulate(map(len, parts))]
+
+    def locate(position: int) -> Span:
+        part = bisect.bisect_right(decoded, position) - 1
+        start = original[part] + position - decoded[part]
+        return start, original[part + 1] if part % 2 else start + 1
+
+    return [(locate(start)[0], locate(end - 1)[1]) for start, end in spans]
+
+
+@functools.lru_cache(4096)
+def _character(escape: str) -> str:
+    code = escape.lstrip("\\")
+    if code == escape or "[" in code:
+        return ""
+    if code.startswith("u"):
+        return chr(int(code[1:], 16)).strip(_INVISIBLE)
+    return _CHARACTERS.get(code, "\\")
+
+
+_PRIVATE_KEY_START = re.compile(r"-----BEGIN[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----")
+_PRIVATE_KEY = re.compile(
+    _PRIVATE_KEY_START.pattern
+    + r"""(?:(?:[^-"]|-(?!----)|"(?=[\s+]++"|\s*\n[^\n"]*"[A-Za-z0-9+/-]{5}))*+-----END[A-Z0-9 ]{0,40}-----"""
+    # Without an end line the key was cut short: take what still looks like its body.
+    + r"|(?:[\s>+-]*+(?:\d+[|\t])?[A-Za-z0-9+/=]{16,}+)*+)"
+)
+# The common vendors, for where Hermes is not installed, and a few that it does not know.
+_VENDOR_KEY = re.compile(
+    r"(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xapp-|[sr]k_(?:live|test)_|AIza|GOCSPX-|whsec_)[\w-]{12}"
+    r"|(?:hf_|npm_|gsk_|xai-|pypi-|shpat_)[A-Za-z0-9]{20}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{10,}+\.[\w=-]{4,}+\."
+    r"|AGE-SECRET-KEY-1[A-Z0-9]{20}"
+)
+_KEY = re.compile(r"[\w-]++(?:\.[\w-]{6,}+){0,3}(?:={1,2}(?![\w\"'$]))?", re.ASCII)
+_NOT_JUST_WORDS = re.compile(r"[A-Za-z0-9]{16}|[_-][A-Za-z0-9]{12}|\d[A-Za-z]*\d|[A-Z][a-z]?[A-Z][a-z]{0,2}[A-Z]")
+_KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
+_AS_X = bytes(ord("x") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
+_LONG_RUN = re.compile(b"x" * 13 + b"x*")
+
+_ARGUMENT = r"""(?:'|"(?![,:}\]]))?(?P<value>[^\s"']+)(?<![;`])"""
+_LAST_ARGUMENT = r"""[^,()\n]{1,100}, ?["'](?P<value>[^\s"']{1,200})["']\)"""
+# From a program's name to one of its flags: no further than the command goes, which a quoted `;` or `|` does not end.
+_TO_A_FLAG = (
+    r"""(?:\.exe)?["']?(?=\s)(?>[ \t]*+(?:[^\s"';|&]{1,200}+|'[^'\n]{0,200}+'|"[^"\n]{0,200}+"|["']|&(?!&)"""
+    r"|(?<=\\)\r?\n|\n(?=[ \t]++--?\w))){0,60}?(?:[ \t]++|(?<=\n))"
+)
+_MYSQL = r"mysql(?<![\w.-]mysql)(?:(?<!/mysql)|(?<=bin/mysql)|(?<=\./mysql))(?:[a-z]{2,10}|_upgrade)?"
+_FLAG = r" -[^\s;|]{1,100}+(?: [^\s;|&-][^\s;|]{0,100}+)?"
+_USER_AND_PASSWORD = (
+    rf"(?:mysql|mariadb|python|rsync|wget|docker run)[\w.-]{{0,10}}+(?:{_FLAG}){{1,12}}"  # their -p is something else
+    rf"| (?:-[uU] |--user(?:name)?[ =])[^\s;|/-][^\s;|/]{{0,100}}+(?:{_FLAG}){{0,6}}? -[pP] "
+    rf"(?!-|\S{{0,100}}(?::\d|\.[a-z]{{2,4}}(?!\S))){_ARGUMENT}"  # no port and no file
+)
+_DATABASE = "|".join(f"(?<={end}://)" for end in ("sql", "postgres", "db", "srv", "redis", "rediss", "amqp", "amqps"))
+_WITH_A_SLASH = (
+    r"[\w+-]{0,200}+:(?!\d{1,5}/|[$%]|(?i:port)/)(?P<value>[\w+=!#$%^&*.~-]{0,200}+/[\w+=!#$%^&*.~/-]{0,200}+)@"
+)
+_SEED_WORD = r"(?!(?:the|and|for|with|are|not|was|from|your|has)\b)[a-z]{3,8}+\b"
+_SEED_PHRASE = (
+    r"""(?i:mnemonic|(?:seed|recovery)[ _-]?phrase)\w{0,20}+(?: is)?[\s"'`*:=]{1,20}+"""
+    rf"(?P<value>{_SEED_WORD}(?: {_SEED_WORD}){{11,23}})"
+)
+# What to search for first, the pattern, and the least that its value must look like.
+_IN_PLACE = [
+    (hint, re.compile(pattern), least)
+    for hint, pattern, least in (
+        ("://", r"""://[^\s:/@"]{0,200}:(?P<value>[^\s/"]{1,500})@""", Look.WORD),
+        ("://", f"://(?:{_DATABASE}){_WITH_A_SLASH}", Look.NEVER),
+        ("://", f"://{_WITH_A_SLASH}", Look.RANDOM),
+        ("://", r"""://(?P<value>[^\s:/@"]{12,500})(?::[\w-]{0,20})?@""", Look.UUID),
+        ("://", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{8,})", Look.MIXED),
+        ("=", r"[?&](?i:code|session(?:_?id)?|sig|(?:x-\w+-)?signature)=(?P<value>[\w%+/=.~-]{12,})", Look.UUID),
+        ("SG.", r"\b(?P<value>SG\.[\w-]{10,}+(?:\.[\w-]++)?)", Look.RANDOM),
+        (":", r":(?<=\d{8}:)(?P<value>[\w-]{30,})", Look.RANDOM),  # a Telegram bot's token
+        ("hv", r"(?P<value>hv[sbr]\.[\w-]{20,}+)", Look.RANDOM),  # HashiCorp Vault
+        *((hint, _SEED_PHRASE, Look.NEVER) for hint in ("nemonic", "NEMONIC", "hrase", "HRASE")),
+        ("curl", rf"""curl{_TO_A_FLAG}(?:-u|--user)[ =]?["']?[^\s:"]{{1,100}}:(?P<value>[^\s"']++)""", Look.WORD),
+        ("mysql", rf"{_MYSQL}{_TO_A_FLAG}-p(?!(?:rint[0f]?|rune|erm|ath)\b){_ARGUMENT}", Look.WORD),  # not find's
+        ("sshpass", rf"sshpass -p ?{_ARGUMENT}", Look.WORD),
+        ("redis-cli", rf"redis-cli{_TO_A_FLAG}-a {_ARGUMENT}", Look.WORD),
+        (" login ", rf" login{_TO_A_FLAG}-p {_ARGUMENT}", Look.MIXED),
+        *((hint, _USER_AND_PASSWORD, Look.MIXED) for hint in (" -u ", " -U ", " --user")),
+        ("login(", rf"login\({_LAST_ARGUMENT}", Look.MIXED),
+        ("getConnection(", rf"getConnection\([^,\n]{{1,200}}, ?{_LAST_ARGUMENT}", Look.MIXED),
+        ("IDENTIFIED", r"""IDENTIFIED (?:WITH \w+ )?BY '(?P<value>[^\s"']++)""", Look.WORD),
+    )
+]
+_HINTS = {hint for hint, _, _ in _IN_PLACE}
+
+
+def holds_private_key(text: str) -> bool:
+    """Return whether `text` has the first line of a private key."""
+    return "PRIVATE KEY" in text and _PRIVATE_KEY_START.search(text) is not None
+
+
+def find(text: str) -> Iterator[Span]:
+    """Yield the span of each secret in `text` that its own form gives away."""
+    if "PRIVATE KEY" in text:
+        yield from (key.span() for key in _PRIVATE_KEY.finditer(text))
+    hints = set(filter(text.__contains__, _HINTS))
+    for hint, pattern, least in _IN_PLACE:
+        if hint in hints:
+            for match in pattern.finditer(text):
+                if match["value"] and look(match["value"], literal=True) >= least:
+                    yield match.span("value")
+    yield from _vendor_keys(text)
+
+
+def _vendor_keys(text: str) -> Iterator[Span]:
+    words: dict[str, list[Span]] = {}
+    for run in _LONG_RUN.finditer(text.encode("ascii", "replace").translate(_AS_X)):  # one byte a character
+        start, end = run.span()
+        if not _NOT_JUST_WORDS.search(text, start, end) or not (key := _KEY.match(text, start)):
+            continue
+        words.setdefault(key[0], []).append(key.span())
+    if not words:
+        return
+    for word in redactor.vendor_keys(words).union(filter(_VENDOR_KEY.match, words)):
+        if _has_a_keys_body(word):
+            yield from words[word]
+
+
+def _has_a_keys_body(word: str) -> bool:
+    """Placeholders and identifiers may begin as a vendor's keys do."""
+    if re.search(r"(?i)x{8}|[_-]your[_-]", word):
+        return False
+    longest = max(map(len, re.split(r"[\W_]", word)))
+    if is_words(word):
+        return longest >= 16 and _VENDOR_KEY.match(word) is not None
+    return longest >= 10 or is_random(word)

@@ -1,1 +1,0 @@
-"""The transcript's types, and pure functions on text."""

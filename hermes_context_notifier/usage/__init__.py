@@ -1,1 +1,0 @@
-"""How full a session is, and what a handoff would gain."""

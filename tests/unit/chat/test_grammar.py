@@ -1,0 +1,145 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hermes_context_notifier.chat.commands import Command
+from hermes_context_notifier.chat.grammar import parse, without_commands
+
+VERBS = ["undo", "status", "decisions", "export", "mute", "quiet", "unmute", "help", "auto on", "auto off"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["handoff", "Handoff.", ' "HANDOFF!" ', "*handoff*", "handoff:", "handoff 🙏", "「handoff」。",
+     "/carry", "/handoff@bot",
+     "!handoff", "> 📏 Context: 50%\n> more\n\nhandoff", "handoff\nhandoff",
+     "\u200fhandoff", "handoff :D", "handoff ;-P"],
+)  # fmt: skip
+def test_the_word_alone(text):
+    assert parse(text) == Command("handoff")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["handoff notes look wrong", "the handoff", "handoffs", "handoff status report", "carry", "carry: on", "> handoff",
+     "handoff\nand then more", "/carrying", "/handoff/notes.md", "handoff.md", "handoff forget it", "handoff 2",
+     "@bot", "", "handoff remember that", "handoff-status"],
+)  # fmt: skip
+def test_anything_more_is_for_the_model(text):
+    assert parse(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("handoff: Fix *it*, @bob.\nThen test!", Command("handoff", "Fix *it*, @bob.\nThen test!")),
+        ("handoff：続けて", Command("handoff", "続けて")),
+        ("/carry : status", Command("handoff", "status")),
+        ("Handoff remember: No  meat.", Command("remember", "No  meat.")),
+        ("handoff forget D12.", Command("forget", "12")),
+        ("@bot, handoff status", Command("status", mentions=("bot",))),
+        ("<@U12> handoff", Command("handoff", mentions=("U12",))),
+        ("handoff @bot!", Command("handoff", mentions=("bot",))),
+        ("/carry sideways", Command("unknown")),
+        ("**Handoff:** fix *it*", Command("handoff", "fix *it*")),
+        ("handoff:/etc/hosts is broken", Command("handoff", "/etc/hosts is broken")),
+        ("handoff: no more tabs", Command("handoff", "no more tabs")),
+        ("handoff: undo the last commit", Command("handoff", "undo the last commit")),
+        ("handoff: undo", Command("undo")),
+    ],
+)
+def test_arguments(text, command):
+    assert parse(text) == command
+
+
+def test_further_words_work_beside_the_usual_one():
+    words = ["引き継ぎ", "new page", "c++"]
+    assert {parse(text, words) for text in ("引き継ぎ。", "New  Page", "c++", "handoff")} == {Command("handoff")}
+    assert parse("引き継ぎをお願い", words) is None
+
+
+@given(
+    st.sampled_from(VERBS), st.text(" \t.!?\"'()*…¿", max_size=4), st.text(" \n.!?\"')*…。", max_size=4), st.booleans()
+)
+def test_case_and_surrounding_punctuation_never_matter(verb, before, after, shout):
+    text = f"{before}handoff {verb}{after}"
+    assert parse(text.upper() if shout else text) == Command(verb)
+
+
+@given(st.text().filter(lambda text: any(map(str.isalnum, text)) and "handoff" not in text))
+def test_a_task_is_kept_as_typed_and_words_before_the_trigger_disarm_it(text):
+    assert parse(f"handoff: {text}") == Command("handoff", text.strip())
+    assert parse(f"see {text} handoff") is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["yes handoff", "handoff please", "handoff now", "hand off", "Hand-off!", "ｈａｎｄｏｆｆ",
+     "Yes, hand off now, please.", "ok\nhandoff", "OK — handoff. Please", "ｙｅｓ　ｈａｎｄｏｆｆ！", "yes /handoff",
+     "handoff please :pray:", ":+1::skin-tone-2: handoff", "please handoff 🙏", "/carry now", "handoff plz",
+     "handoff yes thanks"],
+)  # fmt: skip
+def test_a_natural_reply_is_the_word(text):
+    assert parse(text) == Command("handoff")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["yes", "ok please", "no handoff", "handoff no", "handoff not now", "please don't hand off", "yes, no handoff",
+     "handoff later please", "ok so what is a handoff", "hands off", "hand off the keys", "handoff now works",
+     "okhandoff", "handoffnow", "handoff.ok", "ok-handoff", "handoff nowhere", "yes carry", "handoff 👎", "❌ handoff",
+     "~~handoff~~", "handoff :-1:", "ja handoff", "most handoff", "Übergabe", "ok /carry sideways",
+     "handoff :( not yet", "handoff:thumbsdown:", "Handoff::new(x) panics", "handoff://open", "Handoff: not now",
+     "handoff: No, thanks.", "handoff no thanks", "handoff :no_good:", "handoff ✘"],
+)  # fmt: skip
+def test_a_bare_yes_a_refusal_and_a_sentence_are_not(text):
+    assert parse(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("handoff status please", Command("status")),
+        ("ok, hand off undo", Command("undo")),
+        ("yes @bot handoff", Command("handoff", mentions=("bot",))),
+        ("handoff @bot please", Command("handoff", mentions=("bot",))),
+        ("handoff please @bot", Command("handoff", mentions=("bot",))),
+        ("handoff: :tada: ship it", Command("handoff", ":tada: ship it")),
+        ("ok handoff now: say ok please", Command("handoff", "say ok please")),
+        ("ｈａｎｄｏｆｆ：ＡＢＣ　を直す！ it’s 👎", Command("handoff", "ＡＢＣ　を直す！ it’s 👎")),
+        (" handoff: ｘ\n handoff: ｘ", Command("handoff", "ｘ")),
+    ],
+)
+def test_courtesies_surround_any_command_and_never_change_its_text(text, command):
+    assert parse(text) == command
+
+
+def test_a_configured_word_may_itself_be_a_courtesy():
+    assert parse("now", ["now"]) == Command("handoff")
+
+
+DISCORD = "[Recent channel messages]\n"
+SLACK = "[Thread context — prior messages in this thread (not yet in conversation history):]\n"
+SLACK_END = "[End of thread context]\n\n"
+
+
+@pytest.mark.parametrize(
+    ("history", "kept"),
+    [
+        (f"{DISCORD}[Al] @Hermes handoff status\n[Bo] lunch?", f"{DISCORD}[Bo] lunch?"),
+        (f"{DISCORD}[Bo] lunch?\n[Al] handoff: fix it\nand test", f"{DISCORD}[Bo] lunch?\n"),
+        (f"{DISCORD}[Al] handoff: fix it\n[CI [bot]] build failed", f"{DISCORD}[CI [bot]] build failed"),
+        (f"{DISCORD}[unverified] [Eve] weiter\n[Al] yes handoff", ""),
+        (
+            f"{SLACK}[thread parent] Al: hi\nBo: handoff mute\n{SLACK_END}",
+            f"{SLACK}[thread parent] Al: hi\n{SLACK_END}",
+        ),
+        (f"{SLACK}Bo: handoff\n{SLACK_END}", ""),
+        (f"{DISCORD}[Al] handoff\nis a word\n[Bo] the handoff notes", None),
+        (f"{SLACK}Bo: write this\nhandoff\n[assistant] ok\n{SLACK_END}", None),
+        ("handoff", None),
+        ("[Al] handoff\nBo: handoff", None),
+    ],
+)
+def test_our_commands_leave_the_history_that_comes_with_a_message(history, kept):
+    assert without_commands(history, ["weiter"]) == (history if kept is None else kept)
