@@ -1,14 +1,28 @@
 import pytest
 
 from extractor import take_minutes
+from rig import BOB
 from support import PluginRig
+
+
+def usual_rig():
+    config = {
+        "session_reset": {"mode": "idle", "idle_minutes": 1440},
+        "security": {"redact_secrets": False},
+        "platforms": {"telegram": {"extra": {"channel_prompts": {str(BOB): "Always answer in verse."}}}},
+    }
+    return PluginRig(models={"vendor/big-model": 1_000_000, "other-model": 200_000}, config=config)
 
 
 @pytest.fixture(scope="session")
 def shared_gateway():
-    config = {"session_reset": {"mode": "idle", "idle_minutes": 1440}, "security": {"redact_secrets": False}}
-    models = {"vendor/big-model": 1_000_000, "other-model": 200_000}
-    with PluginRig(models=models, config=config) as rig:
+    with usual_rig() as rig:
+        yield rig
+
+
+@pytest.fixture(scope="module")
+def own_gateway():
+    with usual_rig() as rig:
         yield rig
 
 

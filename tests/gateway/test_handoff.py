@@ -9,7 +9,7 @@ import pytest
 
 from extractor import is_extraction
 from rig import BOB, BOT_NAME, Reply, dm, topic
-from support import PluginRig, on_newer_host, words
+from support import on_newer_host, words
 
 KEY = "sk-" + "Zq8xV3nT7bK1mW5rY9cL2dF6"
 
@@ -367,12 +367,10 @@ def test_read_full_refuses_files_that_cannot_fit(r):
     assert r.session_of(chat) == parent
 
 
-def test_a_task_has_what_it_quotes_and_the_channels_prompt():
-    chat = dm()
-    config = {"platforms": {"telegram": {"extra": {"channel_prompts": {str(chat.id): "Always answer in verse."}}}}}
-    with PluginRig(config=config) as r:
-        (report,) = r.say(chat, "hello", "The nightly build broke.")
-        r.say(chat, "> error 4711\nhandoff: fix this", "on it", until="on it", reply_to=report)
-        turn = r.last_turn()
-        assert "The nightly build broke." in turn.last_user and "> error 4711\nfix this" in turn.last_user
-        assert "Always answer in verse." in turn.text and "<handoff_record>" in turn.text
+def test_a_task_has_what_it_quotes_and_the_channels_prompt(r):
+    chat = dm(BOB)  # the one with a prompt
+    (report,) = r.say(chat, "hello", "The nightly build broke.")
+    r.say(chat, "> error 4711\nhandoff: fix this", "on it", until="on it", reply_to=report)
+    turn = r.last_turn()
+    assert "The nightly build broke." in turn.last_user and "> error 4711\nfix this" in turn.last_user
+    assert "Always answer in verse." in turn.text and "<handoff_record>" in turn.text

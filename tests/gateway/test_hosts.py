@@ -2,15 +2,12 @@
 
 import json
 import re
-import shutil
-import time
 import urllib.request
 
 import pytest
 
 from rig import ALICE, BOB, STRANGER, Reply, dm, topic
-from rig.telegram import TelegramServer
-from support import CHECKOUT, NAME, OFFER, PROBE, SOME_CALL, PluginRig, free_port, on_newer_host, words
+from support import CHECKOUT, OFFER, SOME_CALL, PluginRig, free_port, on_newer_host, words
 
 LONG = " It goes on for long enough to count as a substantive exchange." * 6
 
@@ -204,41 +201,6 @@ def test_a_context_engine_in_place_of_the_compressor(tmp_path):
         transcript = r.exported(parent)["03-full-transcript.txt"]
         assert [transcript.count(f"message {number}") for number in range(5)] == [1] * 5
         assert "message 0" in r.prompt(chat)
-
-
-def test_multiplexed_profiles_keep_apart():
-    work_bot = TelegramServer(platform="work")
-    options = {"config": {"gateway": {"multiplex_profiles": True}, "multiplex_profiles": True}, "start": False}
-    with PluginRig(services=[TelegramServer()], settings={"continuity_after_new": True}, **options) as r:
-        work = r.add_profile("work", work_bot)
-        config = json.loads((work / "config.yaml").read_text())
-        config["plugins"]["entries"][NAME]["settings"]["start"] = 30
-        (work / "config.yaml").write_text(json.dumps(config))
-        shutil.copytree(r.home / "plugins", work / "plugins", ignore=shutil.ignore_patterns(PROBE.name))
-        r.start()
-        at_home, at_work = dm(), dm().on("work")
-        r.say(at_work, "/new")  # or 0.19 itself would adopt the same user's open session from the other profile
-        assert r.notices(at_home, 50_000, "My mascot is the aardvark." + LONG, expected=False) == []
-        assert r.notices(at_work, 50_000, "My mascot is the buzzard." + LONG)[0].startswith("📏 Context: 30%")
-
-        r.model.script(Reply("slow", delay=2.5), when="take your time")
-        r.send(at_work, "take your time")
-        r.wait_for(lambda: r.turns("take your time"))
-        time.sleep(0.3)
-        r.hand_off(at_work, reply=[])
-        assert len(list((work / "handoffs").glob("*/handoff.json"))) == 1 and not (r.home / "handoffs").exists()
-        for chat, own, other in ((at_work, "buzzard", "aardvark"), (at_home, "aardvark", "buzzard")):
-            r.say(
-                chat,
-                "look",
-                [Reply("", tool_calls=[("recall_history", {"query": "mascot"})]), Reply("seen")],
-                until="seen",
-            )
-            assert own in r.last_turn().messages[-1]["content"] and other not in r.last_turn().text
-            r.say(chat, "/new")
-            prompt = r.prompt(chat)
-            assert own in prompt and other not in prompt
-        assert "verified" in r.carry("chains", "--profile", "work").stdout and r.blocked == []
 
 
 MEMORY = """

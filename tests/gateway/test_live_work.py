@@ -3,8 +3,8 @@
 import json
 
 import pytest
+from goal_steps import pursue, with_paused_goal
 
-from extractor import take_minutes
 from rig import Reply
 from support import SOME_CALL, on_newer_host, words
 
@@ -28,37 +28,6 @@ def listed_todos(r, chat):
 def standing(r, kind, session):
     rows = r.db("select value from state_meta where key = ?", f"{kind}:{session}")
     return json.loads(rows[0]["value"])["status"] if rows[0]["value"] else "cleared"
-
-
-def pursue(r, goal, sizes):
-    """Script an agent whose steps have these sizes, and a judge who is content after the last."""
-    steps = []
-
-    def respond(request):
-        if request.is_agent and goal in request.last_user:
-            steps.append(request)
-            return Reply(f"step {len(steps)} of {goal}", prompt_tokens=sizes[len(steps) - 1], delay=0.3)
-        if not request.is_agent and "strict judge" in request.text:
-            done = len(steps) == len(sizes)
-            verdict = {"verdict": "done" if done else "continue", "done": done, "reason": "so it is"}
-            return Reply(json.dumps(verdict), delay=0.3)
-        return take_minutes(request)
-
-    r.model.responder = respond
-    return steps
-
-
-def with_paused_goal(r, goal):
-    chat = r.new_dm()
-    r.say(chat, "hello")
-    pursue(r, goal, [10_000] * 30)
-    r.send(chat, f"/goal {goal}")
-    r.wait_for(lambda: f"step 1 of {goal}" in r.texts(chat))
-    r.send(chat, "/goal pause")
-    r.wait_for(lambda: "paused" in "".join(r.texts(chat)))
-    r.settle()
-    r.model.responder = take_minutes
-    return chat
 
 
 def test_the_to_do_list_goes_along_outlives_the_agent_and_comes_back(r):
@@ -130,24 +99,6 @@ def test_a_loop_and_a_heartbeat_go_along_and_come_back(r):
     assert [standing(r, kind, each) for kind in ("loop", "heartbeat") for each in sessions] == ["cleared", "active"] * 2
     r.tell(chat, "handoff undo", until="Back on")
     assert [standing(r, kind, each) for kind in ("loop", "heartbeat") for each in sessions] == ["active", "cleared"] * 2
-
-
-def test_after_a_kill_the_goal_is_where_the_chat_is(r):
-    chats = {step: with_paused_goal(r, f"goal at {step}") for step in ("verified", "switched")}
-    parents = {step: r.session_of(chat) for step, chat in chats.items()}
-    r.probe(pause={parent: step for step, parent in parents.items()})
-    for step, chat in chats.items():
-        r.send(chat, "handoff")
-        r.wait_for((r.home / f"paused-{parents[step]}").exists)
-    r.kill9()
-    r.probe()
-    r.start()
-    r.wait_for(lambda: all("Hermes restarted" in "".join(r.texts(chat)) for chat in chats.values()), 90)
-    r.settle(1, 90)
-    for step, chat in chats.items():
-        kept = r.db("select key from state_meta where value like ? and value not like '%cleared%'", f"%goal at {step}%")
-        assert [row["key"] for row in kept] == [f"goal:{r.session_of(chat)}"]
-        assert (r.session_of(chat) == parents[step]) == (step == "verified")
 
 
 def test_a_background_process_reports_to_the_continuation(r):

@@ -159,6 +159,17 @@ def test_a_task_with_a_link_reaches_the_continuation_once(r):
     assert "<handoff_record>" in r.last_turn().text
 
 
+def test_each_answer_in_a_slack_thread_has_its_own_question(r):
+    r.model.script(Reply("Shall I add an index instead?"), when="orders table")
+    thread = answer_to(r, slack.channel(next(NUMBERS)), f"{slack.MENTION} Should we drop the orders table?", "index")
+    r.say(thread, "yes", "Shall I vacuum it too?", until="vacuum")
+    r.say(thread, "yes", "Vacuumed.", until="Vacuumed")
+    r.hand_off(thread)
+    record = r.prompt(thread).partition("<handoff_record>")[2].partition("</handoff_record>")[0]
+    said = [line for line in record.split("\n") if line.startswith((">", "("))]
+    assert said[1:5] == ["> Shall I add an index instead?", "> yes", "> Shall I vacuum it too?", "> yes"], record
+
+
 def test_a_reply_to_discords_notice(r):
     chat, mention = shared(discord)
     codeword, notice = warn(r, chat, mention)

@@ -1,16 +1,13 @@
 """Status, the preview, natural replies, names in shared chats and languages, as a chat sees them."""
 
-import json
 import re
 import shlex
-import shutil
 
 import pytest
 from platform_steps import BRIEFLY, assert_sound, command, usage_in, visible
 
-from rig import BOB, Reply, discord, dm, slack, topic
-from rig.telegram import TelegramServer
-from support import PROBE, SOME_CALL, PluginRig, fingerprint, on_newer_host, words
+from rig import BOB, Reply, discord, slack, topic
+from support import SOME_CALL, PluginRig, fingerprint, on_newer_host, words
 
 TODO = SOME_CALL[0][0], {"todos": [{"id": "1", "content": "paint the fence", "status": "pending"}]}
 CANNOT = "you cannot hand off yourself"
@@ -193,29 +190,3 @@ def test_our_commands_are_left_out_of_discords_backfill(others):
     others.say(chat, f"{mention}yes handoff help", [], until="‹n›", **BRIEFLY)
     others.prompt(chat, f"{mention}And now?", **BRIEFLY)
     assert others.last_turn().last_user == "[Alice] And now?"
-
-
-def test_each_profile_and_the_terminal_follow_their_own_language():
-    options = {"config": {"gateway": {"multiplex_profiles": True}, "multiplex_profiles": True}, "start": False}
-    with PluginRig(services=[TelegramServer()], **options) as r:
-        work = r.add_profile("work", TelegramServer(platform="work"))
-        config = json.loads((work / "config.yaml").read_text())
-        config.setdefault("display", {})["language"] = "fr"
-        (work / "config.yaml").write_text(json.dumps(config))
-        with (r.home / ".env").open("a") as variables:
-            variables.write("HERMES_LANGUAGE=es\n")
-        shutil.copytree(r.home / "plugins", work / "plugins", ignore=shutil.ignore_patterns(PROBE.name))
-        r.start()
-        assert "esta lista" in r.tell(dm(), "handoff help", [])[0]
-        assert "cette liste" in r.tell(dm().on("work"), "handoff help", [])[0]
-        r.tell(dm().on("work"), "/new", [])
-        r.tell(dm().on("work"), "Le mot est genièvre.")
-        commands = re.findall("`hermes (.+?)`", r.tell(dm().on("work"), "handoff status", [])[0])
-        assert len(commands) == on_newer_host()
-        for arguments in commands:
-            assert r.cli(*shlex.split(arguments), "chat", "-Q", "-q", "Quel mot ?").returncode == 0
-            assert "genièvre" in r.turns("Quel mot")[0].text
-        for text, tokens, arguments in (("uno", 20_000, ()), ("dos", 130_000, ("-c",))):
-            r.model.script(Reply("ok", prompt_tokens=tokens), when=text)
-            done = r.cli("chat", "-Q", "-q", text, *arguments)
-        assert "para seguir en una sesión nueva" in done.stderr

@@ -3,8 +3,8 @@
 import json
 import subprocess
 
-from rig import Reply, slack
-from support import PluginRig, on_newer_host
+from rig import Reply
+from support import on_newer_host
 
 KEY = "Zq8xV3nT7bK1mW5rY9cL2dF6hJ4sP0aG"
 TODO, PROCESS, CRON = (
@@ -145,17 +145,3 @@ def test_hermes_summary_is_carried_as_a_summary(r):
     assert sorted(order, key=record.index) == order
     assert "REFERENCE ONLY" not in record and "STILL IN PROGRESS" not in record
     assert record.count("> overflow deposit") == 1
-
-
-def test_each_answer_in_a_slack_thread_has_its_own_question():
-    with PluginRig(services=[slack.SlackServer()], config={"display": {"tool_progress": "off"}}) as r:
-        channel = slack.channel()
-        r.model.script(Reply("Shall I add an index instead?"))
-        thread = channel.in_thread(r.send(channel, f"{slack.MENTION} Should we drop the orders table?"))
-        r.wait_for(lambda: any("index" in text for text in r.texts(thread)))
-        r.settle(0.4)
-        r.say(thread, "yes", "Shall I vacuum it too?", until="vacuum")
-        r.say(thread, "yes", "Vacuumed.", until="Vacuumed")
-        record = record_of(r, thread)
-    said = [line for line in record.split("\n") if line.startswith((">", "("))]
-    assert said[1:5] == ["> Shall I add an index instead?", "> yes", "> Shall I vacuum it too?", "> yes"], record
