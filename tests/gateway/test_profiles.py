@@ -59,10 +59,7 @@ def test_profiles_keep_apart(r):
     r.wait_for(lambda: r.turns("take your time"))
     time.sleep(0.3)
     r.hand_off(at_work, reply=[])
-    assert (
-        len(list((r.home / "profiles" / "work" / "handoffs").glob("*/handoff.json"))) == 1
-        and not (r.home / "handoffs").exists()
-    )
+    assert len(list(r.home.glob("profiles/work/handoffs/*/handoff.json"))) == 1 and not (r.home / "handoffs").exists()
     for chat, own, other in ((at_work, "buzzard", "aardvark"), (at_home, "aardvark", "buzzard")):
         r.say(
             chat,

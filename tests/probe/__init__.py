@@ -36,9 +36,11 @@ class AtStep(logging.Handler):
         paused.unlink(missing_ok=True)
 
 
-def fill_disk(event, arguments):
-    if event == "os.rename" and f"{os.sep}handoffs{os.sep}" in str(arguments[1]) and orders().get("disk_full"):
+def replace_unless_full(source, target, *, replace=os.replace, **options):
+    """Stands in for os.replace. An audit hook cannot be removed, and would slow every later test."""
+    if f"{os.sep}handoffs{os.sep}" in str(target) and orders().get("disk_full"):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    replace(source, target, **options)
 
 
 def hide_names():
@@ -62,7 +64,7 @@ def obey(event, gateway, **_):
     if "hide" in orders():
         hide_names()
     if "disk_full" in orders():
-        sys.addaudithook(fill_disk)  # only now, since it slows the whole process for good
+        os.replace = replace_unless_full
     if event.text == "probe: expire":
         entry = gateway.session_store._entries[gateway._session_key_for_source(event.source)]
         entry.updated_at -= timedelta(days=3)
