@@ -3,7 +3,7 @@
 import pytest
 from formats import snapshot
 
-from hermes_context_notifier.store.migrations import MIGRATIONS
+from hermes_context_notifier.state.migrations import MIGRATIONS
 
 *EARLIER, LATEST = snapshot.FORMATS
 RELEASED = snapshot.released(LATEST)
