@@ -101,6 +101,7 @@ class Rig:
             "memory": {"nudge_interval": 0},
             "skills": {"creation_nudge_interval": 0},
             "onboarding": {"profile_build": "off"},
+            "gateway": {"respawn_storm": {"max_starts": 0}},  # or Hermes sleeps before the sixth start in two minutes
             "approvals": {"destructive_slash_confirm": False},
         }
         _merge(self.config, self.model.config())
