@@ -1,6 +1,7 @@
 """Writes a format's folder on a real gateway. Run it once, when the format is released, and never again.
 
-Commit 921c7ee wrote format 1, and b7cd77b wrote format 2. Each lived the same chats, and a later one added to them.
+Commit 921c7ee wrote format 1, and b7cd77b wrote format 2, each with this file as it then stood.
+Every format lives the same chats, so that one set of tests serves all. Add to them for a new one.
 With the release checked out in $RELEASE:
 
     PYTHONPATH=$RELEASE:$RELEASE/tests:tests .venv/bin/python -P -m formats.make <number>
@@ -16,8 +17,8 @@ import sys
 import yaml
 
 from extractor import findings, is_extraction, pointer
-from hermes_context_notifier.cli import VERBS
-from hermes_context_notifier.store.migrations import MIGRATIONS
+from hermes_context_notifier.admin.cli import VERBS
+from hermes_context_notifier.state.migrations import MIGRATIONS
 from rig import Reply
 from support import NAME, SOME_CALL, PluginRig
 
@@ -201,7 +202,7 @@ def record(r, number, sessions):
         snapshot.unpack(number, r.home, r.model.url)
         (r.home / "plugins" / NAME).mkdir(parents=True)
         arguments = [snapshot.unmark(word, r.home, r.model.url) for word in line.split()]
-        done = r.run(sys.executable, "-m", "hermes_context_notifier.cli", *arguments)
+        done = r.run(sys.executable, "-m", "hermes_context_notifier.admin", *arguments)
         out, err = (snapshot.mark(text, r.home, r.model.url) for text in (done.stdout, done.stderr))
         printed = {"json": json.loads(out)} if out and "--json" in line else {"text": out}
         return {"arguments": line, "status": done.returncode, **printed, "stderr": err}
