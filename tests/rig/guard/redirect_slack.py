@@ -6,6 +6,9 @@ import sys
 
 def after_import(name, change):
     """Call change(module) once the module `name` has been imported, so a process that never uses it pays nothing."""
+    if name in sys.modules:  # by the fork server
+        change(sys.modules[name])
+        return
 
     class Finder:
         @staticmethod
