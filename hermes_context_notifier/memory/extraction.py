@@ -1,7 +1,4 @@
-"""Decides when the extracting model is called, and calls it in the background.
-
-Sends a chain's new messages to the extracting model, in batches and each once.
-"""
+"""Sends a chain's new messages to the extracting model: in the background, in batches, and each once."""
 
 import logging
 import secrets
@@ -23,6 +20,14 @@ from . import decisions, evidence, findings, ledger_rewrites, progress, summarie
 from .findings import Findings, Unreadable
 from .progress import Progress
 
+log = logging.getLogger(__name__)
+
+Ask = Callable[[str, str], Answer]  # takes the instructions and the material
+
+BATCH_TOKENS = 32_000
+_MOST_HALVINGS = 3
+_UNREADABLE_TRIES = 3
+_FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 6 * 3600.0
 # Percent of the wall. We extract at the first notice, at each of these, and at the compaction, and never in between.
 _STEPS = (75, 90)
 
@@ -48,6 +53,10 @@ class Pressure:
     past_threshold: bool = False  # of the first notice
     new_bucket: bool = False
     compacted: bool = False
+
+
+class _Overtaken(Exception):
+    """The messages in hand were undone, deleted or forgotten, or another extraction has taken them."""
 
 
 def after_turn(target: Target, pressure: Pressure) -> None:
@@ -79,7 +88,7 @@ def after_handoff(target: Target) -> None:
         _start(target, 0)
 
 
-def _note_turn(target: Target, pressure: Pressure, *, is_due: bool = False) -> progress.Progress:
+def _note_turn(target: Target, pressure: Pressure, *, is_due: bool = False) -> Progress:
     """Record which server answered and how far extraction is owed, so that a failure or a restart loses neither."""
     home, session_id = target.home, target.session_id
     state = progress.get(home.store, session_id)
@@ -99,7 +108,7 @@ def _start(target: Target, up_to: int) -> None:
     """The job keeps to the rows that exist now: by the time that it runs, the chat may have another model."""
     home, session_id, route = target.home, target.session_id, target.route
 
-    def ask(instructions: str, material: str) -> model.Answer:
+    def ask(instructions: str, material: str) -> Answer:
         return model.ask(instructions, material, route, findings.SCHEMA)
 
     def may_send(part: Part) -> bool:
@@ -122,20 +131,6 @@ def _endpoint_of(home: Home, part: Part) -> str:
     with home.database() as database:
         session = database.session(part.sessions[-1])
     return model.endpoint(session.base_url if session else "")
-
-
-log = logging.getLogger(__name__)
-
-Ask = Callable[[str, str], Answer]  # takes the instructions and the material
-
-BATCH_TOKENS = 32_000
-_MOST_HALVINGS = 3
-_UNREADABLE_TRIES = 3
-_FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 6 * 3600.0
-
-
-class _Overtaken(Exception):
-    """The messages in hand were undone, deleted or forgotten, or another extraction has taken them."""
 
 
 def extract(
