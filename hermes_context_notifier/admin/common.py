@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import Refusal
-from ..host import config, overview
+from ..host import config
 from ..host.database import Database
 from ..state.home import Home
 
@@ -45,7 +45,7 @@ def choose_session(home: Home, database: Database, session_id: str | None) -> st
     """The named session where it goes on today, or the one used last."""
     if session_id:
         return database.newest_in_lineage(database.require(session_id).id)
-    for newest in overview.recent_sessions(database, home.path, 1):
+    for newest in database.recent_sessions(home.path, 1):
         return newest
     raise Refusal("Hermes has no sessions yet")
 

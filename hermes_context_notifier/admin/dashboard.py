@@ -21,7 +21,7 @@ from ..chat import status
 from ..chat.status import list_of, preview_of, status_of
 from ..handoff.engine import export_session
 from ..handoff.export import TRANSCRIPT
-from ..host import config, overview
+from ..host import config
 from ..host.database import Database
 from ..memory.decisions import Decision
 from ..state import activity, history, usage
@@ -120,7 +120,7 @@ def _found(home: Home, key: str) -> Iterator[tuple[Database, Listed]]:
 
 
 def _parts(home: Home, database: Database, chain: history.Chain) -> list[dict[str, Any]]:
-    labels, stored = overview.labels(database, chain.sessions), usage.stored_readings(home.store, chain.sessions)
+    labels, stored = database.labels(chain.sessions), usage.stored_readings(home.store, chain.sessions)
     parts = []
     for part in chain.parts:
         last = part.sessions[-1]

@@ -21,9 +21,8 @@ from ..base.messages import bar, size
 from ..base.text import printable
 from ..chat import notices
 from ..chat.policy import Cycle
-from ..host import config, overview
-from ..host.database import Database
-from ..host.overview import Label
+from ..host import config
+from ..host.database import Database, Label
 from ..state import activity, conversations, usage
 from ..state.conversations import Conversation
 from ..state.home import Home
@@ -89,7 +88,7 @@ def listing_of(
         if not known and not home.database_path.exists():  # Hermes makes it with its first chat
             return Listing(conversations=[], matching=0, live=0, near_wall=0, totals=totals, platforms={})
         with hermes_database(home) as database:
-            continuing, left = overview.continuing_sessions(database)
+            continuing, left = database.continuing_sessions()
             platforms = +Counter({name: len(ids & continuing) for name, ids in sorted(known.items())})
             live = platforms[platform] if platform else platforms.total()
             last_on = set().union(*known.values())
@@ -140,7 +139,7 @@ def hermes_database(home: Home) -> Iterator[Database]:
 
 def describe(home: Home, database: Database, chosen: list[Conversation]) -> list[Listed]:
     """The rows of these conversations. One whose session Hermes has deleted is left out."""
-    labels = overview.labels(database, [conversation.session_id for conversation in chosen])
+    labels = database.labels([conversation.session_id for conversation in chosen])
     stored = usage.stored_readings(home.store, labels)
     return [_row(home, database, c, labels[c.session_id], stored) for c in chosen if c.session_id in labels]
 
@@ -165,7 +164,7 @@ def _row(
     key, session_id = conversation.key, conversation.session_id
     if label.is_ended:
         moved_to = _moved_to(database, conversation)
-        if moved := overview.labels(database, [moved_to]).get(moved_to):
+        if moved := database.labels([moved_to]).get(moved_to):
             session_id, label = moved_to, label._replace(title=moved.title)
     seen = stored.get(session_id)
     if seen and seen.used and seen.wall and seen.used_at == database.compaction_mark(session_id):
@@ -225,7 +224,7 @@ def _arranged(
     """Those that have every word of `search`, in `order`. Equals stay as they are."""
     words = search.casefold().split()
     needs_labels = words or order in ("user", "title")
-    labels = overview.labels(database, [*(c.session_id for c in found), *now_on.values()]) if needs_labels else {}
+    labels = database.labels([*(c.session_id for c in found), *now_on.values()]) if needs_labels else {}
     labels |= {
         old: labels[old]._replace(title=labels[new].title) for old, new in now_on.items() if {old, new} <= labels.keys()
     }

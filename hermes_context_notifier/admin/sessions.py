@@ -1,33 +1,38 @@
-"""`weigh`: how full a session is, by which inputs, and what to do.
-
-`export`, `chains` and `decisions`.
-
-`forget`: remove what the plugin has stored.
-"""
+"""The verbs on sessions: `weigh`, `export`, `continue`, `chains`, `decisions` and `forget`."""
 
 import argparse
 import contextlib
 import dataclasses
+import sys
 from collections import defaultdict
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
+from ..base import quoting
 from ..base.errors import Refusal
+from ..base.files import read_text
 from ..base.messages import Catalogue, bar, size
 from ..base.text import printable
 from ..chat import removal as removing
+from ..chat.presenters import receipt
 from ..chat.status import list_of, status_of
+from ..handoff import engine, plan
 from ..handoff.chains import Link, read_links
-from ..handoff.engine import export_session
-from ..host import clock, overview
+from ..handoff.engine import Child, export_session, run_headless_turn
+from ..host import config, runs_terminals
+from ..host.config import local_time
+from ..host.database import Database, Label
 from ..host.limits import configured_threshold
-from ..host.overview import Label
-from ..state import usage
+from ..host.sessions import writing
+from ..state import history, usage
 from ..state.home import Home
+from ..state.masking import mask
 from . import common
 from .common import count
 from .listing import shown
 
+MAX_BRIEF_BYTES = 2**20
 _LISTED = 20
 _TRANSCRIPT = "Hermes' database"
 _EXPLANATION = f"""
@@ -48,7 +53,7 @@ def add_weigh_arguments(parser: argparse.ArgumentParser) -> None:
 def weigh(args: argparse.Namespace) -> None:
     home = common.open_home(args, read_only=True)
     with home.database() as database:
-        recent = overview.recent_sessions(database, home.path, _LISTED + 1) if args.list else {}
+        recent = database.recent_sessions(home.path, _LISTED + 1) if args.list else {}
         ids = [*recent][:_LISTED] if args.list else [common.choose_session(home, database, args.session_id)]
     continuations = _continuations(home, recent)
     reports = [_report(home, session_id, continuations.get(session_id)) for session_id in ids]
@@ -135,6 +140,127 @@ def export(args: argparse.Namespace) -> None:
     print(f"Exported {', '.join(count(counts[key], noun) for key, noun in said)} to {result.folder}")
 
 
+def add_hand_off_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("parent", help="the session to continue")
+    parser.add_argument("--brief", metavar="FILE", help="notes to add to what is carried")
+    parser.add_argument("--task", default="", metavar="TEXT", help="what the continuation starts on")
+    parser.add_argument("--no-kickoff", action="store_true", help="carry the task as a note, and do not start it")
+    parser.add_argument("--workdir", metavar="FOLDER", help="where the continuation works (default: the parent's)")
+    parser.add_argument("--title", default="", metavar="TEXT", help="its title (default: the parent's, counted up)")
+    parser.add_argument("--marker", metavar="WORD", help="the word to count with, in place of 'cont.'")
+    parser.add_argument("--skills", default="", metavar="A,B", help="skills to load for the task")
+    parser.add_argument(
+        "--seed-turns", type=common.positive, metavar="N", help="iterations for reading, under read: full"
+    )
+    parser.add_argument(
+        "--work-turns", type=common.positive, metavar="N", help="iterations for the task (default: the parent's)"
+    )
+    parser.add_argument("--force", action="store_true", help="hand off although the verdict is STAY HERE")
+    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
+    common.add_json(parser)
+
+
+def hand_off(args: argparse.Namespace) -> None:
+    request, looking = _request(args), common.open_home(args, read_only=True)
+    with looking.database() as database:
+        parent = common.choose_session(looking, database, args.parent)
+        _require_not_live(looking, database, parent)
+        weight, chain = plan.measure(looking, database, parent)
+        verdict, reasons = usage.verdict(weight.reading, weight.gain)
+        needs_force = verdict is usage.Verdict.STAY and not args.force
+        if args.dry_run:
+            planned = plan.make_plan(looking, database, weight, chain, request, history.read(database, chain.parts))
+            _warn_if_clipped(request.brief, planned)
+            return _show_plan(args, planned, verdict, needs_force)
+    if needs_force:
+        raise Refusal(
+            f"{parent} is at {int(weight.reading.share)}% and should stay ({Catalogue().render(reasons)});"
+            " --force hands it off anyway"
+        )
+    home = common.open_home(args, read_only=False)
+    with writing(home.database_path) as writer:
+        handoff = engine.hand_off_here(home, engine.Detached(writer, parent), request, common.show_progress)
+    child = handoff.child
+    _warn_if_clipped(request.brief, child.plan)
+    result = {
+        **_facts(child.plan),
+        "child": child.id,
+        "export": child.export.folder,
+        "verified": True,
+        "reply": None,
+    }
+    if not args.json:
+        closing = f"session_id: {child.id}\nexport: {child.export.folder}\nresume: hermes --resume {child.id}"
+        print(receipt(Catalogue(), handoff, closing), flush=True)
+    if args.task and not args.no_kickoff:
+        result["reply"] = _kick_off(home, child, args)
+    if args.json:
+        common.print_json(result)
+    elif result["reply"]:
+        print(f"\n{result['reply']}")
+
+
+def _request(args: argparse.Namespace) -> plan.Request:
+    brief = read_text(Path(args.brief).expanduser(), MAX_BRIEF_BYTES).strip() if args.brief else ""
+    if args.brief and not brief:
+        raise Refusal(f"--brief {args.brief} is empty")
+    if args.task and args.no_kickoff:
+        brief = f"{brief}\n\nThe next task, not yet started: {args.task}".strip()
+    if (args.skills or args.work_turns) and runs_terminals():
+        raise Refusal("this Hermes takes no --skills or --work-turns for a stored session")
+    workdir = Path(args.workdir).expanduser().absolute() if args.workdir else None
+    if workdir and not workdir.is_dir():
+        raise Refusal(f"--workdir {workdir} is not a folder")
+    return plan.Request(args.task, brief, args.title, args.marker, str(workdir or ""), "cli", args.seed_turns)
+
+
+def _warn_if_clipped(brief: str, planned: plan.Plan) -> None:
+    if brief and quoting.quote(mask(brief).text.strip()) not in planned.seed:
+        print("warning: the brief is clipped to fit the carry; shorten it, or raise carry_budget", file=sys.stderr)
+
+
+def _require_not_live(home: Home, database: Database, parent: str) -> None:
+    lineage = database.lineage(parent)
+    keys = {session.key for session in map(database.session, lineage) if session and session.key}
+    still_open = not database.require(parent).end_reason
+    routed = any(database.routed_session(key) in (*lineage, *([None] if still_open else [])) for key in keys)
+    if routed and config.gateway_pids(home.path):
+        raise Refusal(
+            f'{parent} is a live chat of the running gateway; write "handoff" in that chat, or stop the gateway'
+        )
+
+
+def _kick_off(home: Home, child: Child, args: argparse.Namespace) -> str:
+    settings = dataclasses.replace(
+        child.run_settings, skills=args.skills, max_turns=args.work_turns or child.run_settings.max_turns
+    )
+    try:
+        return run_headless_turn(home, child.id, args.task, settings)
+    except Refusal as refusal:
+        raise Refusal(f"{child.id} is seeded, but its task failed: {refusal}") from refusal
+
+
+def _facts(planned: plan.Plan) -> dict[str, Any]:
+    counts = {name: value for name, value in dataclasses.asdict(planned.carry).items() if isinstance(value, int)}
+    return {
+        "parent": planned.weight.session.id,
+        "title": planned.title,
+        "tokens_before": planned.weight.reading.used,
+        "tokens_after": planned.size,
+        "carry": {**counts, "masked": planned.masked},
+    }
+
+
+def _show_plan(args: argparse.Namespace, planned: plan.Plan, verdict: str, needs_force: bool) -> None:
+    if args.json:
+        return common.print_json({**_facts(planned), "dry_run": True, "verdict": verdict, "needs_force": needs_force})
+    carry = planned.carry
+    print(f"Would continue {planned.weight.session.id} as: {printable(planned.title)}")
+    print(f"Size: {size(planned.weight.reading.used)} now, about {size(planned.size)} after")
+    print(f"Carry: {carry.user_whole} of {carry.user_total} user messages whole, {carry.decisions} decisions")
+    print(f"Verdict: {verdict}{'; a real run needs --force' if needs_force else ''}. Nothing was changed.")
+
+
 def add_chains_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_json(parser)
 
@@ -168,7 +294,7 @@ def chains(args: argparse.Namespace) -> None:
 def _owners(home: Home, session_ids: set[str]) -> dict[str, dict[str, str]]:
     labels: dict[str, Label] = {}
     with contextlib.suppress(Refusal), home.database() as database:  # the tree needs only its own file
-        labels = overview.labels(database, session_ids)
+        labels = database.labels(session_ids)
     return {
         session_id: {"key": of.key, "platform": shown(of.platform), "user": shown(of.user), "chat": shown(of.chat)}
         for session_id in session_ids
@@ -183,7 +309,7 @@ def _branches(links: list[Link], indent: str) -> list[tuple[Link, str, bool]]:
 def _describe(link: Link) -> str:
     verified = {True: "verified", False: "NOT verified", None: "verification unknown"}[link.verified]
     facts = (f"left at {size(link.weight)}" if link.weight else "", verified, "undone" if link.undone else "")
-    date = clock.shown(link.time.timestamp(), "%Y-%m-%d %H:%M") if link.time else ""
+    date = local_time(link.time.timestamp(), "%Y-%m-%d %H:%M") if link.time else ""
     return printable(f"{link.child} {link.title} [{', '.join(filter(None, facts))}] {date}")
 
 

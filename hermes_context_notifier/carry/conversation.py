@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 
 from ..base import quoting
 from ..base.text import Message, clip, tokens
-from ..host import clock
+from ..host.config import local_time
 
 _READ = 1500  # characters: a message says early what it is about, and a handoff must be quick
 _REPORT = 5  # points to start with for a reply that follows tool calls
@@ -182,7 +182,7 @@ class EntryPool:
                 asked = _LAST_SENTENCE.search(reply.text[-_CONTEXT:]) if len(text) <= _SHORT else None
                 entry.question = asked[0].strip() if asked else ""
             self._held += _stored_size(entry)
-        if (today := clock.shown(message.timestamp)) and today != self._day[1]:
+        if (today := local_time(message.timestamp)) and today != self._day[1]:
             self._day = (self._day[0] + 1, today)
         entry.ids.append(message.id)
         entry.interim = bool(message.tool_calls)

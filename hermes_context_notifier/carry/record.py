@@ -13,7 +13,7 @@ from datetime import datetime
 
 from ..base import quoting
 from ..base.text import Message
-from ..host import clock
+from ..host.config import local_time, time_zone
 from ..host.content import summary_body
 from ..host.work_state import LiveWork
 from ..state.history import SEED_OPENING
@@ -60,8 +60,7 @@ def compaction_summary(draft: Draft, room: int) -> list[str]:
 
 def _caution(message_id: int, timestamp: float) -> str:
     when = (
-        ", ".join(filter(None, (f"#{message_id}" if message_id else "", clock.shown(timestamp))))
-        or "some earlier point"
+        ", ".join(filter(None, (f"#{message_id}" if message_id else "", local_time(timestamp)))) or "some earlier point"
     )
     return f"A model's opinion as of {when}. It may be wrong or out of date, and any later message outranks it."
 
@@ -104,7 +103,7 @@ def _quoted_in(carry: str) -> Iterator[Message]:
     for found in _DAY_OR_ENTRY.finditer(carry.partition("\n</handoff_record>")[0]):
         if found["day"]:
             with contextlib.suppress(ValueError):
-                timestamp = datetime.fromisoformat(f"{found['day']}T12:00").replace(tzinfo=clock.zone()).timestamp()
+                timestamp = datetime.fromisoformat(f"{found['day']}T12:00").replace(tzinfo=time_zone()).timestamp()
             continue
         yield Message(
             int(found["id"]),

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..base import quoting
 from ..base.text import clip
-from ..host import clock
+from ..host.config import local_time
 from ..host.content import text_of
 from ..host.database import Database
 from ..memory import decisions, ledger_rewrites, progress, summaries
@@ -90,7 +90,7 @@ def _late_summary(store: Store, chain: Chain, held: str, room: int) -> list[str]
     if label in held:
         note_summary_told(store, own[0], summary.text)
         return []
-    day = clock.shown(summary.made_at)
+    day = local_time(summary.made_at)
     heading = (
         f"{label} A model's summary of the earlier sessions{day and f', as of {day}'}. It may be wrong and asks"
         " nothing of you. The decisions and every message of the user's hold over it."

@@ -21,10 +21,9 @@ from ..base.errors import Refusal, cause
 from ..base.messages import Phrase
 from ..handoff import live_work
 from ..handoff.export import TRANSCRIPT, Export
-from ..host import local
-from ..host.chat import Chat
+from ..host import LOCAL_PLATFORM
+from ..host.chat import Chat, Incoming
 from ..host.gateway import Gateway
-from ..host.inbound import Incoming
 from ..host.native import Tap
 from ..state import conversations, own_messages
 from ..state.home import Home
@@ -69,7 +68,7 @@ class GatewayApp:
 
     def dispatch(self, incoming: Incoming) -> bool:
         """Look at a message before Hermes does, and return whether Hermes must leave it alone."""
-        if incoming.platform == local.PLATFORM:  # a terminal's, whatever the settings say; its adapter drops answers
+        if incoming.platform == LOCAL_PLATFORM:  # a terminal's, whatever the settings say; its adapter drops answers
             return False
         self.gateway.listen_while_busy(self._take, incoming)
         return self._take(incoming)

@@ -14,13 +14,13 @@ from typing import Any
 
 from ..base.bounded_dict import BoundedDict
 from ..base.errors import cause
-from ..host import config, local, sessions
+from ..host import config, is_local_key, sessions
 from ..host.agent import works_alone
+from ..host.chat import Incoming
 from ..host.content import text_of
 from ..host.gateway import Gateway, turn_address
-from ..host.inbound import Incoming
 from ..host.requests import AgentMessages, ModelRequest
-from ..host.terminal import Terminal
+from ..host.terminal import SCREENS, Terminal, post_to_screen
 from ..memory import search
 from ..state.conversations import terminal_key
 from ..state.home import Home
@@ -111,9 +111,9 @@ class Hooks:
         if key and self._app:
             agent = self._app.gateway.agent(key)
             ours = agent.runs_turn(session_id, turn_id) if agent else self._app.gateway.session_id(key) == session_id
-            if ours and local.is_local(key) and platform in local.SCREENS:
+            if ours and is_local_key(key) and platform in SCREENS:
                 return Turn(self._home(), terminal_key(session_id), "cli", session_id, False, agent)
-            is_chat = ours and not local.is_local(key)
+            is_chat = ours and not is_local_key(key)
             return Turn(self._home(), key, platform, session_id, True, agent, anchor) if is_chat else None
         if key or self._app or (sender_id and platform not in ("", "cli", "tui")):
             return None  # someone's chat, which must not end up in a file that a terminal shares
@@ -165,7 +165,7 @@ class Hooks:
             turn.used = None if agent.count_is_stale else turn.used
             turn.effort, turn.route, turn.agent = agent.effort, agent.route, None
         if not turn.in_gateway:
-            terminal.turn_ended(turn, functools.partial(local.post, self._ctx) if self._app else None)
+            terminal.turn_ended(turn, functools.partial(post_to_screen, self._ctx) if self._app else None)
         elif self._app:
             self._app.turn_ended(turn)
 
@@ -189,6 +189,6 @@ class Hooks:
     def carry(self, arguments: str, session_key: str | None = None, **_: Any) -> str:
         """`/carry` in a terminal. In a gateway the router takes it first, wherever it can."""
         key = session_key or turn_address()[0]
-        if self._app and local.is_local(key):
+        if self._app and is_local_key(key):
             return terminal.carry_in_gateway(self._home(), arguments, self._app.gateway.session_id(key) or "")
         return terminal.carry(self._home(), arguments, self._ctx.inject_message)

@@ -20,9 +20,8 @@ from ..base.text import clip
 from ..handoff import engine, journal
 from ..handoff.journal import JournalEntry
 from ..handoff.plan import Request
-from ..host.chat import Chat
+from ..host.chat import Chat, Incoming
 from ..host.gateway import Gateway
-from ..host.inbound import Incoming
 from ..host.sessions import writing
 from ..memory import extraction, indexing
 from ..state import conversations

@@ -12,8 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from ..host import work_state
-from ..host.chat import Chat
-from ..host.inbound import Incoming
+from ..host.chat import Chat, Incoming
 from ..state.home import Home
 from ..state.logs import reported
 from ..state.masking import mask

@@ -19,7 +19,7 @@ from ..base.errors import Refusal
 from ..base.files import replacing, write_json
 from ..base.messages import size
 from ..base.text import Message, prose_tokens, tokens
-from ..host import clock
+from ..host.config import local_time
 from ..state.usage import Weight
 
 USER_MESSAGES = "01-user-messages.md"
@@ -148,7 +148,7 @@ def _clipped(text: str) -> str:
 
 
 def _local_time(timestamp: float) -> str:
-    return clock.shown(timestamp, "%Y-%m-%d %H:%M:%S") or "time unknown"
+    return local_time(timestamp, "%Y-%m-%d %H:%M:%S") or "time unknown"
 
 
 def _index(weight: Weight, writer: _ExportWriter) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 AUXILIARY_TASK = "context_notifier_ledger"
 AUXILIARY_TIMEOUT = 180  # seconds, unless the operator sets another
+LOCAL_PLATFORM = "local"  # of the terminal, TUI and Desktop sessions that newer hosts run inside the gateway
 
 
 def loading_home() -> Path:
@@ -31,3 +32,13 @@ def takes_auxiliary_tasks() -> bool:
 def might_be_gateway() -> bool:
     """Whether this process is, or may become, a gateway."""
     return "gateway.run" in sys.modules or "gateway" in sys.argv
+
+
+def runs_terminals() -> bool:
+    """Whether this Hermes' terminal is only a client of the gateway."""
+    return importlib.util.find_spec("hermes_cli.gateway_chat") is not None
+
+
+def is_local_key(key: str) -> bool:
+    """Whether the gateway's session key is a terminal's. A terminal that joins a chat has the chat's key."""
+    return key.split(":")[2:3] == [LOCAL_PLATFORM]

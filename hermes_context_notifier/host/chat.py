@@ -1,15 +1,12 @@
-"""Which session a gateway conversation is on, and moving it to another.
-
-A gateway conversation's turns: starting one, waiting for one, and keeping them out.
-
-One conversation in the running gateway: who may act in it, and how to write to it.
-"""
+"""One conversation in the running gateway: its incoming messages, writing to it, its session and its turns."""
 
 import asyncio
 import contextlib
 import contextvars
 import functools
+import html
 import logging
+import re
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
@@ -19,11 +16,201 @@ from typing import Any, Literal
 from ..base.errors import Refusal
 from . import database, private, work_state
 from .agent import Agent
-from .inbound import Incoming
+from .content import split_thread_context
 from .native import Button, Sent, messages_of, outcome
 from .sessions import SessionWriter
 
 log = logging.getLogger(__name__)
+
+_POLL = 0.1
+_CONTEXT_FIELDS = (
+    *("reply_to_message_id", "reply_to_text", "reply_to_author_id", "reply_to_author_name", "reply_to_is_own_message"),
+    *("channel_prompt", "channel_context", "auto_skill"),
+)
+_SLACK_LINK = re.compile(r"<((?:https?|mailto):[^|>\s]{1,2000})(?:\|([^>\n]{1,2000}))?>")
+_ATTRIBUTION = re.compile(r"\[[^\]\n|]{1,100}\|[^\]\n]{1,100}\]\n")  # Telegram's observed groups
+_GOAL_STEP = "[Continuing toward your standing goal"
+
+
+class Incoming:
+    """An adapter's event, before Hermes has authorised it. `event` and `source` are for `host` alone."""
+
+    def __init__(self, event: Any, source: Any = None) -> None:
+        self.event, self.source = event, source or event.source
+
+    @property
+    def platform(self) -> str:
+        return str(self.source.platform.value)
+
+    @property
+    def message_id(self) -> str | None:
+        return self.event.message_id or None
+
+    @property
+    def in_thread(self) -> bool:
+        return bool(self.source.thread_id)
+
+    @property
+    def is_internal(self) -> bool:
+        """Whether Hermes made it, to report background work."""
+        return bool(self.event.internal)
+
+    @property
+    def is_slash_command(self) -> bool:
+        return bool(self.event.is_command())
+
+    @property
+    def is_goal_step(self) -> bool:
+        """Whether it is the prompt with which Hermes starts the next step of a /goal."""
+        return not self.event.message_id and (self.event.text or "").startswith(_GOAL_STEP)
+
+    @property
+    def is_from_queue(self) -> bool:
+        """Whether Hermes is running it from its durable queue, which takes each message only once."""
+        executing = getattr(sys.modules.get("gateway.session_ingress"), "executing_admission", None)
+        return bool(executing and executing.get())
+
+    @property
+    def typed_text(self) -> str:
+        """What the person typed. Empty with a picture or a file: its caption is about that, and is never a command."""
+        event = self.event
+        if event.message_type.value not in ("text", "command"):
+            return ""
+        raw = event.raw_message
+        if self.platform == "slack" and isinstance(raw, dict) and "command" not in raw:
+            # On 0.19 the event's text has thread history before it, and is doubled if it holds a link or a quote.
+            return html.unescape(_SLACK_LINK.sub(lambda link: link[2] or link[1], str(raw.get("text") or "")))
+        text = split_thread_context(event.text or "")[1]
+        attribution = _ATTRIBUTION.match(text)
+        return text[attribution.end() :] if attribution else text
+
+    @property
+    def is_only_text(self) -> bool:
+        """False if it has an attachment, or brings a channel's prompt or skills."""
+        event = self.event
+        has_more = event.media_urls or event.channel_prompt or event.auto_skill
+        return not has_more and event.message_type.value in ("text", "command")
+
+    @property
+    def text(self) -> str:
+        """The text as Hermes will get it."""
+        return str(self.event.text or "")
+
+    @property
+    def quoted_text(self) -> str:
+        """The text of the message that it replies to."""
+        return str(self.event.reply_to_text or "")
+
+    def is_same(self, other: "Incoming") -> bool:
+        """Whether both are one message. Hermes may copy an event on its way."""
+        return self.event is other.event or (self.message_id, self.text) == (other.message_id, other.text)
+
+    def name_in_source(self) -> None:
+        """Put the message's id where a turn's hooks look for it, which not every adapter does."""
+        self.event.source.message_id = self.event.source.message_id or self.event.message_id
+
+    def filter_quoted(self, keep: Callable[[str], str]) -> None:
+        """Pass what the message quotes, and the history that came with it, through `keep`."""
+        event = self.event
+        for field in ("reply_to_text", "channel_context"):
+            quoted = getattr(event, field, None)
+            if quoted and (kept := keep(quoted)) != quoted:
+                setattr(event, field, kept.strip() or None)
+        history = split_thread_context(event.text or "")[0]
+        if history and (kept := keep(history)) != history:
+            event.text = kept + event.text[len(history) :]
+
+
+class Chat:
+    """A conversation as seen from one message in it. `turns` runs and waits for turns; `session` moves it."""
+
+    def __init__(self, runner: Any, adapter: Any, source: Any, key: str, home: Path, anchor: str | None) -> None:
+        self._runner, self._adapter, self.source = runner, adapter, source
+        self.key, self.home = key, home
+        self.anchor = anchor  # the message being answered; some threads are reached only by replying to one
+        self.platform = str(source.platform.value)
+        # Hermes calls Slack's group chats "dm" too. Their ids are those of a channel or a group.
+        is_group = self.platform == "slack" and str(source.chat_id).startswith(("C", "G"))
+        self.is_direct = source.chat_type == "dm" and not is_group
+        self.in_thread = bool(source.thread_id)
+        self.sender = str(source.user_name or "")
+        self.turns = ChatTurns(runner, adapter, source, key, anchor)
+        self.session = ChatSession(runner, source, key)
+
+    @property
+    def opens_thread(self) -> bool:
+        """Whether the message is a top-level one for which Hermes starts a thread, and so a session."""
+        return self.in_thread and self.source.thread_id == self.anchor
+
+    @property
+    def is_connected(self) -> bool:
+        return bool(self._adapter.is_connected)
+
+    @property
+    def can_be_silent(self) -> bool:
+        """Whether the adapter, as it is set up, can send a message that notifies nobody."""
+        return messages_of(self._adapter).can_be_silent
+
+    @property
+    def place(self) -> str:
+        """The bot and the chat within which a message's id holds."""
+        return f"{messages_of(self._adapter).account}:{self.source.chat_id}"
+
+    def address(self) -> dict[str, Any]:
+        """JSON from which `Gateway.chat_at` finds the conversation again."""
+        return {"source": self.source.to_dict(), "anchor": self.anchor}
+
+    def access(self) -> Literal["allowed", "restricted", "stranger"]:
+        """Whether Hermes would let the sender run `/new` here. With no way to ask, it would not."""
+        authorised, denial = private.find(self._runner, "authorise"), private.find(self._runner, "slash_access")
+        if not authorised or not denial or not authorised(self.source):
+            return "stranger"
+        return "allowed" if denial(self.source, "new") is None else "restricted"
+
+    def names_the_bot(self, mention: str) -> bool:
+        """False only where the adapter knows its own name, and `mention` is someone else."""
+        adapter = self._adapter
+        known = (
+            getattr(private.find(adapter, "telegram_bot"), "username", None),
+            getattr(getattr(private.find(adapter, "client"), "user", None), "id", None),
+            private.find(adapter, "bot_id"),
+            private.find(adapter, "bot_name"),
+            *private.find(adapter, "bot_ids", {}).values(),
+        )
+        names = {str(name).casefold() for name in known if name}
+        return not names or mention.casefold() in names
+
+    async def send(self, text: str, extra: Mapping[str, Any], *, as_reply: bool) -> Sent:
+        """Send straight through the adapter, so that nothing in `text` is taken for a file to upload."""
+        return await outcome(self._adapter.send(self.source.chat_id, text, **self._routing(extra, as_reply)))
+
+    async def send_silently(self, text: str, extra: Mapping[str, Any], *, as_reply: bool) -> Sent:
+        """Like `send`, where `can_be_silent`."""
+        return await outcome(
+            messages_of(self._adapter).send_silently(self.source, text, self._routing(extra, as_reply))
+        )
+
+    async def edit(self, message_id: str, text: str) -> Sent:
+        """Give a message of ours another text, and no buttons."""
+        return await outcome(messages_of(self._adapter).edit(self.source, message_id, text))
+
+    async def delete(self, message_id: str) -> Sent:
+        """Delete a message of ours."""
+        return await outcome(messages_of(self._adapter).delete(self.source, message_id))
+
+    async def add_buttons(self, message_id: str, text: str, buttons: Sequence[Button]) -> Sent:
+        """Put buttons under a message of ours, whose text is `text`."""
+        return await outcome(messages_of(self._adapter).add_buttons(self.source, message_id, text, buttons))
+
+    async def send_file(self, path: Path, name: str, extra: Mapping[str, Any], *, as_reply: bool) -> Sent:
+        """Send `path` as an attachment called `name`."""
+        routing = self._routing(extra, as_reply)
+        return await outcome(self._adapter.send_document(self.source.chat_id, str(path), file_name=name, **routing))
+
+    def _routing(self, extra: Mapping[str, Any], as_reply: bool) -> dict[str, Any]:
+        thread = private.find(self._runner, "thread")
+        metadata = {**((thread(self.source, self.anchor) if thread else None) or {}), **extra}
+        return {"reply_to": self.anchor if as_reply else None, "metadata": metadata}
 
 
 class ChatSession:
@@ -85,27 +272,6 @@ class ChatSession:
         if agent and left and agent.session_id == left != session_id:
             end = functools.partial(contextvars.copy_context().run, _end_memory_session, agent, writer, left)
             threading.Thread(target=end, name="context-notifier-memory", daemon=True).start()
-
-
-def _end_memory_session(agent: Agent, writer: SessionWriter, session_id: str) -> None:
-    try:
-        agent.end_memory_session(writer.transcript(session_id))
-    except Exception as error:  # a provider's own, whose message may quote the chat
-        log.warning("The memory provider's end-of-session step failed: %s", type(error).__name__)
-
-
-def agent_of(runner: Any, key: str) -> Agent | None:
-    """The conversation's own agent. On 0.19 a turn has begun before the gateway lists its agent as running."""
-    agents = private.find(runner, "agent")
-    found = agents(key) if callable(agents) else agents.get(key) if agents else None
-    return Agent(found[0] if isinstance(found, tuple) else found) if found else None
-
-
-_POLL = 0.1
-_CONTEXT_FIELDS = (
-    *("reply_to_message_id", "reply_to_text", "reply_to_author_id", "reply_to_author_name", "reply_to_is_own_message"),
-    *("channel_prompt", "channel_context", "auto_skill"),
-)
 
 
 class ChatTurns:
@@ -227,93 +393,15 @@ class ChatTurns:
         return any(record.get("session_key") == self._key and record.get("status") in live for record in records)
 
 
-class Chat:
-    """A conversation as seen from one message in it. `turns` runs and waits for turns; `session` moves it."""
+def _end_memory_session(agent: Agent, writer: SessionWriter, session_id: str) -> None:
+    try:
+        agent.end_memory_session(writer.transcript(session_id))
+    except Exception as error:  # a provider's own, whose message may quote the chat
+        log.warning("The memory provider's end-of-session step failed: %s", type(error).__name__)
 
-    def __init__(self, runner: Any, adapter: Any, source: Any, key: str, home: Path, anchor: str | None) -> None:
-        self._runner, self._adapter, self.source = runner, adapter, source
-        self.key, self.home = key, home
-        self.anchor = anchor  # the message being answered; some threads are reached only by replying to one
-        self.platform = str(source.platform.value)
-        # Hermes calls Slack's group chats "dm" too. Their ids are those of a channel or a group.
-        is_group = self.platform == "slack" and str(source.chat_id).startswith(("C", "G"))
-        self.is_direct = source.chat_type == "dm" and not is_group
-        self.in_thread = bool(source.thread_id)
-        self.sender = str(source.user_name or "")
-        self.turns = ChatTurns(runner, adapter, source, key, anchor)
-        self.session = ChatSession(runner, source, key)
 
-    @property
-    def opens_thread(self) -> bool:
-        """Whether the message is a top-level one for which Hermes starts a thread, and so a session."""
-        return self.in_thread and self.source.thread_id == self.anchor
-
-    @property
-    def is_connected(self) -> bool:
-        return bool(self._adapter.is_connected)
-
-    @property
-    def can_be_silent(self) -> bool:
-        """Whether the adapter, as it is set up, can send a message that notifies nobody."""
-        return messages_of(self._adapter).can_be_silent
-
-    @property
-    def place(self) -> str:
-        """The bot and the chat within which a message's id holds."""
-        return f"{messages_of(self._adapter).account}:{self.source.chat_id}"
-
-    def address(self) -> dict[str, Any]:
-        """JSON from which `Gateway.chat_at` finds the conversation again."""
-        return {"source": self.source.to_dict(), "anchor": self.anchor}
-
-    def access(self) -> Literal["allowed", "restricted", "stranger"]:
-        """Whether Hermes would let the sender run `/new` here. With no way to ask, it would not."""
-        authorised, denial = private.find(self._runner, "authorise"), private.find(self._runner, "slash_access")
-        if not authorised or not denial or not authorised(self.source):
-            return "stranger"
-        return "allowed" if denial(self.source, "new") is None else "restricted"
-
-    def names_the_bot(self, mention: str) -> bool:
-        """False only where the adapter knows its own name, and `mention` is someone else."""
-        adapter = self._adapter
-        known = (
-            getattr(private.find(adapter, "telegram_bot"), "username", None),
-            getattr(getattr(private.find(adapter, "client"), "user", None), "id", None),
-            private.find(adapter, "bot_id"),
-            private.find(adapter, "bot_name"),
-            *private.find(adapter, "bot_ids", {}).values(),
-        )
-        names = {str(name).casefold() for name in known if name}
-        return not names or mention.casefold() in names
-
-    async def send(self, text: str, extra: Mapping[str, Any], *, as_reply: bool) -> Sent:
-        """Send straight through the adapter, so that nothing in `text` is taken for a file to upload."""
-        return await outcome(self._adapter.send(self.source.chat_id, text, **self._routing(extra, as_reply)))
-
-    async def send_silently(self, text: str, extra: Mapping[str, Any], *, as_reply: bool) -> Sent:
-        """Like `send`, where `can_be_silent`."""
-        return await outcome(
-            messages_of(self._adapter).send_silently(self.source, text, self._routing(extra, as_reply))
-        )
-
-    async def edit(self, message_id: str, text: str) -> Sent:
-        """Give a message of ours another text, and no buttons."""
-        return await outcome(messages_of(self._adapter).edit(self.source, message_id, text))
-
-    async def delete(self, message_id: str) -> Sent:
-        """Delete a message of ours."""
-        return await outcome(messages_of(self._adapter).delete(self.source, message_id))
-
-    async def add_buttons(self, message_id: str, text: str, buttons: Sequence[Button]) -> Sent:
-        """Put buttons under a message of ours, whose text is `text`."""
-        return await outcome(messages_of(self._adapter).add_buttons(self.source, message_id, text, buttons))
-
-    async def send_file(self, path: Path, name: str, extra: Mapping[str, Any], *, as_reply: bool) -> Sent:
-        """Send `path` as an attachment called `name`."""
-        routing = self._routing(extra, as_reply)
-        return await outcome(self._adapter.send_document(self.source.chat_id, str(path), file_name=name, **routing))
-
-    def _routing(self, extra: Mapping[str, Any], as_reply: bool) -> dict[str, Any]:
-        thread = private.find(self._runner, "thread")
-        metadata = {**((thread(self.source, self.anchor) if thread else None) or {}), **extra}
-        return {"reply_to": self.anchor if as_reply else None, "metadata": metadata}
+def agent_of(runner: Any, key: str) -> Agent | None:
+    """The conversation's own agent. On 0.19 a turn has begun before the gateway lists its agent as running."""
+    agents = private.find(runner, "agent")
+    found = agents(key) if callable(agents) else agents.get(key) if agents else None
+    return Agent(found[0] if isinstance(found, tuple) else found) if found else None

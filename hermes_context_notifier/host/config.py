@@ -4,13 +4,15 @@ The language that a Hermes home is set to.
 """
 
 import contextlib
+import functools
 import io
 import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime, tzinfo
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..base.errors import Refusal
 from ..base.files import MAX_SETTINGS_BYTES, read_text, read_yaml
@@ -157,3 +159,25 @@ def chosen_language(config: Mapping[str, Any], environ: Mapping[str, str]) -> tu
         return named, "HERMES_LANGUAGE"
     value = section(config, "display").get("language")
     return (value, "display.language") if value else None
+
+
+def local_time(timestamp: float, form: str = "%Y-%m-%d") -> str:
+    """`timestamp` in Hermes' time zone, which is the one that its model is told. Empty when it is unknown."""
+    try:
+        return datetime.fromtimestamp(timestamp, time_zone()).strftime(form) if timestamp > 0 else ""
+    except (OverflowError, OSError, ValueError):
+        return ""
+
+
+def time_zone() -> tzinfo | None:
+    """The zone of Hermes' `timezone` setting; None for the server's."""
+    return _zone_setting()()
+
+
+@functools.cache
+def _zone_setting() -> Callable[[], tzinfo | None]:
+    try:
+        from hermes_time import get_timezone
+    except ImportError:
+        return lambda: None
+    return cast(Callable[[], tzinfo | None], get_timezone)

@@ -1,19 +1,17 @@
-"""Reads Hermes' state.db: read-only, through SQLite alone, and by the columns that it finds.
-
-The parts of a session's prompt, as far as Hermes' database holds them.
-"""
+"""Reads Hermes' state.db: read-only, through SQLite alone, and by the columns that it finds."""
 
 import contextlib
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..base.errors import Refusal
 from ..base.files import sqlite_uri
-from . import content, local
+from . import content, is_local_key
+from .config import root_of
 
 _REQUIRED = {
     "sessions": {"id", "source", "model", "model_config", "parent_session_id", "started_at", "end_reason", "title"},
@@ -31,6 +29,9 @@ _REQUIRED = {
 }
 _AUTOMATIC_ENDS = {"idle", "daily", "suspended", "resume_pending_expired"}
 _IDLE_GAP = 600
+# A chat goes on after these: Hermes reopens its session, or has moved it to another.
+_SURVIVED = "('agent_close', 'ws_orphan_reap', 'compression', 'session_switch')"
+_ORIGIN = "CASE WHEN json_valid(origin_json) THEN CAST(json_extract(origin_json, '$.{}') AS TEXT) END"
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,18 @@ class Activity:
     tool_calls: int = 0
     active_seconds: float = 0.0
     elapsed_seconds: float = 0.0
+
+
+class Label(NamedTuple):
+    """What a session is known by. Nothing in it is masked."""
+
+    key: str = ""
+    platform: str = ""
+    user: str = ""  # empty in a terminal
+    chat: str = ""  # the name of a group or channel
+    title: str = ""
+    is_ended: bool = False
+    started_at: float = 0.0
 
 
 @contextlib.contextmanager
@@ -142,7 +155,7 @@ class Database:
             parent=row.get("parent_session_id"),
             end_reason=row.get("end_reason", ""),
             expired=bool(row.get("expiry_finalized")),
-            key="" if local.is_local(row.get("session_key", "")) else row.get("session_key", ""),
+            key="" if is_local_key(row.get("session_key", "")) else row.get("session_key", ""),
             user_id=row.get("user_id", ""),
             chat_type=row.get("chat_type", ""),
             workdir=row.get("cwd", ""),
@@ -254,6 +267,44 @@ class Database:
     def sessions_of(self, key: str) -> list[str]:
         return [row["id"] for row in self.connection.execute("SELECT id FROM sessions WHERE session_key = ?", (key,))]
 
+    def labels(self, session_ids: Collection[str]) -> dict[str, Label]:
+        """The labels of those of the sessions that exist."""
+        rows = self.connection.execute(
+            f"SELECT id, session_key, source, coalesce(nullif({_ORIGIN.format('user_name')}, ''), user_id),"
+            f" CASE WHEN chat_type != 'dm' THEN coalesce({_ORIGIN.format('chat_name')}, chat_id) END, title,"
+            " end_reason, started_at FROM sessions WHERE id IN (SELECT value FROM json_each(?))",
+            (json.dumps([*session_ids]),),
+        )
+        return {
+            session_id: Label(key or "", platform, user or "", chat or "", title or "", bool(end), started_at)
+            for session_id, key, platform, user, chat, title, end, started_at in rows
+        }
+
+    def continuing_sessions(self) -> tuple[set[str], set[str]]:
+        """The sessions whose conversation has not been closed, reset or deleted, and those of them that it has left."""
+        ids, left = self.connection.execute(
+            "SELECT json_group_array(id), json_group_array(id) FILTER (WHERE end_reason IN"
+            " ('compression', 'session_switch')) FROM sessions WHERE expiry_finalized IS NOT 1"
+            f" AND (end_reason IS NULL OR (session_key != '' AND end_reason IN {_SURVIVED}))"
+        ).fetchone()
+        return set(json.loads(ids)), set(json.loads(left))
+
+    def recent_sessions(self, home: Path, limit: int) -> dict[str, float]:
+        """The sessions of `home`'s people that have messages, with the time of the last one, the latest first."""
+        if self.path.parent != home:  # 0.19 keeps multiplexed profiles in the root's, each under its own name
+            own = "instr(session_key, 'agent:' || :profile || ':') = 1"
+        elif root_of(home) == home:
+            own = "(coalesce(session_key, '') NOT GLOB 'agent:*:*' OR session_key GLOB 'agent:main:*')"
+        else:
+            own = "true"
+        rows = self.connection.execute(
+            "SELECT id, (SELECT max(timestamp) FROM messages WHERE session_id = s.id) AS used FROM sessions s"
+            f" WHERE source NOT IN ('cron', 'subagent', 'tool') AND end_reason IS NOT 'compression' AND {own}"
+            " AND used IS NOT NULL ORDER BY used DESC LIMIT :limit",
+            {"profile": home.name, "limit": limit},
+        )
+        return {row["id"]: row["used"] for row in rows}
+
     def schema_version(self) -> int:
         return int(self._value("SELECT max(version) FROM schema_version") or 0)
 
@@ -269,14 +320,6 @@ class Database:
                 " AND role IN ('user', 'assistant', 'tool') ORDER BY id",
                 (session_id, after),
             )
-
-
-def _object(text: str | None) -> dict[str, Any]:
-    try:
-        value = json.loads(text or "{}")
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def system_prompt(database: Database, session: Session) -> str:
@@ -298,3 +341,11 @@ def live_parts(database: Database, session_id: str) -> Iterator[tuple[str, str]]
         if row["active"] != 0:
             text, calls = content.text_of(row["content"]), content.calls_of(row["tool_calls"])
             yield ("", text) if row["role"] == "tool" else (text, "".join(call.arguments for call in calls))
+
+
+def _object(text: str | None) -> dict[str, Any]:
+    try:
+        value = json.loads(text or "{}")
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

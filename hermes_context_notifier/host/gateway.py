@@ -13,8 +13,7 @@ from typing import Any
 
 from . import config, private
 from .agent import Agent
-from .chat import Chat, agent_of
-from .inbound import Incoming
+from .chat import Chat, Incoming, agent_of
 from .native import Tap, TapListener, messages_of
 
 _BusyHandler = Callable[[Any, Any], Awaitable[bool]]

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import Refusal
-from . import database, local
+from . import database, runs_terminals
 from .database import Session
 
 
@@ -37,7 +37,7 @@ class SessionWriter:
         self, child: str, parent: Session, *, platform: str, config: Mapping[str, Any], workdir: str
     ) -> None:
         """A session that no chat points at yet. It has no parent_session_id, which would hide it from lists."""
-        is_owners = platform == "cli" and local.runs_terminals()  # that gateway resumes no row with another's id
+        is_owners = platform == "cli" and runs_terminals()  # that gateway resumes no row with another's id
         self._db.create_session(
             session_id=child,
             source=platform,
@@ -152,7 +152,7 @@ class RunSettings:
 
 def run_turn(home: Path, session_id: str, prompt: str, runtime: RunSettings, *, only_reads: bool = False) -> str:
     """The model's final reply."""
-    if local.runs_terminals():
+    if runs_terminals():
         if only_reads:
             raise TurnFailed("this Hermes cannot limit a turn to reading; set read to seeded")
         # Its gateway takes the model, the effort and the folder from the session's row, and refuses any override.

@@ -1,4 +1,4 @@
-"""Hermes' interactive terminal."""
+"""Hermes' interactive terminal: the process of its own, and the screens that newer hosts run in the gateway."""
 
 import sys
 from typing import Any
@@ -7,6 +7,8 @@ from ..base.errors import Refusal
 from . import private, work_state
 from .agent import Agent
 from .sessions import SessionWriter
+
+SCREENS = ("cli", "tui", "desktop")  # as the hooks name them; not an editor, a hosted room or another agent
 
 
 class Terminal:
@@ -56,3 +58,11 @@ def show(text: str, *, interactive: bool) -> None:
         printer(text)
     else:
         print(text, file=sys.stderr)
+
+
+def post_to_screen(ctx: Any, text: str) -> bool:
+    """Show `text` in the session whose hook is running, and return whether a screen got it. Blocks."""
+    if not hasattr(ctx, "post_message"):
+        return False
+    posted = ctx.post_message(text)
+    return bool(posted.ok and getattr(posted, "result", {}).get("delivered", True))

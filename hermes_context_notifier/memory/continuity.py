@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 from ..base.errors import Refusal, cause
 from ..base.files import locked, read_json, read_text, write_text
 from ..base.text import Message, clip, printable_lines
-from ..host import clock
+from ..host.config import local_time
 from ..state import history, sessions
 from ..state.home import Home
 from ..state.masking import mask
@@ -328,7 +328,7 @@ def _exchange(exchange: Exchange, room: int) -> tuple[str, bool]:
 
 def _shown(timestamp: float) -> str:
     """A file has the server's time, as the older plugin's do. The model is told Hermes'."""
-    return clock.shown(timestamp, "%Y-%m-%dT%H:%M:%S")
+    return local_time(timestamp, "%Y-%m-%dT%H:%M:%S")
 
 
 def _inert(text: str) -> str:

@@ -17,7 +17,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..base.text import Message, tokens
-from ..host import clock
+from ..host.config import local_time
 from . import word_forms
 from .terms import date_terms, passage_terms
 from .word_forms import ENGLISH, Word
@@ -314,7 +314,7 @@ class _Writer:
 
 
 def _source_terms(name: str, timestamp: float) -> set[str]:
-    day = clock.shown(timestamp)
+    day = local_time(timestamp)
     return passage_terms(name).union(date_terms(int(day[-5:-3]), int(day[-2:])) if day else ())
 
 

@@ -18,7 +18,7 @@ from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from ..base import quoting
-from ..host import clock
+from ..host.config import local_time
 from ..state import history, sessions
 from ..state.home import Home
 from . import index, indexing, terms, word_forms
@@ -294,7 +294,7 @@ def _block(hits: list[Hit], heading: _Heading) -> str:
 
 def _heading(header: DocumentHeader, in_part: bool = False) -> str:
     label = _LABELS.get(header.source, header.source)
-    words = (f"#{header.message_id}", label, quoting.name(header.name), clock.shown(header.timestamp))
+    words = (f"#{header.message_id}", label, quoting.name(header.name), local_time(header.timestamp))
     return f"[{' '.join(filter(None, words))}{', in part' if in_part else ''}]"
 
 

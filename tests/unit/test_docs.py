@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from hermes_context_notifier import plugin
-from hermes_context_notifier.admin import continuing
+from hermes_context_notifier.admin import sessions
 from hermes_context_notifier.admin.cli import VERBS, build_parser
 from hermes_context_notifier.base import files
 from hermes_context_notifier.base.messages import Catalogue
@@ -64,7 +64,7 @@ def test_each_size_limit_stands_once_and_is_the_codes():
     limits = {
         "`config.yaml`": files.MAX_SETTINGS_BYTES,
         "`.env`": files.MAX_SETTINGS_BYTES,
-        "A brief": continuing.MAX_BRIEF_BYTES,
+        "A brief": sessions.MAX_BRIEF_BYTES,
         "A packet": files.MAX_BYTES,
         "--auto-task-state": repository.MAX_FILE_BYTES,
         "chains.json": files.MAX_BYTES,

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from hermes_context_notifier.admin.cli import main
-from hermes_context_notifier.host import config, local
+from hermes_context_notifier.host import config
 
 
 @pytest.fixture
@@ -20,7 +20,8 @@ def launches(home, monkeypatch):
         return subprocess.CompletedProcess(command, 2 if overrides else 0, "done", "")
 
     home.chat("s", "The codeword is heliotrope.", "Noted.", user_id="uid:7", session_key="agent:main:local:dm:s")
-    monkeypatch.setattr(local, "runs_terminals", lambda: True)
+    for part in ("admin", "host"):
+        monkeypatch.setattr(f"hermes_context_notifier.{part}.sessions.runs_terminals", lambda: True)
     monkeypatch.setattr(config, "gateway_pids", lambda home: {1})
     monkeypatch.setattr("hermes_context_notifier.host.sessions.subprocess.run", run)
     return jobs
