@@ -1,20 +1,6 @@
-"""Format 1. It is released, so it never changes.
+"""The database's schema versions, in order. A released migration is never changed: add the next one.
 
-Format 2: each feature's columns move out of `sessions` and `conversations`, into a table of its own.
-
-Format 3: the ledger keeps a summary for each batch, and can find a decision's message when its row id changes.
-
-Format 4: the search index starts afresh, since its terms have changed and it may hold secrets that were missed.
-
-Each chain is indexed again from Hermes' transcript, at its next turn or search. Format 1 dropped a session whose
-first row Hermes had deleted, so it could find nothing that the transcript lacks, with one exception: it did not
-watch the sessions that compaction rotated into. Their text is kept, masked again, until it can be compared.
-
-Format 5: the gauge that a chat holds, its buttons, and whether its offers were ignored.
-
-Format 6: the record of readings and events, begun from what earlier formats knew.
-
-The database's formats, in order. A released migration is never changed: add the next one.
+A migration calls no other code of ours, since what it does would then change with each release.
 """
 
 import sqlite3
@@ -58,6 +44,7 @@ _FIRST = (
 )
 
 
+# Each feature's columns move out of `sessions` and `conversations`, into a table of its own.
 _BY_FEATURE = (
     """CREATE TABLE usage_readings (
         session_id TEXT PRIMARY KEY, used INTEGER, used_at TEXT, overhead INTEGER, "window" INTEGER, wall INTEGER,
@@ -100,6 +87,7 @@ _BY_FEATURE = (
 )
 
 
+# The ledger keeps a summary for each batch, and can find a decision's message when its row id changes.
 _SUMMARIES = (
     """CREATE TABLE ledger_summaries (
         id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT NOT NULL, message_id INTEGER NOT NULL,
@@ -123,8 +111,7 @@ _SUMMARIES = (
 
 
 def _keep_rotated_sessions(connection: sqlite3.Connection) -> None:
-    from .masking import mask  # today's rules are the ones wanted; imported late, since few databases need them
-
+    """The first index did not watch the sessions that compaction rotated into, so it may hold their only copy."""
     messages = connection.execute(
         "SELECT key, session_id, message_id, role, name, timestamp FROM recall_turns"
         " JOIN recall_sessions ON session = number"
@@ -134,10 +121,12 @@ def _keep_rotated_sessions(connection: sqlite3.Connection) -> None:
         passages = connection.execute(
             "SELECT text FROM recall_passages WHERE key >= ? AND key < ? ORDER BY key", (key << 16, (key + 1) << 16)
         )
-        text = mask("".join(text for (text,) in passages)).text
+        text = "".join(text for (text,) in passages)
         connection.execute("INSERT INTO recall_kept VALUES (?, ?, ?, ?, ?, ?, 0)", (*columns, text))
 
 
+# The search index starts afresh, since its terms have changed and it may hold secrets that were missed.
+# Each chain is indexed again from Hermes' transcript, at its next turn or search.
 _NEW_INDEX = (
     "PRAGMA secure_delete = ON",
     "CREATE TABLE recall_kept (session_id TEXT NOT NULL, message_id INTEGER NOT NULL, source TEXT NOT NULL,"
@@ -167,6 +156,7 @@ _NEW_INDEX = (
 )
 
 
+# The gauge that a chat holds, its buttons, and whether its offers were ignored.
 _GAUGES = (
     "ALTER TABLE notice_state ADD COLUMN offers TEXT DEFAULT ''",
     """CREATE TABLE gauges (
@@ -183,6 +173,7 @@ _GAUGES = (
 
 _PLATFORM = "coalesce((SELECT platform FROM conversations WHERE key = s.conversation), '')"
 
+# The record of readings and events, begun from what earlier versions knew.
 _ACTIVITY = (
     """CREATE TABLE activity (
         id INTEGER PRIMARY KEY, conversation TEXT NOT NULL, session_id TEXT NOT NULL, kind TEXT NOT NULL,

@@ -1,7 +1,4 @@
-"""Our state: one SQLite database, shared by the gateway's threads and the command line.
-
-A table whose rows are instances of one dataclass.
-"""
+"""Our state: one SQLite database, shared by the gateway's threads and the command line, and its typed tables."""
 
 import contextlib
 import dataclasses
@@ -17,7 +14,13 @@ from ..base.errors import Refusal
 from ..base.files import file_uri, private_folder, sqlite_uri
 from ..base.messages import Phrase
 from ..host.database import choose_journal_mode
+from .masking import mask
 from .migrations import MIGRATIONS
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Row = TypeVar("Row", bound="DataclassInstance")
 
 _IDLE_CONNECTIONS = 4
 
@@ -157,6 +160,54 @@ class Store:
         self.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", name, value)
 
 
+class Table(Generic[Row]):
+    """Reads and writes rows by key. The key is the dataclass's first field, and the other fields have defaults."""
+
+    def __init__(self, name: str, row: type[Row]) -> None:
+        self._name, self._row = name, row
+        self._fields = [field.name for field in dataclasses.fields(row)]
+        self._key = self._fields[0]
+        self._columns = ", ".join(f'"{field}"' for field in self._fields)
+        changes = ", ".join(f'"{field}" = excluded."{field}"' for field in self._fields[1:])
+        marks = ", ".join("?" * len(self._fields))
+        self._upsert = f"INSERT INTO {name} ({self._columns}) VALUES ({marks}) ON CONFLICT DO UPDATE SET {changes}"
+
+    def get(self, store: Store, key: str) -> Row:
+        """The row, or one of defaults if there is none."""
+        rows = self.select(store, f"{self._key} = ?", key)
+        return rows[0] if rows else self._row(**{self._key: key})
+
+    def select(self, store: Store, condition: str, *arguments: object) -> list[Row]:
+        """The rows that meet the SQL `condition`."""
+        rows = store.rows(f"SELECT {self._columns} FROM {self._name} WHERE {condition}", *arguments)
+        return [self._row(*row) for row in rows]
+
+    def put(self, store: Store, row: Row) -> None:
+        """Store `row` in place of any with its key."""
+        store.execute(self._upsert, *(getattr(row, field) for field in self._fields))
+
+    def update(self, store: Store, key: str, change: Callable[[Row], Row]) -> None:
+        """Store `change(row)`, in one transaction, so that two writers do not undo each other."""
+        with store.writing():
+            self.put(store, change(self.get(store, key)))
+
+    def delete(self, store: Store, keys: Iterable[str]) -> None:
+        """Remove the rows that have these keys."""
+        sql = f"DELETE FROM {self._name} WHERE {self._key} IN (SELECT value FROM json_each(?))"
+        store.execute(sql, json.dumps(list(keys)))
+
+
+def mask_again(connection: sqlite3.Connection) -> None:
+    """End an upgrade by applying this release's masking to the text that cannot be read from Hermes again."""
+    kept = connection.execute("SELECT rowid, * FROM recall_kept").fetchall()
+    connection.execute("DELETE FROM recall_kept")  # which blanks whole pages; an update could leave scraps in them
+    connection.executemany(
+        "INSERT INTO recall_kept (rowid, session_id, message_id, source, name, timestamp, text, dropped)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        ((*head, mask(text).text, dropped) for *head, text, dropped in kept),
+    )
+
+
 def _damaged() -> StoreUnusable:
     return StoreUnusable(
         Phrase("refusal.store_damaged"), "Stop Hermes, move the file aside, and start again; chats themselves are safe."
@@ -195,49 +246,7 @@ def _migrate(connection: sqlite3.Connection) -> None:
     for migration in MIGRATIONS[_version(connection) :]:
         for step in migration:
             step(connection) if callable(step) else connection.execute(step)
+    mask_again(connection)
     connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
     connection.execute("COMMIT")
     connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # what a migration removes may be a secret
-
-
-if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
-
-Row = TypeVar("Row", bound="DataclassInstance")
-
-
-class Table(Generic[Row]):
-    """Reads and writes rows by key. The key is the dataclass's first field, and the other fields have defaults."""
-
-    def __init__(self, name: str, row: type[Row]) -> None:
-        self._name, self._row = name, row
-        self._fields = [field.name for field in dataclasses.fields(row)]
-        self._key = self._fields[0]
-        self._columns = ", ".join(f'"{field}"' for field in self._fields)
-        changes = ", ".join(f'"{field}" = excluded."{field}"' for field in self._fields[1:])
-        marks = ", ".join("?" * len(self._fields))
-        self._upsert = f"INSERT INTO {name} ({self._columns}) VALUES ({marks}) ON CONFLICT DO UPDATE SET {changes}"
-
-    def get(self, store: Store, key: str) -> Row:
-        """The row, or one of defaults if there is none."""
-        rows = self.select(store, f"{self._key} = ?", key)
-        return rows[0] if rows else self._row(**{self._key: key})
-
-    def select(self, store: Store, condition: str, *arguments: object) -> list[Row]:
-        """The rows that meet the SQL `condition`."""
-        rows = store.rows(f"SELECT {self._columns} FROM {self._name} WHERE {condition}", *arguments)
-        return [self._row(*row) for row in rows]
-
-    def put(self, store: Store, row: Row) -> None:
-        """Store `row` in place of any with its key."""
-        store.execute(self._upsert, *(getattr(row, field) for field in self._fields))
-
-    def update(self, store: Store, key: str, change: Callable[[Row], Row]) -> None:
-        """Store `change(row)`, in one transaction, so that two writers do not undo each other."""
-        with store.writing():
-            self.put(store, change(self.get(store, key)))
-
-    def delete(self, store: Store, keys: Iterable[str]) -> None:
-        """Remove the rows that have these keys."""
-        sql = f"DELETE FROM {self._name} WHERE {self._key} IN (SELECT value FROM json_each(?))"
-        store.execute(sql, json.dumps(list(keys)))

@@ -10,6 +10,7 @@ import json
 import sqlite3
 from pathlib import Path
 
+from hermes_context_notifier.state.store import mask_again
 from rig import dm, group
 
 HERE = Path(__file__).parent
@@ -100,6 +101,7 @@ def migrated(number, migrations):
         for steps in migrations[connection.execute("PRAGMA user_version").fetchone()[0] :]:
             for step in steps:
                 step(connection) if callable(step) else connection.execute(step)
+        mask_again(connection)
         tables = {}
         for _, table, kind, *_ in connection.execute("PRAGMA main.table_list").fetchall():
             if kind == "table" and not table.startswith("sqlite_"):

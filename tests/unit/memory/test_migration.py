@@ -2,7 +2,7 @@ import contextlib
 import sqlite3
 
 from hermes_context_notifier.memory import search
-from hermes_context_notifier.state import migrations
+from hermes_context_notifier.state import migrations, store
 
 KEY = "ghp_" + "q7Zk2VtB9xLm4RcW8nHs3YdF6gJp5TaE"
 
@@ -53,3 +53,13 @@ def test_what_only_format_1_still_had_is_kept_and_masked(home):
         assert "The walrus has [REDACTED]" in search.run_tool(home, "t", {"message_id": 2})
         assert KEY[-20:].encode() not in files(home)
         assert [row[0] for row in home.store.rows("SELECT message_id FROM recall_kept")] == [2]
+
+
+def test_any_upgrade_masks_kept_text_again(home, monkeypatch):
+    for number in range(200):
+        home.store.execute("INSERT INTO recall_kept VALUES ('s', ?, 'user', '', 0, ?, 0)", number, f"It has {KEY}")
+    home.store.close()
+    monkeypatch.setattr(store, "MIGRATIONS", (*migrations.MIGRATIONS, ()))
+    kept = [tuple(row) for row in home.store.rows("SELECT message_id, text FROM recall_kept")]
+    assert kept == [(number, "It has [REDACTED]") for number in range(200)]
+    assert KEY[-20:].encode() not in files(home)
