@@ -1,20 +1,14 @@
-"""How the languages that Hermes speaks inflect their words, and how each can be told from the others.
+"""Says which stored words are other forms of a query's word: its inflections, or the whole of a hash.
 
+Only the words themselves are stored, each with a kind, and they are compared when a search runs.
 Words and patterns are folded (see `terms.fold`): no accents, and й and ї are written и and і.
-English's own forms are in `english.py`. Chinese, Japanese and Korean are found by their characters.
-
-Says which stored words are other forms of a query's word: its inflections, or the whole of a hash.
-
-Only the words themselves are stored, each with a kind, and they are compared when a search runs. So the index
-is the same whether or not the process that wrote it had snowballstemmer, and whichever version.
+English's own forms are in `terms.stem`. Chinese, Japanese and Korean are found by their characters.
 """
 
 import functools
-import importlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from types import ModuleType
 from typing import NamedTuple
 
 from .terms import fold, spelt_words
@@ -24,7 +18,6 @@ from .terms import fold, spelt_words
 class Language:
     """A word is a prefix, a stem and an ending. Two words are forms of one if they can have the same stem."""
 
-    snowball: str  # its name in snowballstemmer
     endings: str  # a pattern
     changes: tuple[tuple[str, str], ...] = ()  # how the end of a stem varies, as patterns and their replacements
     prefixes: tuple[tuple[str, str], ...] = ()  # how a word may begin, and how its stem then does
@@ -42,19 +35,16 @@ _IRISH_MUTATIONS = (
 
 LANGUAGES = {
     "af": Language(
-        "",
         r"e|s|te|de|ers?|ste|ens|(?:tj|j|etj|p|k)?ies?",
         changes=((r"([aeou])\1([^aeiou])$", r"\1\2"), (r"([^aeiou])\1$", r"\1"), ("f$", "w")),
         prefixes=(("ge", ""),),
         common_words="die nie het ek jy ons vir hulle baie asseblief wat hierdie sal moet van op was gister",
     ),
     "ar": Language(
-        "arabic",
         r"(?:ت|ات|ی|و|تی)?(?:ه|ها|هم|هما|هن|ک|کم|نا|ی)?|ت?(?:ان|ین)|ون|وا|ا|تم",
         prefixes=tuple((prefix, "") for prefix in _ARABIC_PREFIXES.split()),
     ),
     "de": Language(
-        "german",
         r"(?:er|e?st|e?t|end)?(?:e[mnrs]?)?|e?s|n|ern|nen|sen?|e?te[ts]t?",
         prefixes=(("ge", ""),),
         common_words="der die das und ist nicht ich wir ein eine einen mit fur auf dem den sind bitte wurde von zu im"
@@ -62,13 +52,11 @@ LANGUAGES = {
         letters="äöüß",
     ),
     "en": Language(  # the endings that foreign words bring into an English text
-        "",
         r"[aiou]|e[mn]|ern|ie|ow|owi|ami|ach|(?<!l)l[ae]r(?:i|in|d[ae]n?)?|b[ae]n|n[ae]k|[eo]k|anna",
         shortest_stem=5,
         common_words="the and of that this with for you it are be have not from my what please at your can should they",
     ),
     "es": Language(
-        "spanish",
         r"[aeo]s?|s|[aei]r(?:l[aeo]s?|se|me|nos|e|a[ns]?|emos|ia[ns]?)?|[aei]mos|[ae]n|[ai]d[ao]s?|(?:a|ie)ndo"
         r"|(?:ab|i)a(?:n|s|mos)?|(?:a|ie)ron|[ai]ste|io?|[ae]is",
         changes=(("z$", "c"), ("qu$", "c"), ("gu$", "g"), ("ue([^aeiou]+)$", r"o\1"), ("ie([^aeiou]+)$", r"e\1")),
@@ -76,7 +64,6 @@ LANGUAGES = {
         letters="ñ¿¡áéíóú",
     ),
     "fr": Language(
-        "french",
         r"e{0,2}s?|x|[ei]?r(?:e|a|ai[st]?|as|ons|ez|ont|aient)?|(?:iss)?(?:i?ons|i?ez|ent|ai[st]|aient|ant)"
         r"|[iu]e?s?|it|eons",
         changes=(("(?<!e)au$", "al"), ("ail$", "al"), (r"([lnt])\1$", r"\1"), ("v$", "f"), ("eus$", "eu")),
@@ -85,7 +72,6 @@ LANGUAGES = {
         letters="çéèêàùâîôûœ",
     ),
     "ga": Language(
-        "irish",
         r"[aei]|e?anna|e?acha|t[ae]|th[ae]|a?i|e?a[dm]h|a?igh|e?ann|a?ionn|f?a?idh|e?amar|a?ithe",
         changes=(("(?<=[aou])i([^aeiou]+)$", r"\1"), ("ea([^aeiou]+)$", r"i\1"), ("e?ach$", "")),
         prefixes=_IRISH_MUTATIONS,
@@ -93,7 +79,6 @@ LANGUAGES = {
         letters="áéíóú",
     ),
     "hu": Language(
-        "hungarian",
         r"(?:[aeo]?[kmd]|j?[ae]?i(?:m|d|nk|k)?|j?[ae]|u?nk|j?uk)?"
         r"(?:[aeo]?t|b[ae]n?|[brt]ol|r[ae]|n[ae][kl]|h[eo]z|v?[ae]l|[eo]?n|ert|ig|kent)?"
         r"|ni|(?:[eo]?t)?t(?:[ae][mdk]?|un?k)?|sz|j[ae]k",
@@ -103,7 +88,6 @@ LANGUAGES = {
         letters="őűáéíóöúü",
     ),
     "it": Language(
-        "italian",
         r"[aeio]|[aei]r(?:e|l[aeio]|si|o|a|emo|anno|ono)|[aiu]t[aeio]|iamo|ete|[ao]no|[ae]ndo|[aei]v(?:[aio]|ano|amo)"
         r"|isc(?:[eio]|ono)|issim[aeio]",
         changes=(("([cg])h$", r"\1"),),
@@ -112,7 +96,6 @@ LANGUAGES = {
         letters="àèìòù",
     ),
     "pl": Language(
-        "polish",
         r"i?(?:[aeouy]|em|om|ow|owi|owie|ami|ach|ego|emu|ej)|i|[iy](?:mi?|ch)"
         r"|(?:ow)?[aeiy](?:c|l[aoiy]?|l[ae][ms]|lismy|m|sz|my|cie|ja?|n[aeoy])|uj(?:[ae]|esz|emy)?",
         changes=(
@@ -123,14 +106,12 @@ LANGUAGES = {
         letters="ąćęłńśźżó",
     ),
     "pt": Language(
-        "portuguese",
         r"[aeo]s?|s|[aei]r(?:am|a|ao|ei|emos|ia)?|[aei]mos|[ae]m|[ai]d[ao]s?|[aei]ndo|(?:av|i)am?|[eio]u|e?i",
         changes=(("(?:oe|ae)$", "ao"), ("(?<=[aeou])i$", "l"), ("m$", "n"), ("qu$", "c"), ("gu$", "g")),
         common_words="o que de da das dos em um uma para com nao e foi sao esta estao na voce meu minha ontem",
         letters="ãõçáéêíóôú",
     ),
     "ru": Language(
-        "russian",
         r"[аеиоуыьюя]|[аяыи]ми|[аеиоыя]м|[аиыя]х|[ое][вию]|[ое](?:го|му)|[иы][еи]|ая|яя|[ую]ю|ь[еюяи]|ьми"
         r"|и(?:[яюи]|ем|еи|ям|ями|ях)"
         r"|(?:(?:ова|[аеияы])(?:ть|л[аио]?)|[аеуя]?(?:е(?:шь|те?|м)|ю|ют|ите?|и)|ут|и(?:шь|м)|[ая]т)(?:ся|сь)?"
@@ -138,7 +119,6 @@ LANGUAGES = {
         changes=(("(?<=[^аеиоуыюя])[ое]([кцнл])$", r"\1"), ("(?<=[бвмп])л$", "")),
     ),
     "tr": Language(
-        "turkish",
         r"(?:l[ae]r)?(?:[iu]?[mn](?:[iu]z)?|s?[iu])?(?:[yn]?[aeiu]|n?[dt][ae](?:n|ki)?|n?[iu]n|y?l[ae])?(?:[dt][iu]r)?"
         r"|m[ae]k|(?:m[aeiu])?(?:[dt][iu](?:[mnk]|n[iu]z)?|(?:[iu]?yor|y?[ae]c[ae][kg]|m[iu]s)(?:[iu][mz]|s[iu]n)?)"
         r"(?:l[ae]r)?",
@@ -148,7 +128,6 @@ LANGUAGES = {
         letters="ğışİçöü",
     ),
     "uk": Language(
-        "ukrainian",
         r"[аеиіоуьюяє]|[аяиі]ми|[аеиіояє]м|[аиіяь]х|[оеє](?:ю|ві)|ів|[еиі]и|ь?о(?:го|му|і)"
         r"|(?:(?:ува|юва|[аиія])(?:ти|в|л[аио])|[аую]?(?:є(?:ш|мо|те)?|ю|ють)|и(?:ш|ть|мо|те)|[уая]ть)(?:ся|сь)?",
         changes=(
@@ -180,7 +159,7 @@ _ENGLISH_ENDING = re.compile(
 
 
 class Word(NamedTuple):
-    """A word, folded and as it was spelt. Stemmers want the accents."""
+    """A word, folded and as it was spelt. Accents show that it is not English."""
 
     folded: str
     spelt: str
@@ -242,8 +221,6 @@ def beginnings(word: Word, kind: str) -> frozenset[str]:
         stems = _stems(folded, code)
         starts = {stem[: max(2, len(stem) - 1)] for stem in stems}  # a stem's last letter may change
         starts.update(stem[:-2] + "і" for stem in stems if code == "uk" and stem[-2] in "оеє")  # and this vowel
-        if len(stem := _snowball_stem(word.spelt, code)) >= 3:
-            starts.add(stem)
         found |= _with_prefixes(starts, LANGUAGES[code].prefixes)
     return frozenset(start for start in found if not start[:-1].startswith(tuple(found)))
 
@@ -256,10 +233,7 @@ def is_form_of(word: Word, stored: Word, kind: str) -> bool:
     if kind == UNKNOWN:
         is_close = one[:3] in other or other[:3] in one or one[1:4] in other or other[1:4] in one
         return is_close and _share_a_stem_in_any_language(word, stored)
-    codes = _codes(kind)
-    return any(_share_a_stem(one, other, code) for code in codes) or any(
-        _snowball_agrees(word, stored, code) for code in codes
-    )
+    return any(_share_a_stem(one, other, code) for code in _codes(kind))
 
 
 def _words(chunk: str) -> Iterator[Word]:
@@ -349,26 +323,3 @@ def _share_a_stem_in_any_language(one: Word, other: Word) -> bool:
             if (is_foreign and len(longer) + has_accents >= 5) or (len(stem) >= 6 and "nt" not in ending):
                 return True
     return False
-
-
-def _snowball_agrees(word: Word, stored: Word, code: str) -> bool:
-    stem = _snowball_stem(word.spelt, code)
-    # Stemming is slow, and most words can be ruled out without it.
-    return len(stem) >= 3 and stem in stored.folded and stem == _snowball_stem(stored.spelt, code)
-
-
-@functools.lru_cache(maxsize=2**13)
-def _snowball_stem(spelt: str, code: str) -> str:
-    """Folded; empty without snowballstemmer, or if its version lacks the language."""
-    name, snowball = LANGUAGES[code].snowball, _snowball()
-    if snowball is None or name not in snowball.algorithms():
-        return ""
-    return fold(snowball.stemmer(name).stemWord(spelt))  # a stemmer holds state, so threads cannot share one
-
-
-@functools.cache
-def _snowball() -> ModuleType | None:
-    try:
-        return importlib.import_module("snowballstemmer")
-    except ImportError:
-        return None

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from benchmarks.recall_index import add_messages, indexed
@@ -13,35 +11,12 @@ KNOWN_ERRORS = {("poder", "puede"), ("fir", "fear"), ("Haus", "Haut"), ("Haut", 
 HASH = "9f3c2ab7d41e08c5b6a2f19d3e7c40b8a5d6e1f2"
 
 
-def forget_stems():
-    for cached in (word_forms._snowball, word_forms._snowball_stem, word_forms.beginnings):
-        cached.cache_clear()
-
-
-@pytest.fixture
-def snowball(monkeypatch):
-    """`snowball(True)` and `snowball(False)` make this a process with or without snowballstemmer."""
-
-    def have(installed):
-        monkeypatch.undo()
-        if installed:
-            pytest.importorskip("snowballstemmer")
-        else:
-            monkeypatch.setitem(sys.modules, "snowballstemmer", None)
-        forget_stems()
-
-    yield have
-    forget_stems()
-
-
 def finds(query, text, role="user"):
     return bool(search(indexed(":memory:", [[Message(1, "s", role, text)]]), ["s"], query).text)
 
 
-@pytest.mark.parametrize("installed", [False, True])
 @pytest.mark.parametrize("language", TUNING)
-def test_forms_of_a_word_are_found_and_other_words_are_not(language, installed, snowball):
-    snowball(installed)
+def test_forms_of_a_word_are_found_and_other_words_are_not(language):
     wrong = {
         (trial.query, trial.text) for trial in trials(language, TUNING[language]) if trial.found != trial.same_word
     }
@@ -63,21 +38,6 @@ def test_a_short_message_is_read_in_the_language_of_its_chat():
 def test_a_stray_word_does_not_give_a_long_text_its_language():
     assert word_forms.guess_languages("el " + "job finished " * 30) == [word_forms.ENGLISH]
     assert word_forms.guess_languages("Bu fatura için çok bekledik ve ödeme yapılmadı ama sorun değil. " * 12) == ["tr"]
-
-
-def test_the_index_is_the_same_with_and_without_snowballstemmer(snowball):
-    texts = ["Ayer lo estaban pagándoselo con la tarjeta.", "Wir haben die Rechnungen."]
-    indexes = []
-    for installed in (False, True):
-        snowball(installed)
-        indexes.append(indexed(":memory:", [[Message(n, f"s{n}", "user", text) for n, text in enumerate(texts)]]))
-    without, with_it = (index.execute("SELECT * FROM recall_words").fetchall() for index in indexes)
-    assert without == with_it != []
-    for installed in (True, False):
-        snowball(installed)
-        for index in indexes:
-            assert search(index, ["s0", "s1"], "Rechnung").message_ids == (1,)
-            assert bool(search(index, ["s0", "s1"], "pagar").text) == installed  # only it knows this form
 
 
 @pytest.mark.parametrize(
