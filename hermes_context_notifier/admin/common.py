@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import Refusal
+from ..base.messages import bar
 from ..host import config
 from ..host.database import Database
 from ..state.home import Home
@@ -64,6 +65,10 @@ def count(number: int, noun: str) -> str:
 
 def can_draw() -> bool:
     return (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
+
+
+def gauge(percent: int, width: int) -> str:
+    return bar(percent, width, *("█░" if can_draw() else "#-"))
 
 
 def positive(text: str) -> int:

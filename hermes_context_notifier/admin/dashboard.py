@@ -1,6 +1,6 @@
-"""One conversation in full, and masked. It is found by its key in our own table, so only in its own profile.
+"""The routes of the dashboard's tab. Hermes mounts them behind its own authentication.
 
-The tab's routes. Hermes mounts them behind its own authentication.
+All text is masked. A conversation is found by its key in our own table, so only in its own profile.
 """
 
 import contextlib
@@ -33,17 +33,43 @@ from ..state.store import StoreUnusable
 from . import listing
 from .listing import Listed, describe, hermes_database, moment, shown
 
+router = APIRouter()
+
+_NOT_CACHED = {"Cache-Control": "no-store"}
+
 
 class UnknownConversation(Refusal):
     """This profile has no conversation with that key."""
 
 
-def page_of(home: Home, key: str) -> dict[str, Any]:
+@router.get("/conversations")
+def conversations(
+    profile: str = "",
+    platform: str = "",
+    search: str = "",
+    sort: listing.Order = "fullest",
+    reverse: bool = False,
+    limit: Annotated[int, Query(ge=1, le=100_000)] = listing.LIMIT,
+) -> JSONResponse:
+    with _opened(profile) as home:
+        return _json(
+            listing.listing_of(home, platform=platform, search=search, order=sort, reverse=reverse, limit=limit)
+        )
+
+
+@router.get("/gateway")
+def gateway(profile: str = "") -> JSONResponse:
+    with _opened(profile) as home:
+        return _json({"state": listing.gateway_state(home)})
+
+
+@router.get("/conversation")
+def conversation(key: str, profile: str = "") -> JSONResponse:
     """The conversation's row in the list, with its events, contents, chain and decisions."""
-    with _found(home, key) as (database, row):
+    with _opened(profile) as home, _found(home, key) as (database, row):
         session_id = row["session_id"]
         status, chain = status_of(home, session_id, key), history.chain_of(home.store, database, session_id)
-        return {
+        page = {
             **row,
             "window": status.weight.reading.limits.window,
             "compacts": status.weight.reading.limits.compacts,
@@ -60,14 +86,16 @@ def page_of(home: Home, key: str) -> dict[str, Any]:
             "chain": _parts(home, database, chain),
             "decisions": [_decision(decision) for decision in list_of(home, session_id).current],
         }
+    return _json(page)
 
 
-def carry_of(home: Home, key: str) -> dict[str, Any]:
+@router.get("/conversation/preview")
+def carry_preview(key: str, profile: str = "") -> JSONResponse:
     """What a handoff would carry now. It reads the whole chain, so it is not part of the page."""
-    with _found(home, key) as (_, row):
+    with _opened(profile) as home, _found(home, key) as (_, row):
         preview = preview_of(home, row["session_id"], platform=row["platform"])
     carry = preview.carry
-    return {
+    facts = {
         "title": shown(preview.title),
         "size_before": preview.size_before,
         "size_after": preview.size_after,
@@ -82,21 +110,70 @@ def carry_of(home: Home, key: str) -> dict[str, Any]:
         "masked": preview.masked,
         "text": printable_lines(preview.text),
     }
+    return _json(facts)
 
 
-def export_transcript(home: Home, key: str) -> Path:
-    """Export the conversation's chain, and return the file that holds its transcript."""
-    with _found(home, key) as (_, row), _writable(home) as writable:
-        return export_session(writable, row["session_id"], whole_chain=True).folder / TRANSCRIPT
+@router.post("/conversation/transcript")
+def transcript(key: str, profile: str = "") -> FileResponse:
+    """Export the conversation's chain, and send its transcript."""
+    with _opened(profile) as home, _found(home, key) as (_, row), _writable(home) as writable:
+        path = export_session(writable, row["session_id"], whole_chain=True).folder / TRANSCRIPT
+    name = f"transcript-{path.parent.name}.txt"
+    return FileResponse(path, headers=_NOT_CACHED, media_type="text/plain; charset=utf-8", filename=name)
 
 
-def drop_decision(home: Home, key: str, seen_in: str, number: int) -> None:
-    """Drop the decision that had `number` on the page of the session `seen_in`. `home` may be read-only."""
-    with _found(home, key) as (database, row):
-        if seen_in not in history.chain_of(home.store, database, row["session_id"]).sessions:
-            raise Refusal("the conversation has moved to another chain, where that number means another decision")
-    with _writable(home) as writable:
-        status.forget(writable, row["session_id"], number)
+@router.delete("/conversation/decisions/{number}")
+def drop(number: int, key: str, session_id: str, profile: str = "") -> JSONResponse:
+    """Drop the decision that had `number` on the page of the session `session_id`."""
+    with _opened(profile) as home:
+        with _found(home, key) as (database, row):
+            if session_id not in history.chain_of(home.store, database, row["session_id"]).sessions:
+                raise Refusal("the conversation has moved to another chain, where that number means another decision")
+        with _writable(home) as writable:
+            status.forget(writable, row["session_id"], number)
+    return _json({"dropped": number})
+
+
+def _json(value: Any) -> JSONResponse:
+    return JSONResponse(value, headers=_NOT_CACHED)
+
+
+@functools.cache
+def _home_at(path: Path) -> Home:
+    return Home(path, read_only=True)  # or it would migrate the database under an older gateway
+
+
+@contextlib.contextmanager
+def _opened(profile: str) -> Iterator[Home]:
+    """The profile's home. A failure in the block is answered with what is so, and what to do."""
+    try:
+        path = config.profile_home(config.current_home(), profile) if profile else config.current_home()
+    except Refusal as refusal:
+        raise _failure(404, refusal, "Choose another profile.") from None
+    home = _home_at(path)
+    try:
+        with contextlib.closing(home.store):
+            home.refresh()
+            home.find_database(for_chats=True)
+            yield home
+    except StoreUnusable as unusable:
+        raise _failure(503, unusable, f"{unusable.remedy} The file is {home.store.path}.") from None
+    except listing.DatabaseUnusable as unusable:
+        raise _failure(503, unusable, "Run `hermes doctor`, which checks that file.") from None
+    except Refusal as refusal:
+        raise _failure(404 if isinstance(refusal, UnknownConversation) else 409, refusal) from None
+    except Exception as error:
+        report("A dashboard request", error)
+        status = 503 if isinstance(error, OSError | sqlite3.Error) else 500
+        raise _failure(status, error, "Run `hermes carry check`; Hermes' log has the details.") from None
+
+
+def _failure(status: int, error: Exception, remedy: str = "") -> HTTPException:
+    problem = mask(str(cause(error))).text
+    is_word = problem.partition(" ")[0].isalpha()  # not a path
+    return HTTPException(
+        status, {"problem": f"{problem[:1].upper() if is_word else problem[:1]}{problem[1:]}.", "remedy": remedy}
+    )
 
 
 @contextlib.contextmanager
@@ -146,98 +223,3 @@ def _decision(decision: Decision) -> dict[str, Any]:
         "made_at": moment(decision.made_at),
         **{name: shown(getattr(decision, name)) for name in ("sentence", "detail", "quote", "who")},
     }
-
-
-router = APIRouter()
-
-_NOT_CACHED = {"Cache-Control": "no-store"}
-
-
-@router.get("/conversations")
-def conversations(
-    profile: str = "",
-    platform: str = "",
-    search: str = "",
-    sort: listing.Order = "fullest",
-    reverse: bool = False,
-    limit: Annotated[int, Query(ge=1, le=100_000)] = listing.LIMIT,
-) -> JSONResponse:
-    with _opened(profile) as home:
-        return _json(
-            listing.listing_of(home, platform=platform, search=search, order=sort, reverse=reverse, limit=limit)
-        )
-
-
-@router.get("/gateway")
-def gateway(profile: str = "") -> JSONResponse:
-    with _opened(profile) as home:
-        return _json({"state": listing.gateway_state(home)})
-
-
-@router.get("/conversation")
-def conversation(key: str, profile: str = "") -> JSONResponse:
-    with _opened(profile) as home:
-        return _json(page_of(home, key))
-
-
-@router.get("/conversation/preview")
-def preview(key: str, profile: str = "") -> JSONResponse:
-    with _opened(profile) as home:
-        return _json(carry_of(home, key))
-
-
-@router.post("/conversation/transcript")
-def transcript(key: str, profile: str = "") -> FileResponse:
-    with _opened(profile) as home:
-        path = export_transcript(home, key)
-    name = f"transcript-{path.parent.name}.txt"
-    return FileResponse(path, headers=_NOT_CACHED, media_type="text/plain; charset=utf-8", filename=name)
-
-
-@router.delete("/conversation/decisions/{number}")
-def drop(number: int, key: str, session_id: str, profile: str = "") -> JSONResponse:
-    with _opened(profile) as home:
-        drop_decision(home, key, session_id, number)
-    return _json({"dropped": number})
-
-
-def _json(value: Any) -> JSONResponse:
-    return JSONResponse(value, headers=_NOT_CACHED)
-
-
-@functools.cache
-def _home_at(path: Path) -> Home:
-    return Home(path, read_only=True)  # or it would migrate the database under an older gateway
-
-
-@contextlib.contextmanager
-def _opened(profile: str) -> Iterator[Home]:
-    """The profile's home. A failure in the block is answered with what is so, and what to do."""
-    try:
-        path = config.profile_home(config.current_home(), profile) if profile else config.current_home()
-    except Refusal as refusal:
-        raise _failure(404, refusal, "Choose another profile.") from None
-    home = _home_at(path)
-    try:
-        with contextlib.closing(home.store):
-            home.refresh()
-            home.find_database(for_chats=True)
-            yield home
-    except StoreUnusable as unusable:
-        raise _failure(503, unusable, f"{unusable.remedy} The file is {home.store.path}.") from None
-    except listing.DatabaseUnusable as unusable:
-        raise _failure(503, unusable, "Run `hermes doctor`, which checks that file.") from None
-    except Refusal as refusal:
-        raise _failure(404 if isinstance(refusal, UnknownConversation) else 409, refusal) from None
-    except Exception as error:
-        report("A dashboard request", error)
-        status = 503 if isinstance(error, OSError | sqlite3.Error) else 500
-        raise _failure(status, error, "Run `hermes carry check`; Hermes' log has the details.") from None
-
-
-def _failure(status: int, error: Exception, remedy: str = "") -> HTTPException:
-    problem = mask(str(cause(error))).text
-    is_word = problem.partition(" ")[0].isalpha()  # not a path
-    return HTTPException(
-        status, {"problem": f"{problem[:1].upper() if is_word else problem[:1]}{problem[1:]}.", "remedy": remedy}
-    )

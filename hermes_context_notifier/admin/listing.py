@@ -1,23 +1,18 @@
-"""The live conversations of a home, for every front end. All text in them is masked, and on one line.
-
-`list`: who is near the wall, and what the plugin has done.
-"""
+"""The live conversations of a home, for `list` and the dashboard. All text in them is masked, and on one line."""
 
 import argparse
 import contextlib
-import dataclasses
 import importlib.util
 import json
 import math
 import sqlite3
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any, Literal, TypedDict, get_args
 
 from ..base.errors import Refusal
-from ..base.messages import bar, size
+from ..base.messages import size
 from ..base.text import printable
 from ..chat import notices
 from ..chat.policy import Cycle
@@ -34,6 +29,8 @@ from .common import count
 LIMIT = 30
 Order = Literal["fullest", "forecast", "recent", "user", "platform", "title"]
 ORDERS = get_args(Order)
+_HEADINGS = ("WHO", "PLATFORM", "TITLE", "CONTEXT", "FORECAST", "ACTIVE", "NOTICES", "SESSION")
+_WIDEST = {"WHO": 24, "TITLE": 32}
 
 
 class DatabaseUnusable(Refusal):
@@ -72,6 +69,38 @@ class Listing(TypedDict):
     platforms: dict[str, int]  # the live conversations of each
 
 
+def add_show_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--platform", default="", metavar="NAME", help="only this platform, such as telegram")
+    parser.add_argument("--search", default="", metavar="WORDS", help="only names, titles and keys with these words")
+    parser.add_argument("--sort", choices=ORDERS, default=ORDERS[0], help="the order (default: %(default)s)")
+    parser.add_argument(
+        "--limit", type=common.positive, default=LIMIT, metavar="N", help="how many to list (default: %(default)s)"
+    )
+    common.add_json(parser)
+
+
+def show(args: argparse.Namespace) -> None:
+    common.require_home(args)
+    home = common.open_home(args, read_only=True, for_chats=True)
+    listing = listing_of(home, platform=args.platform, search=args.search, order=args.sort, limit=args.limit)
+    if args.json:
+        return common.print_json(listing)
+    listed, matching, totals = listing["conversations"], listing["matching"], listing["totals"]
+    if listed:
+        _print_table(listed)
+    else:
+        print(_why_empty(listing, args))
+    if matching > len(listed):
+        print(f"Showing {len(listed):,} of {matching:,}; --limit {matching} shows all.")
+    print(
+        f"\n{count(listing['live'], 'live conversation')}, {listing['near_wall']:,} at {URGENT}% of the wall or more."
+    )
+    print(
+        f"So far: {count(totals['notices'], 'notice')}, {count(totals['handoffs'], 'handoff')},"
+        f" {count(totals['compactions'], 'compaction')}, {count(totals['extraction_tokens'], 'extraction token')}."
+    )
+
+
 def listing_of(
     home: Home,
     *,
@@ -82,33 +111,29 @@ def listing_of(
     limit: int = LIMIT,
 ) -> Listing:
     """The first `limit` live conversations. Only those are weighed, so a large home is hardly slower."""
-    store, platform = home.store, platform.strip().lower()
-    with store.reading():
-        totals, known = activity.totals(store, platform), conversations.sessions_by_platform(store)
+    platform = platform.strip().lower()
+    with home.store.reading():
+        totals, known = activity.totals(home.store, platform), conversations.read_all(home.store)
         if not known and not home.database_path.exists():  # Hermes makes it with its first chat
             return Listing(conversations=[], matching=0, live=0, near_wall=0, totals=totals, platforms={})
         with hermes_database(home) as database:
             continuing, left = database.continuing_sessions()
-            platforms = +Counter({name: len(ids & continuing) for name, ids in sorted(known.items())})
-            live = platforms[platform] if platform else platforms.total()
-            last_on = set().union(*known.values())
-            choice = conversations.Choice(platform, (last_on - continuing) | (last_on & left))
-            moved = conversations.on_sessions(store, platform, last_on & left)
-            now_on = {c.session_id: _moved_to(database, c) for c in moved}
-            unranked = _with_shares(home, conversations.unranked(store, choice) + moved, now_on)
-            near_wall = conversations.count_from(store, choice, URGENT) + sum(_share(c) >= URGENT for c in unranked)
-            is_plain = order == "fullest" and not reverse and not search.strip()
-            # A terminal whose session was rotated has two keys for it, and is listed once.
-            found = conversations.fullest(store, choice, 2 * limit if is_plain else -1) + unranked
-            found = list({c.session_id: c for c in sorted(found, key=_share)}.values())[::-1]
-            if not is_plain:
-                found = _arranged(home, database, found, now_on, search, order)[:: -1 if reverse else 1]
+            known = [c for c in known if c.session_id in continuing]
+            chosen = [c for c in known if c.platform == platform] if platform else known
+            now_on = {c.session_id: _moved_to(database, c) for c in chosen if c.session_id in left}
+            live = _fullest_first(home, chosen, now_on)
+            found = _arranged(home, database, live, now_on, search, order)[:: -1 if reverse else 1]
             listed = describe(home, database, found[:limit])
     if order == "fullest":  # an estimate may differ from the share that it was ranked by
         listed.sort(key=lambda row: (row["percent"], row["used"] / row["wall"]), reverse=not reverse)
-    matching = live if is_plain else len(found)
+    platforms = Counter(name for name, _ in {(c.platform, c.session_id) for c in known})
     return Listing(
-        conversations=listed, matching=matching, live=live, near_wall=near_wall, totals=totals, platforms={**platforms}
+        conversations=listed,
+        matching=len(found),
+        live=len(live),
+        near_wall=sum(_share(c) >= URGENT for c in live),
+        totals=totals,
+        platforms=dict(sorted(platforms.items())),
     )
 
 
@@ -211,11 +236,14 @@ def _share(conversation: Conversation) -> float:
     return conversation.share or 0.0
 
 
-def _with_shares(home: Home, unranked: list[Conversation], now_on: Mapping[str, str]) -> list[Conversation]:
-    """These have moved since their last turn. A session that was returned to has a reading."""
-    stored = usage.stored_readings(home.store, [*(c.session_id for c in unranked), *now_on.values()])
-    shares = {id_: 100 * seen.used / seen.wall for id_, seen in stored.items() if seen.used and seen.wall}
-    return [dataclasses.replace(c, share=shares.get(now_on.get(c.session_id, c.session_id))) for c in unranked]
+def _fullest_first(home: Home, chosen: list[Conversation], now_on: Mapping[str, str]) -> list[Conversation]:
+    """One conversation for each session: a terminal whose session was rotated has two keys for it."""
+    moved = [c for c in chosen if c.share is None or c.session_id in now_on]
+    stored = usage.stored_readings(home.store, [*(c.session_id for c in moved), *now_on.values()])
+    for conversation in moved:  # a session that was returned to has a reading
+        seen = stored.get(now_on.get(conversation.session_id, conversation.session_id))
+        conversation.share = 100 * seen.used / seen.wall if seen and seen.used and seen.wall else None
+    return [*{c.session_id: c for c in sorted(chosen, key=_share)}.values()][::-1]
 
 
 def _arranged(
@@ -254,42 +282,6 @@ def _arranged(
     return sorted(filter(has_words, found) if words else found, key=keys[order])
 
 
-_HEADINGS = ("WHO", "PLATFORM", "TITLE", "CONTEXT", "FORECAST", "ACTIVE", "NOTICES", "SESSION")
-_WIDEST_NAME, _WIDEST_TITLE = 24, 32
-
-
-def add_show_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--platform", default="", metavar="NAME", help="only this platform, such as telegram")
-    parser.add_argument("--search", default="", metavar="WORDS", help="only names, titles and keys with these words")
-    parser.add_argument("--sort", choices=ORDERS, default=ORDERS[0], help="the order (default: %(default)s)")
-    parser.add_argument(
-        "--limit", type=common.positive, default=LIMIT, metavar="N", help="how many to list (default: %(default)s)"
-    )
-    common.add_json(parser)
-
-
-def show(args: argparse.Namespace) -> None:
-    common.require_home(args)
-    home = common.open_home(args, read_only=True, for_chats=True)
-    listing = listing_of(home, platform=args.platform, search=args.search, order=args.sort, limit=args.limit)
-    if args.json:
-        return common.print_json(listing)
-    listed, matching, totals = listing["conversations"], listing["matching"], listing["totals"]
-    if listed:
-        _print_table([_HEADINGS, *map(_cells, listed)])
-    else:
-        print(_why_empty(listing, args))
-    if matching > len(listed):
-        print(f"Showing {len(listed):,} of {matching:,}; --limit {matching} shows all.")
-    print(
-        f"\n{count(listing['live'], 'live conversation')}, {listing['near_wall']:,} at {URGENT}% of the wall or more."
-    )
-    print(
-        f"So far: {count(totals['notices'], 'notice')}, {count(totals['handoffs'], 'handoff')},"
-        f" {count(totals['compactions'], 'compaction')}, {count(totals['extraction_tokens'], 'extraction token')}."
-    )
-
-
 def _why_empty(listing: Listing, args: argparse.Namespace) -> str:
     if not listing["platforms"]:
         return "No live conversations. One is listed from its first reply with the plugin enabled."
@@ -300,14 +292,13 @@ def _why_empty(listing: Listing, args: argparse.Namespace) -> str:
 
 
 def _cells(row: Listed) -> tuple[str, ...]:
-    drawn = bar(row["percent"], 10, *(("█", "░") if common.can_draw() else ("#", "-")))
     used = "~" * row["estimated"] + size(row["used"])
     forecast = "at the wall" if row["percent"] >= 100 else count(n, "turn") if (n := row["turns_left"]) else "-"
     return (
-        _clip(common.who(row["user"], row["chat"]) or "-", _WIDEST_NAME),
+        common.who(row["user"], row["chat"]) or "-",
         row["platform"],
-        _clip(row["title"] or "-", _WIDEST_TITLE),
-        f"{drawn} {row['percent']:3d}% {used}/{size(row['wall'])}",
+        row["title"] or "-",
+        f"{common.gauge(row['percent'], 10)} {row['percent']:3d}% {used}/{size(row['wall'])}",
         forecast,
         _ago(datetime.fromisoformat(row["last_active"])),
         "muted" if row["muted"] else row["notices"],
@@ -321,22 +312,15 @@ def _ago(then: datetime) -> str:
     return next((f"{int(seconds // length)} {unit} ago" for length, unit in units if seconds >= length), "just now")
 
 
-def _print_table(rows: list[tuple[str, ...]]) -> None:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip())
+def _print_table(listed: list[Listed]) -> None:
+    from rich.console import Console  # Hermes' own; late, since the dashboard and `check` draw no table
+    from rich.table import Table
 
-
-def _width(text: str) -> int:
-    """In a terminal's columns."""
-    visible = (each for each in text if unicodedata.category(each) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in visible)
-
-
-def _clip(text: str, width: int) -> str:
-    if _width(text) <= width:
-        return text
-    text = text[:width]
-    while _width(text) > width - 3:
-        text = text[:-1]
-    return text.rstrip() + "..."
+    table = Table(box=None, pad_edge=False)
+    for heading in _HEADINGS:
+        overflow: Literal["ellipsis", "crop"] = "ellipsis" if common.can_draw() else "crop"
+        table.add_column(heading, max_width=_WIDEST.get(heading), no_wrap=True, overflow=overflow)
+    for row in listed:
+        table.add_row(*_cells(row))
+    for line in Console(width=10_000, markup=False, emoji=False).render_lines(table, pad=False):
+        print("".join(segment.text for segment in line).rstrip())

@@ -12,7 +12,7 @@ from typing import Any
 from ..base import quoting
 from ..base.errors import Refusal
 from ..base.files import read_text
-from ..base.messages import Catalogue, bar, size
+from ..base.messages import Catalogue, size
 from ..base.text import printable
 from ..chat import removal as removing
 from ..chat.presenters import receipt
@@ -60,7 +60,7 @@ def weigh(args: argparse.Namespace) -> None:
     if args.json:
         return common.print_json(reports if args.list else reports[0])
     for report in reports:
-        drawn = bar(report["percent"], 20, *(("█", "░") if common.can_draw() else ("#", "-")))
+        drawn = common.gauge(report["percent"], 20)
         gauge = f"[{drawn}] {report['percent']:3d}%  {size(report['tokens'])}/{size(report['wall'])}"
         if args.list:
             print(f"{report['session_id']}  {gauge:40}  {report['verdict']:13}  {report['title']}")

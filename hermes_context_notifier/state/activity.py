@@ -1,6 +1,6 @@
-"""The table of readings and events. It holds figures only, and the oldest make room for new ones.
+"""Readings and events, and their running totals by platform.
 
-The table of running totals by platform. They name nobody, so they outlast the events.
+Events hold figures only, and the oldest make room for new ones. Totals name nobody, so they outlast the events.
 """
 
 import json
@@ -32,6 +32,17 @@ class Event:
     wall: int | None
 
 
+class Totals(TypedDict):
+    """What the plugin has done and seen."""
+
+    notices: int
+    handoffs: int
+    undos: int
+    compactions: int
+    extractions: int
+    extraction_tokens: int
+
+
 def record(
     store: Store, key: str, session_id: str, kind: Kind, tokens: int = 0, wall: int | None = None, at: float = 0.0
 ) -> None:
@@ -51,7 +62,13 @@ def record(
             MOST_IN_A_CONVERSATION,
         )
         if kind != "reading":
-            add(store, conversations.get(store, key).platform, kind, tokens if kind == "extraction" else 0)
+            store.execute(
+                "INSERT INTO activity_totals VALUES (?, ?, 1, ?)"
+                " ON CONFLICT DO UPDATE SET events = events + 1, tokens = tokens + excluded.tokens",
+                conversations.get(store, key).platform,
+                kind,
+                tokens if kind == "extraction" else 0,
+            )
 
 
 def of(store: Store, key: str, session_ids: Sequence[str] = ()) -> list[Event]:
@@ -73,27 +90,6 @@ def count_before(store: Store, moment: float) -> int:
 def forget_before(store: Store, moment: float) -> None:
     """Remove the events that are older than `moment`."""
     store.execute("DELETE FROM activity WHERE at < ?", moment)
-
-
-class Totals(TypedDict):
-    """What the plugin has done and seen."""
-
-    notices: int
-    handoffs: int
-    undos: int
-    compactions: int
-    extractions: int
-    extraction_tokens: int
-
-
-def add(store: Store, platform: str, kind: str, cost: int) -> None:
-    store.execute(
-        "INSERT INTO activity_totals VALUES (?, ?, 1, ?)"
-        " ON CONFLICT DO UPDATE SET events = events + 1, tokens = tokens + excluded.tokens",
-        platform,
-        kind,
-        cost,
-    )
 
 
 def totals(store: Store, platform: str = "") -> Totals:

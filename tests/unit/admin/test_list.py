@@ -50,6 +50,14 @@ def test_the_fullest_is_first_however_long_ago_it_spoke_and_a_short_list_says_so
     assert "There are some on: slack, telegram." in run("list", "--platform", "irc")
 
 
+def test_the_table_lines_up_wide_letters_and_takes_no_markup(home, run):
+    chat(home, "wide", 9000, title="种子" * 30)
+    chat(home, "marked", 8000, title="[bold]:smile:[/x]")
+    heading, wide, marked = run("list").splitlines()[:3]
+    assert "[bold]:smile:[/x]" in marked and "…" in wide
+    assert heading.index("SESSION") == marked.rindex("marked") == wide.rindex("wide") + 15
+
+
 def test_search_and_each_order(home, run):
     chat(home, "cy", 90_000, 100_000, 110_000, 120_000, title="ÉTÉ plans")
     chat(home, "ada", 137_000, 138_000, 139_000, 140_000, title="100% done")
