@@ -1,5 +1,5 @@
 name: hermes-context-notifier
-version: 0.2.0
+version: 0.3.0
 description: Warns before Hermes compacts a chat, and moves it to a fresh session when you reply "handoff".
 author: The hermes-context-notifier developers
 license: MIT

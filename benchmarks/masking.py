@@ -1,4 +1,4 @@
-"""How often masking errs, each way, and how quick it is: `python -m benchmarks.masking`. See docs/secrets.md."""
+"""How often masking errs, each way, and how quick it is: `python -m benchmarks.masking`. See README.md here."""
 
 import argparse
 import io

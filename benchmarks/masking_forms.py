@@ -139,7 +139,7 @@ APIキー: §
 مفتاح API هو §
 """
 
-# These were written when the tuning was over. Only their first score, in docs/secrets.md, is a held-out figure.
+# These were written when the tuning was over. Only their first score, in README.md here, is a held-out figure.
 HELD_OUT = r"""
 MAILGUN_SIGNING_KEY='§'
 declare -x CLOUDFLARE_API_TOKEN="§"

@@ -1,6 +1,6 @@
 """How often all of a question's evidence is in front of the model: `python -m benchmarks.recall <data folder>`.
 
-The method, and what the figure does not show, are in docs/recall-benchmark.md.
+The method, and what the figure does not show, are in benchmarks/README.md.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Whether a continuation could carry on the work: `python -m benchmarks.work <data folder>`.
 
-The method, and what the figures do not show, are in docs/work-benchmark.md.
+The method, and what the figures do not show, are in benchmarks/README.md.
 """
 
 import argparse

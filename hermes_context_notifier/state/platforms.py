@@ -28,7 +28,7 @@ _WORD_START = re.compile(r"(?<![^\W_])[^\W_](?=[^\W_])")  # never before an unde
 
 
 class PlatformTraits(BaseModel):
-    """docs/platforms.md describes each field."""
+    """AGENTS.md describes each field."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

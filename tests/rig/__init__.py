@@ -1,4 +1,4 @@
-"""A real Hermes gateway between a scripted model and loopback chat services. See docs/development.md."""
+"""A real Hermes gateway between a scripted model and loopback chat services. See AGENTS.md."""
 
 from .chat import ADDING_BUTTONS, ALICE, BOB, DELETING, STRANGER, Chat, Message
 from .gateway import Rig

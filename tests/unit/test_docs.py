@@ -24,6 +24,12 @@ from support import CHECKOUT
 DOCS, SOURCE = CHECKOUT / "docs", CHECKOUT / "hermes_context_notifier"
 
 
+def section(page, word):
+    """The part of a page under the second-level heading that has this word."""
+    parts = (DOCS / page).read_text().split("\n## ")[1:]
+    return "".join(part for part in parts if word in re.findall(r"[\w-]+", part.splitlines()[0]))
+
+
 def test_every_setting_is_listed_with_its_default():
     listed = dict(re.findall(r"^\| `(\w+)` \| (.+?) \|", (DOCS / "settings.md").read_text(), re.M))
     assert list(listed) == list(Settings.model_fields) and listed.pop("notices") == "by platform"
@@ -32,7 +38,7 @@ def test_every_setting_is_listed_with_its_default():
 
 
 def test_every_language_is_listed_with_its_own_word():
-    listed = dict(re.findall(r"^\| [A-Z][\w ]+ \| `([a-z-]+)` \| (.+) \|$", (DOCS / "settings.md").read_text(), re.M))
+    listed = dict(re.findall(r"`([a-z-]+)` (\w+)[,.]", section("settings.md", "Languages").split("own word")[1]))
     assert listed == {code: (locale.words or "handoff").split(",")[0] for code, locale in LANGUAGES.items()}
 
 
@@ -40,9 +46,7 @@ def test_the_chat_commands_in_the_manual_and_in_help_are_those_of_the_grammar():
     def verbs(texts):
         return {grammar.parse(text.replace("<n>", "1")).verb for text in texts}
 
-    documented = verbs(
-        re.findall(r"(?:^\| |, )`(handoff[^`]*)`(?=,| \|)", (DOCS / "chat-commands.md").read_text(), re.M)
-    )
+    documented = verbs(re.findall(r"(?:^\| |, )`(handoff[^`]*)`(?=,| \|)", (DOCS / "notices.md").read_text(), re.M))
     help_text = present(Catalogue(), commands.run(None, Command("help")))
     assert documented == set(commands.COMMANDS)
     assert [verb for verb in documented if verb not in help_text] == []
@@ -53,11 +57,10 @@ def test_every_flag_is_listed_under_its_verb(verb):
     (verbs,) = [action for action in build_parser("x")._actions if isinstance(action, argparse._SubParsersAction)]
     everywhere = {"-h", "--help", "-p", "--profile", "--json"}
     flags = set(verbs.choices[verb]._option_string_actions) - everywhere
-    section = (DOCS / "command-line.md").read_text().split(f"\n## {verb}\n")[1].split("\n## ")[0]
-    if "packets.md" in section:
-        assert flags <= set(re.findall(r"--[a-z-]+", (DOCS / "packets.md").read_text()))
-    else:
-        assert flags == set(re.findall(r"^\| `(--[a-z-]+)", section, re.M))
+    text = section("command-line.md", verb) + section("packets.md", verb)
+    listed = set(re.findall(r"`(--[a-z-]+)", text)) - everywhere
+    is_shared = verb in ("doctor", "prepare", "watch")
+    assert text and (flags <= listed if is_shared else flags == listed)
 
 
 def test_each_size_limit_stands_once_and_is_the_codes():
@@ -74,7 +77,7 @@ def test_each_size_limit_stands_once_and_is_the_codes():
         "ALWAYS-CONTEXT.md": continuity.MAX_ALWAYS_BYTES,
         "cache.json": notices.MAX_CACHE_BYTES,
     }
-    manual = "".join(page.read_text() for page in DOCS.glob("*.md") if "benchmark" not in page.name)
+    manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
     rows = re.findall(r"^\| (.+?) \| (\d+) MiB", manual, re.M)
     for name, limit in limits.items():
         assert [int(size) * 2**20 for named, size in rows if name in named] == [limit], name
@@ -82,9 +85,13 @@ def test_each_size_limit_stands_once_and_is_the_codes():
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
-    for page in (*DOCS.glob("*.md"), *CHECKOUT.glob("*.md")):
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+    for page in (*DOCS.glob("*.md"), *CHECKOUT.glob("*.md"), CHECKOUT / "benchmarks" / "README.md"):
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.+)", target.read_text(), re.M)
+                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (page.name, anchor)
     assert [page.name for page in DOCS.glob("*.md") if page.name not in (CHECKOUT / "README.md").read_text()] == []
 
 

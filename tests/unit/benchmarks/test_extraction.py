@@ -42,7 +42,7 @@ def test_a_small_models_answers_in_the_earlier_form_still_fill_the_ledger(capsys
 
 def test_the_recorded_answers_give_the_published_figures(capsys):
     totals = extraction.main(["--replay", str(extraction.CASES.with_name("extraction_answers.json"))])
-    page = (extraction.CASES.parent.parent / "docs" / "ledger.md").read_text(encoding="utf-8")
+    page = extraction.CASES.with_name("README.md").read_text(encoding="utf-8")
     for part, name in (("set-aside", "set aside"), ("tuning", "used for tuning")):
         chats, *figures = (totals[part][counted] for counted in extraction.COUNTED[:5])
         assert f"| {chats} {name} | {' | '.join(map(str, figures))} |" in page and not totals[part][extraction.UNSAID]

@@ -27,8 +27,8 @@ def units(text):
 
 def test_every_profile_loads_and_they_are_the_allowlist():
     named = "bluebubbles dingtalk discord feishu matrix mattermost signal slack telegram whatsapp"
-    listed = re.findall(r"^\| (\w+) \| real ", (CHECKOUT / "docs" / "platforms.md").read_text(), re.M)
-    assert set(named.split()) <= set(allowlist()) == set(map(str.lower, listed)), "docs/platforms.md lists each"
+    listed = re.findall(r"^\| (\w+) \| (?:deleted|edited|left) ", (CHECKOUT / "docs" / "settings.md").read_text(), re.M)
+    assert set(named.split()) <= set(allowlist()) == set(map(str.lower, listed)), "docs/settings.md lists each"
     assert all(traits_for(platform).allowlisted for platform in allowlist())
 
 
@@ -37,9 +37,11 @@ def test_any_other_name_gets_the_cautious_profile(platform):
     assert traits_for(platform) == PlatformTraits(allowlisted=False)
 
 
-def test_the_manual_names_every_field():
-    page = (CHECKOUT / "docs" / "platforms.md").read_text()
-    assert [field for field in PlatformTraits.model_fields if f"| `{field}` |" not in page] == []
+def test_the_contributors_guide_names_every_field():
+    page = (CHECKOUT / "AGENTS.md").read_text()
+    assert [
+        field for field in PlatformTraits.model_fields if f" `{field}`" not in page.split("## Platform files")[1]
+    ] == []
 
 
 @each_way
