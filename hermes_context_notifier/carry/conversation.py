@@ -1,11 +1,8 @@
-"""Guesses how much a message would be missed, without a model or a word list.
+"""Chooses the messages that a carry has room for, and how much of each.
 
-A message matters when it brings up something that the user comes back to: a name, a figure, a step of
-a plan. So it earns a point for each word that it was first to use and that a later user message takes up.
-
-Reads a chain once, and keeps what a carry could use: memory follows the budget, not the chain.
-
-Chooses the entries that a carry has room for, and how much of each.
+`EntryPool` reads a chain once and keeps what could be chosen, so memory follows the budget and not the chain.
+`Selection` then spends the room. A message matters when it brings up something that the user comes back to, so it
+earns a point for each word that it was first to use and that a later user message takes up.
 """
 
 import math
@@ -29,48 +26,7 @@ _PLAIN = bytes.maketrans(
 )
 _UNSPACED_PAIR = re.compile(r"(?=([\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff]{2}))")
 
-
-@dataclass(slots=True)
-class Worth:
-    """Grows as later messages are read. With no points, a message adds nothing."""
-
-    points: int
-
-
-class SalienceScorer:
-    """Reads a chain's messages in order."""
-
-    def __init__(self, task: str = "") -> None:
-        self._task = {word for word in _words(task) if len(word.decode()) > 3 or not word.isascii()}
-        self._seen: set[bytes] = set()
-        self._not_taken_up: dict[bytes, Worth] = {}
-
-    def worth(self, message: Message, text: str, *, after_tools: bool) -> Worth:
-        if message.tool_calls and len(text) <= _ASIDE:
-            return Worth(0)
-        if len(self._seen) > _MOST_WORDS:
-            self._seen.clear()
-            self._not_taken_up.clear()
-        words = _words(text[:_READ])
-        new = words - self._seen
-        if message.role == "user":
-            for word in self._not_taken_up.keys() & words:
-                self._not_taken_up.pop(word).points += 1
-        # A report of work is the only sign that it was finished, however plain its words.
-        worth = Worth(_REPORT if after_tools else int(message.role == "user" or bool(new)))
-        worth.points += _ON_TASK * len(self._task & words)
-        self._seen |= new
-        self._not_taken_up.update(dict.fromkeys(new, worth))
-        return worth
-
-
-def _words(text: str) -> set[bytes]:
-    if not text.isascii() and (pairs := _UNSPACED_PAIR.findall(text[: _READ // 3])):
-        text = " ".join([text, *pairs])
-    return set(text.encode("utf-8", "replace").translate(_PLAIN).split())
-
-
-CLIPPED_TOKENS = 400  # the most that a clipped paste is worth
+_CLIPPED_TOKENS = 400  # the most that a clipped paste is worth
 _LATEST = 8  # entries of each role that are kept for being the newest
 
 _SHORT = 40  # characters: "yes" or "Done." means something only with what it answers
@@ -85,6 +41,20 @@ _LAST_SENTENCE = re.compile(r"(?:[^\n.!?。؟？]|\.(?=\S))+\W*$")
 _OPTION = re.compile(r"^[\s#*_]*(?:\w+ )?(\d{1,2}|[A-Za-z])[.):][\s*]", re.MULTILINE)
 _LABEL = re.compile(r"(?<![a-z\d.'’])(?:\d{1,2}(?!\.?\d)|[b-h]\b|a(?=\W*$))")  # not "a" the article
 _BULLET = re.compile(r"^\s*[-*•] ", re.MULTILINE)
+
+_LAST_EXCHANGES = 4
+_PASTE_TOKENS = 100  # a longer message may be clipped
+_STUB_TOKENS = 25  # enough to know a message by
+_SMALLEST_EXCERPT = 12
+_ASIDE_TOKENS = 200
+_ANSWERED_TOKENS = 800
+
+
+@dataclass(slots=True)
+class Worth:
+    """Grows as later messages are read. With no points, a message adds nothing."""
+
+    points: int
 
 
 @dataclass(eq=False, slots=True)
@@ -118,44 +88,31 @@ class Entry:
         return math.log2(points / self.size) + self.position / _HALF_LIFE if points else -math.inf
 
 
-@dataclass(slots=True)
-class Candidates:
-    """The entries that a carry can choose from, oldest first."""
-
-    entries: list[Entry]
-    user_total: int
-    assistant_total: int
-    complete: bool  # nothing was let go or cut on the way
-
-
 class EntryPool:
     """Takes a chain's messages in order, and keeps the entries that could be chosen within `budget`."""
 
     def __init__(self, budget: int, task: str = "") -> None:
         self.entries: dict[tuple[object, ...], Entry] = {}
-        self.complete = True
+        self.complete = True  # nothing was let go or cut on the way
         self._used_tools = False  # since the user last spoke
-        self._totals = {"user": 0, "assistant": 0}
+        self.totals = {"user": 0, "assistant": 0}
         self._budget = budget
         self._held = 0
         self._limit = max(8 * budget, 250_000)
-        self._scorer = SalienceScorer(task)
+        self._scorer = _Scorer(task)
         self._last: Entry | None = None
         self._request = 0
         self._opening = ""  # the message that began the thread, once it has been seen
         self._day = (0, "")
 
     def add(self, message: Message) -> None:
-        if message.role not in self._totals:
+        if message.role not in self.totals:
             return
         self._used_tools |= bool(message.tool_calls)
         text = message.text.strip("\n").rstrip()
         if text or message.role == "user":
-            self._totals[message.role] += 1
+            self.totals[message.role] += 1
             self._add(message, text)
-
-    def candidates(self) -> Candidates:
-        return Candidates(list(self.entries.values()), self._totals["user"], self._totals["assistant"], self.complete)
 
     def _add(self, message: Message, text: str) -> None:
         last, is_user, digest = self._last, message.role == "user", hash(text)
@@ -197,7 +154,7 @@ class EntryPool:
         size = tokens(text) if len(text) <= 4 * self._budget else len(text) // 4 + 1
         intact = size <= self._budget
         if not intact:
-            text, self.complete = quoting.excerpt(text, max(self._budget, CLIPPED_TOKENS)), False
+            text, self.complete = quoting.excerpt(text, max(self._budget, _CLIPPED_TOKENS)), False
         speaker = quoting.name(message.speaker) if message.speaker and message.role == "user" else ""
         is_report = self._used_tools and message.role == "assistant" and not message.tool_calls
         worth = self._scorer.worth(message, text, after_tools=is_report)
@@ -217,8 +174,8 @@ class EntryPool:
             for entry in sorted(entries, key=lambda entry: -entry.merit):
                 if entry in kept:
                     continue
-                if held > self._budget and role == "user" and entry.size > CLIPPED_TOKENS:
-                    entry.text, entry.intact = quoting.excerpt(entry.text, CLIPPED_TOKENS), False
+                if held > self._budget and role == "user" and entry.size > _CLIPPED_TOKENS:
+                    entry.text, entry.intact = quoting.excerpt(entry.text, _CLIPPED_TOKENS), False
                 held += _stored_size(entry)
                 if held > (8 if role == "user" else 2) * self._budget:
                     break
@@ -233,6 +190,39 @@ class EntryPool:
         self.entries = {key: entry for key, entry in self.entries.items() if entry in kept or entry is self._last}
         self._held = sum(map(_stored_size, self.entries.values()))
         self._limit = max(self._limit, 2 * self._held)
+
+
+class _Scorer:
+    """Reads a chain's messages in order."""
+
+    def __init__(self, task: str = "") -> None:
+        self._task = {word for word in _words(task) if len(word.decode()) > 3 or not word.isascii()}
+        self._seen: set[bytes] = set()
+        self._not_taken_up: dict[bytes, Worth] = {}
+
+    def worth(self, message: Message, text: str, *, after_tools: bool) -> Worth:
+        if message.tool_calls and len(text) <= _ASIDE:
+            return Worth(0)
+        if len(self._seen) > _MOST_WORDS:
+            self._seen.clear()
+            self._not_taken_up.clear()
+        words = _words(text[:_READ])
+        new = words - self._seen
+        if message.role == "user":
+            for word in self._not_taken_up.keys() & words:
+                self._not_taken_up.pop(word).points += 1
+        # A report of work is the only sign that it was finished, however plain its words.
+        worth = Worth(_REPORT if after_tools else int(message.role == "user" or bool(new)))
+        worth.points += _ON_TASK * len(self._task & words)
+        self._seen |= new
+        self._not_taken_up.update(dict.fromkeys(new, worth))
+        return worth
+
+
+def _words(text: str) -> set[bytes]:
+    if not text.isascii() and (pairs := _UNSPACED_PAIR.findall(text[: _READ // 3])):
+        text = " ".join([text, *pairs])
+    return set(text.encode("utf-8", "replace").translate(_PLAIN).split())
 
 
 def _stored_size(entry: Entry) -> int:
@@ -259,25 +249,17 @@ def _brief_context(context: str) -> str:
     return clip(" ".join(context[: 4 * _CONTEXT].split()), _CONTEXT)
 
 
-_LAST_EXCHANGES = 4
-_PASTE_TOKENS = 100  # a longer message may be clipped
-_STUB_TOKENS = 25  # enough to know a message by
-_SMALLEST_EXCERPT = 12
-_ASIDE_TOKENS = 200
-_ANSWERED_TOKENS = 800
-
-
 class Selection:
     """The conversation as a carry shows it: entries, the text shown of each, and steps between them.
 
     Each `take_` method spends from `room`, and never more than that.
     """
 
-    def __init__(self, candidates: Candidates) -> None:
-        self.candidates = candidates
+    def __init__(self, pool: EntryPool) -> None:
+        self.entries = list(pool.entries.values())  # oldest first
         self.room = 0
         self.shown: dict[Entry, str] = {}
-        self._entries = candidates.entries
+        self._complete = pool.complete
         self._steps: list[tuple[int, str]] = []
         self._whole_quotes: set[Entry] = set()
         self._costs: dict[Entry, int] = {}
@@ -288,7 +270,7 @@ class Selection:
 
     def lines(self) -> Iterator[str]:
         day, previous, steps = (0, ""), None, self._steps[::-1]
-        for entry in self._entries:
+        for entry in self.entries:
             if entry not in self.shown:
                 continue
             # A steer has the number of the result that it came with.
@@ -304,10 +286,10 @@ class Selection:
 
     def take_everything(self) -> None:
         """Every entry whole, if they all fit."""
-        if not self.candidates.complete or sum(entry.size for entry in self._entries) > 2 * self.room:
+        if not self._complete or sum(entry.size for entry in self.entries) > 2 * self.room:
             return
-        self.shown = {entry: entry.text for entry in self._entries}
-        self._whole_quotes = set(self._entries)
+        self.shown = {entry: entry.text for entry in self.entries}
+        self._whole_quotes = set(self.entries)
         if (needed := quoting.cost("\n".join(self.lines()))) > self.room:
             self.shown, self._whole_quotes = {}, set()
         else:
@@ -319,7 +301,7 @@ class Selection:
             return False
         self.room -= cost
         self._steps.insert(0, (message_id, block))
-        said = next((entry for entry in reversed(self._entries) if entry.ids[-1] <= message_id), None)
+        said = next((entry for entry in reversed(self.entries) if entry.ids[-1] <= message_id), None)
         if said and said.role == "assistant" and said not in self.shown:
             self._take_up_to(said, _ASIDE_TOKENS, paste=_ASIDE_TOKENS)
         return True
@@ -340,7 +322,7 @@ class Selection:
     def take_user_messages(self) -> None:
         """Something of each: a short one whole, and the ends of a long one."""
         entries = self._best_first("user")
-        latest = [entry for entry in reversed(self._entries) if entry.role == "user"][:_LAST_EXCHANGES]
+        latest = [entry for entry in reversed(self.entries) if entry.role == "user"][:_LAST_EXCHANGES]
         for entry in latest + entries:
             if entry not in self.shown and self.room > _SMALLEST_EXCERPT:
                 is_paste = entry.size > _PASTE_TOKENS
@@ -348,13 +330,11 @@ class Selection:
 
     def take_typed_messages(self) -> None:
         """All of each message of the user's that is short enough to have been typed."""
-        self._take_whole(entry for entry in self._best_first("user") if entry.size <= CLIPPED_TOKENS)
+        self._take_whole(entry for entry in self._best_first("user") if entry.size <= _CLIPPED_TOKENS)
 
     def take_what_was_answered(self) -> None:
         """The replies that short answers lean on, and the whole of each message that was replied to."""
-        answers = [
-            entry for entry in reversed(self._entries) if entry in self.shown and (entry.answers or entry.quoted)
-        ]
+        answers = [entry for entry in reversed(self.entries) if entry in self.shown and (entry.answers or entry.quoted)]
         for entry in sorted(answers, key=lambda entry: -4 if entry.quoted else -entry.reliance):
             if entry.quoted and entry not in self._whole_quotes:
                 self._whole_quotes.add(entry)
@@ -371,7 +351,7 @@ class Selection:
         """More of each paste that is not whole."""
         clipped = [entry for entry in self.shown if entry.role == "user" and not self.is_whole(entry)]
         for done, entry in enumerate(clipped):
-            limit = min(self._costs[entry] + self.room // (len(clipped) - done), CLIPPED_TOKENS)
+            limit = min(self._costs[entry] + self.room // (len(clipped) - done), _CLIPPED_TOKENS)
             if limit > self._costs[entry]:
                 self._take_up_to(entry, limit, paste=limit)
 
@@ -382,7 +362,7 @@ class Selection:
     def _last_exchanges(self) -> Iterator[list[Entry]]:
         """Newest first: a user's message and the last thing that the assistant said to it."""
         reply, count = None, 0
-        for entry in reversed(self._entries):
+        for entry in reversed(self.entries):
             if entry.role == "assistant":
                 reply = reply or entry
                 continue
@@ -394,7 +374,7 @@ class Selection:
             yield [reply]
 
     def _best_first(self, role: str) -> list[Entry]:
-        return sorted((entry for entry in self._entries if entry.role == role), key=lambda entry: -entry.merit)
+        return sorted((entry for entry in self.entries if entry.role == role), key=lambda entry: -entry.merit)
 
     def _take_whole(self, entries: Iterable[Entry]) -> None:
         for entry in entries:

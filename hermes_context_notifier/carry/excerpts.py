@@ -1,7 +1,6 @@
-"""Finds names, which are what cannot be guessed: identifiers, files and long numbers.
+"""Chooses the lines of code and output that the work keeps returning to, each under its file or command.
 
-The lines of code and output that the work keeps returning to, each under its file or command.
-
+Names are what cannot be guessed: identifiers, files and long numbers.
 A name weighs more the more often and the more lately it was used, most of all by the agent itself. Lines are chosen by
 the weight of the names that they add to the carry, for their length.
 """
@@ -12,14 +11,15 @@ import itertools
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..base import quoting
 from ..base.text import clip
-from .draft import Draft
+from .conversation import Selection
 from .shell import KNOWN_EXTENSION, is_file_name
 from .steps import Step
+from .work import WorkState
 
 _WORD = re.compile(r"\w+")
 _ONLY_WORDS = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
@@ -31,39 +31,6 @@ _KEYWORDS = frozenset(("def", "class", "function", "func", "fn", "interface", "s
 _DEFINES = re.compile(
     rf"\b(?:{'|'.join(sorted(_KEYWORDS))}) (?:\([^()]*\) )?(\w{{3,60}})(?= ?[(:={{<]| struct| extends| interface)"
 )
-
-
-def words_in(text: str) -> list[str]:
-    """The runs of letters, digits and underscores in `text`."""
-    return text.encode().translate(_ONLY_WORDS).decode().split() if text.isascii() else _WORD.findall(text)
-
-
-def names_in(text: str) -> set[str]:
-    """The names that `text` has."""
-    words = set(words_in(text))
-    names = set(filter(_is_coded, words))
-    if "." in text:
-        names.update(map(_file_name, _FILE_END.finditer(text)))
-    if not _KEYWORDS.isdisjoint(words):
-        names.update(_DEFINES.findall(text))
-    return names
-
-
-def defines(line: str) -> bool:
-    """Whether `line` defines a function, a type or a constant."""
-    return not _KEYWORDS.isdisjoint(words_in(line)) and _DEFINES.search(line) is not None
-
-
-def _file_name(end: re.Match[str]) -> str:
-    stem = _REVERSED_STEM.match(end.string[max(0, end.start() - 100) : end.start()][::-1])
-    assert stem
-    return stem[0][::-1] + end[0]
-
-
-@functools.lru_cache(maxsize=2**15)
-def _is_coded(word: str) -> bool:
-    return len(word) <= 64 and _CODED.search(word) is not None
-
 
 _LONGEST_LINE = 140
 _ALIKE = 3
@@ -90,15 +57,14 @@ class _Source:
     chosen: list[str] = field(default_factory=list)
 
 
-def write(draft: Draft, room: int) -> list[str]:
-    """The lines that add most to what the carry shows already."""
-    if not draft.steps:
+def write(steps: Sequence[Step], work: WorkState, selection: Selection, task: str, shown: str, room: int) -> list[str]:
+    """The lines that add most to `shown`, the rest of the carry."""
+    if not steps:
         return []
-    sources, weights = _read(draft)
-    shown = "\n".join([*draft.selection.lines(), *(line for lines in draft.sections.values() for line in lines)])
+    sources, weights = _read(steps, work, selection)
     weights.update(dict.fromkeys(names_in(shown), 0.0))
     # A line's gain only falls as others are chosen, so the best one is found without scoring all of them again.
-    heap = list(_candidates(sources, weights, _task_words(draft.notes.task, sources), shown))
+    heap = list(_candidates(sources, weights, _task_words(task, sources), shown))
     heapq.heapify(heap)
     whole_room, weight_of = room, weights.__getitem__
     while heap:
@@ -146,30 +112,30 @@ def _written(sources: list[_Source]) -> list[str]:
     return [line for source in sorted(sources, key=lambda source: source.id) for line in _lines(source)]
 
 
-def _read(draft: Draft) -> tuple[list[_Source], dict[str, float]]:
+def _read(steps: Sequence[Step], work: WorkState, selection: Selection) -> tuple[list[_Source], dict[str, float]]:
     sources: dict[str, _Source] = {}
     weights: defaultdict[str, float] = defaultdict(float)
-    for age, step in zip(range(len(draft.steps), 0, -1), draft.steps, strict=True):
+    for age, step in zip(range(len(steps), 0, -1), steps, strict=True):
         recency = _HALF_WEIGHT_AT / (_HALF_WEIGHT_AT + age)
         output = _NUMBERS.sub("\n", f"\n{step.output}")
         for text, weight in ((f"{step.subject}\n{step.written}", _USED), (output, _SEEN)):
             for name in names_in(text):
                 weights[name] += weight * recency
-        for label, lines, heat in _texts(step, draft):
+        for label, lines, heat in _texts(step, work):
             source = sources.setdefault(label, _Source(label))
             source.id, source.heat = step.id, source.heat + heat * recency
             if step.replaces_file:
                 source.lines.clear()
             _note(source, lines, is_change=step.kind == "edit")
-    for age, entry in enumerate(reversed(draft.selection.candidates.entries)):
+    for age, entry in enumerate(reversed(selection.entries)):
         for name in names_in(entry.text):
             weights[name] += _USED * _HALF_WEIGHT_AT / (_HALF_WEIGHT_AT + 2 * age)
-    return [*sources.values(), *_pasted_code(draft)], weights
+    return [*sources.values(), *_pasted_code(selection)], weights
 
 
-def _texts(step: Step, draft: Draft) -> Iterator[tuple[str, list[str], float]]:
+def _texts(step: Step, work: WorkState) -> Iterator[tuple[str, list[str], float]]:
     """Each source that `step` showed lines of, those lines, and how much it shows the work to be about that."""
-    subject = quoting.code(step.subject if step.kind == "command" else draft.work.relative(step.subject), 120)
+    subject = quoting.code(step.subject if step.kind == "command" else work.relative(step.subject), 120)
     if step.kind in ("read", "edit") and step.paths and not step.failed:
         parts = re.split(r"(?m)^\*\*\* ?(?:Update|Add) File:(.*)", step.written or step.output)
         files = (
@@ -178,7 +144,7 @@ def _texts(step: Step, draft: Draft) -> Iterator[tuple[str, list[str], float]]:
             else [(step.paths[0], step.written or step.output)]
         )
         for path, text in files:
-            yield _file(path, draft), text.split("\n"), 1.0
+            yield _file(path, work), text.split("\n"), 1.0
     elif step.kind in ("command", "process", "search", "delegation"):
         what = {"search": "search for", "delegation": "subagent's report on"}.get(step.kind, "command")
         lines, path = step.subject.split("\n")[1:] if step.kind == "command" else [], ""
@@ -188,12 +154,12 @@ def _texts(step: Step, draft: Draft) -> Iterator[tuple[str, list[str], float]]:
         for line in step.output.split("\n"):
             if is_search and (match := _MATCH.match(line)):
                 path, line = match[1], f"  {match[2]}: {match[3]}" if match[2] else f"  {match[3]}"
-                lines.append(draft.work.relative(path))
+                lines.append(work.relative(path))
             if path and line.startswith("  "):
-                yield _file(path, draft), [line], 0.0
+                yield _file(path, work), [line], 0.0
             else:
                 path = line if is_search and is_file_name(line) else ""
-                lines.append(line if step.kind == "process" else draft.work.relative(line))
+                lines.append(line if step.kind == "process" else work.relative(line))
         yield f"{what} {subject}", _without_runs(lines), 0.0
         if step.written:
             yield f"what a subagent was asked, in {subject}", step.written.split("\n")[1:], 0.0
@@ -210,14 +176,14 @@ def _without_runs(lines: list[str]) -> list[str]:
     return kept[::-1]
 
 
-def _file(path: str, draft: Draft) -> str:
-    return f"file {quoting.code(draft.work.relative(path.strip()), 300)}"
+def _file(path: str, work: WorkState) -> str:
+    return f"file {quoting.code(work.relative(path.strip()), 300)}"
 
 
-def _pasted_code(draft: Draft) -> Iterator[_Source]:
+def _pasted_code(selection: Selection) -> Iterator[_Source]:
     """The definitions in the user's pastes that the conversation has no room for."""
-    for entry in draft.selection.candidates.entries:
-        if entry.role == "user" and not draft.selection.is_whole(entry):
+    for entry in selection.entries:
+        if entry.role == "user" and not selection.is_whole(entry):
             source = _Source("code that the user pasted", entry.ids[-1])
             _note(source, filter(defines, entry.text.splitlines()), is_change=False)
             yield source
@@ -261,3 +227,35 @@ def _shown(source: _Source, text: str) -> str:
 def _lines(source: _Source) -> list[str]:
     chosen = (_shown(source, text) for text in sorted(source.chosen, key=source.lines.__getitem__))
     return [_heading(source), quoting.quote_tool("\n".join(chosen))] if source.chosen else []
+
+
+def words_in(text: str) -> list[str]:
+    """The runs of letters, digits and underscores in `text`."""
+    return text.encode().translate(_ONLY_WORDS).decode().split() if text.isascii() else _WORD.findall(text)
+
+
+def names_in(text: str) -> set[str]:
+    """The names that `text` has."""
+    words = set(words_in(text))
+    names = set(filter(_is_coded, words))
+    if "." in text:
+        names.update(map(_file_name, _FILE_END.finditer(text)))
+    if not _KEYWORDS.isdisjoint(words):
+        names.update(_DEFINES.findall(text))
+    return names
+
+
+def defines(line: str) -> bool:
+    """Whether `line` defines a function, a type or a constant."""
+    return not _KEYWORDS.isdisjoint(words_in(line)) and _DEFINES.search(line) is not None
+
+
+def _file_name(end: re.Match[str]) -> str:
+    stem = _REVERSED_STEM.match(end.string[max(0, end.start() - 100) : end.start()][::-1])
+    assert stem
+    return stem[0][::-1] + end[0]
+
+
+@functools.lru_cache(maxsize=2**15)
+def _is_coded(word: str) -> bool:
+    return len(word) <= 64 and _CODED.search(word) is not None

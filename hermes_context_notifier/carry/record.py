@@ -1,15 +1,12 @@
-"""The sections that others wrote: the decisions, the operator's brief and the summaries.
-
-Reads messages back out of an earlier carry, for when Hermes has deleted the sessions that they came from.
-
-The record that a continuation is seeded with.
-"""
+"""Builds the record that a continuation is seeded with: reads the chain once, then shares the budget among sections."""
 
 import contextlib
 import re
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 
 from ..base import quoting
 from ..base.text import Message
@@ -19,104 +16,9 @@ from ..host.work_state import LiveWork
 from ..state.history import SEED_OPENING
 from ..state.logs import reported
 from . import excerpts, work_section
-from .conversation import Selection
-from .draft import Draft, Notes, read_chain
-from .work import WorkState
-
-_LEFT_OUT = "({} earlier decisions are in force too. recall_history finds them.)"
-
-
-def _decisions(draft: Draft, room: int) -> list[str]:
-    """The decisions that fit, the later ones for choice."""
-    lines = [quoting.one_line(line).strip() for line in draft.notes.decisions if line.strip()]
-    lines = [line if line[0].isalnum() else f"- {line}" for line in lines]
-    kept, rest = [], []
-    if sum(map(quoting.cost, lines)) > room > 3 * quoting.cost(_LEFT_OUT):
-        rest, room = [_LEFT_OUT], room - quoting.cost(_LEFT_OUT.format(len(lines)))
-    for line in reversed(lines):
-        if (cost := quoting.cost(line)) <= room:
-            kept.append(line)
-            room -= cost
-    draft.counts["decisions"] = len(kept)
-    return [line.format(len(lines) - len(kept)) for line in rest] + kept[::-1]
-
-
-def _brief(draft: Draft, room: int) -> list[str]:
-    """What the operator wrote for the continuation."""
-    return _quoted([], draft.notes.brief, room)
-
-
-def running_summary(draft: Draft, room: int) -> list[str]:
-    """The summary that came with the last extraction of decisions."""
-    return _quoted([_caution(0, draft.notes.summary_time)], draft.notes.summary, room)
-
-
-def compaction_summary(draft: Draft, room: int) -> list[str]:
-    """The summary that Hermes made when it last compacted."""
-    if not (summary := draft.compaction):
-        return []
-    return _quoted([_caution(summary.id, summary.timestamp)], summary_body(summary.text), room)
-
-
-def _caution(message_id: int, timestamp: float) -> str:
-    when = (
-        ", ".join(filter(None, (f"#{message_id}" if message_id else "", local_time(timestamp)))) or "some earlier point"
-    )
-    return f"A model's opinion as of {when}. It may be wrong or out of date, and any later message outranks it."
-
-
-def _quoted(lead: list[str], text: str, room: int) -> list[str]:
-    short = quoting.excerpt(text.strip(), room - sum(map(quoting.cost, lead)))
-    return [*lead, quoting.quote(short)] if short else []
-
-
-_DAY_OR_ENTRY = re.compile(
-    r"^### (?P<day>[12]\d{3}-[01]\d-[0-3]\d)$"
-    r"|^\[#(?P<id>\d{1,18}) (?P<role>user|assistant) ?(?P<speaker>[^\],\n]*)(?P<remarks>[^\n]*)\]"
-    r"(?:\n\((?:in the thread of|came with)\) [^\n]*)?"
-    r"(?:\n\(in reply to\) > (?P<quoted>[^\n]*))*(?P<text>(?:\n> [^\n]*)+)",
-    re.MULTILINE,
-)
-_NOTES = re.compile(
-    r"^## (?:Summary|Where the work|Files touched|The operator).*\n(?:(?!## |</handoff_record>).*\n)*", re.MULTILINE
-)
-
-
-def with_lost_messages(messages: Iterable[Message]) -> Iterator[Message]:
-    """`messages`, and before each session's carry those of its messages that the chain no longer has.
-
-    What that carry said of the work, with its brief and summaries, comes after them as one summary.
-    """
-    last: Message | None = None
-    for message in messages:
-        opens_session = last is None or last.session_id != message.session_id
-        if opens_session and message.is_seed:
-            lost = [found for found in _quoted_in(message.text) if last is None or found.id > last.id]
-            yield from lost
-            if lost and (notes := "".join(_NOTES.findall(message.text))):
-                yield Message(message.id, "", "summary", re.sub(r"(?m)^> ?", "", notes), message.timestamp)
-        yield (last := message)
-
-
-def _quoted_in(carry: str) -> Iterator[Message]:
-    timestamp = 0.0
-    for found in _DAY_OR_ENTRY.finditer(carry.partition("\n</handoff_record>")[0]):
-        if found["day"]:
-            with contextlib.suppress(ValueError):
-                timestamp = datetime.fromisoformat(f"{found['day']}T12:00").replace(tzinfo=time_zone()).timestamp()
-            continue
-        yield Message(
-            int(found["id"]),
-            "",
-            "user" if found["role"] == "user" else "assistant",
-            found["text"].replace("\n> ", "\n")[1:],
-            timestamp,
-            speaker=found["speaker"],
-            context=found["quoted"] or "",
-            quoted=found["quoted"] or "",
-            overheard="overheard" in found["remarks"],
-        )
-
+from .conversation import EntryPool, Selection
+from .steps import Step, StepReader
+from .work import WorkState, WorkTracker
 
 ACKNOWLEDGEMENT = "✓"
 
@@ -146,9 +48,21 @@ _EXCERPTS = "## Lines that the work has used, as last seen (not whole files)"
 _CONVERSATION = "## Conversation, oldest first"
 _WORK = "## Where the work stands"
 _BRIEF = "## The operator's brief"
-# As they are read. Summaries come first, so that everything else is later. Any other heading follows these.
+# As they are read. Summaries come first, so that everything else is later.
 _HEADINGS = (_COMPACTION, _SUMMARY, _DECISIONS, _EXCERPTS, _CONVERSATION, _WORK, _BRIEF)
+_LEFT_OUT = "({} earlier decisions are in force too. recall_history finds them.)"
+_HELD_PER_TOKEN, _LEAST_HELD = 40, 400_000  # characters of the latest steps that are kept, to choose lines from
+
 _ENTRY = re.compile(r"^\[#-?\d+ (user|assistant)\b", re.MULTILINE)
+_DAY_OR_ENTRY = re.compile(
+    r"^### (?P<day>[12]\d{3}-[01]\d-[0-3]\d)$"
+    r"|^\[#(?P<id>\d{1,18}) (?P<role>user|assistant) ?(?P<speaker>[^\],\n]*)(?P<remarks>[^\n]*)\]"
+    r"(?:\n\((?:in the thread of|came with)\) [^\n]*)?"
+    r"(?:\n\(in reply to\) > (?P<quoted>[^\n]*))*(?P<text>(?:\n> [^\n]*)+)",
+    re.MULTILINE,
+)
+# Every section of a seed but those that are made afresh, or are too long to pass on.
+_NOTES = re.compile(r"^## (?!Decisions|Conversation|Lines that).*\n(?:(?!## ).*\n)*", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,61 +71,17 @@ class Carry:
 
     text: str
     whole: frozenset[int]  # ids of the messages carried whole
-    entries: tuple[int, int]  # the user's and the assistant's, as `read_counts` finds them
     user_total: int
     user_whole: int
     user_clipped: int
     user_omitted: int
     assistant_total: int  # of those that say something: a bare tool call does not
     assistant_carried: int  # whole or clipped
-    decisions: int = 0
-    files: int = 0  # changed or read
-    changed_files: int = 0
-    open_todos: int = 0
-    commands: int = 0
-    errors: int = 0  # still standing
-    work: WorkState = field(default_factory=WorkState, compare=False, repr=False)  # all of it, listed or not
-
-
-@dataclass(frozen=True)
-class Section:
-    """One claim on the budget. `write` is given its room in tokens, and returns the lines under `heading`."""
-
-    heading: str
-    write: Callable[[Draft, int], list[str]]
-    share: float = 1.0  # the most that it may take of what is left at its turn
-    spare: float = 0.0  # the share of that which it leaves for tool text, as far as the chain has any
-
-
-def _selecting(take: Callable[[Selection], None]) -> Callable[[Draft, int], list[str]]:
-    def write(draft: Draft, room: int) -> list[str]:
-        take(draft.selection)
-        return []
-
-    return write
-
-
-# In the order in which they get their room. A later line for the same part gives it what the others left.
-SECTIONS = (
-    Section(_DECISIONS, _decisions, share=0.45),
-    Section(_BRIEF, _brief, share=0.4),
-    Section(_WORK, work_section.write, share=0.3),
-    Section(_SUMMARY, running_summary, share=0.25),
-    Section(_CONVERSATION, _selecting(Selection.take_everything), spare=0.7),
-    Section(_CONVERSATION, _selecting(Selection.take_last_exchanges)),
-    Section(_CONVERSATION, _selecting(Selection.take_user_messages)),
-    Section(_CONVERSATION, _selecting(Selection.take_pastes), spare=0.4),
-    Section(_CONVERSATION, _selecting(Selection.take_typed_messages)),
-    Section(_CONVERSATION, _selecting(Selection.take_what_was_answered), share=0.6, spare=0.8),
-    Section(_CONVERSATION, _selecting(Selection.lengthen_clipped), spare=0.8),
-    Section(_COMPACTION, compaction_summary, share=0.7, spare=0.6),
-    Section(_CONVERSATION, work_section.take_last_steps, share=0.22),
-    Section(_CONVERSATION, _selecting(Selection.take_assistant_messages), spare=0.85),
-    Section(_EXCERPTS, excerpts.write),
-    Section(_DECISIONS, _decisions),
-    Section(_CONVERSATION, _selecting(Selection.take_pastes)),
-    Section(_CONVERSATION, _selecting(Selection.take_assistant_messages)),
-)
+    decisions: int
+    files: int  # changed or read
+    commands: int
+    errors: int
+    work: WorkState = field(compare=False, repr=False)  # all of it, listed or not
 
 
 def build_carry(
@@ -229,48 +99,172 @@ def build_carry(
 ) -> Carry:
     """Build a record of `messages` (a chain's originals, masked, oldest first) in at most `budget` tokens.
 
-    The other arguments are those of `Notes`. A section that fails is left out. A budget too small for the tags
-    gives no text.
+    The texts given are masked already, apart from `live` and `folder`. `summary_time` is that of the last message that
+    `summary` knows of. `folder` is where the terminal started, and `is_local` says that it is on this machine.
+    A section that fails is left out. A budget too small for the tags gives no text.
     """
-    given = Notes(decisions, summary, summary_time, brief, task, live or LiveWork(), folder, is_local)
-    draft = read_chain(with_lost_messages(messages), budget, given)
-    preface = _preface(budget, with_tools=bool(draft.steps) or draft.work != WorkState())
-    left = budget - sum(map(quoting.cost, [SEED_OPENING, *preface, _CLOSING]))
-    if left < 0:
-        return _counted("", draft)
-    left -= quoting.cost(_CONVERSATION)
-    tool_tokens = draft.tool_tokens
-    for section in SECTIONS:
-        if (room := int(min(left * section.share, left - min(left * section.spare, tool_tokens)))) > 0:
-            left -= _write(section, draft, room)
-    draft.sections[_CONVERSATION] = list(draft.selection.lines())
-    headings = dict.fromkeys([*_HEADINGS, *draft.sections])
-    body = [line for heading in headings for line in _headed(heading, draft.sections.get(heading, []))]
-    return _counted("\n".join([SEED_OPENING, *preface, *body, _CLOSING]), draft)
+    pool, tracker, work = EntryPool(budget, task), WorkTracker(folder), WorkState()
+    steps, compaction = _read(_with_lost_messages(messages), pool, tracker, budget)
+    with reported("Summing up the work"):
+        work = tracker.finish(live or LiveWork(), is_local=is_local)
+    opening = [SEED_OPENING, *_preface(budget, with_tools=bool(steps) or work != WorkState())]
+    left = budget - sum(map(quoting.cost, [*opening, _CLOSING]))
+    selection = Selection(pool)
+    body = _Body(selection, left - quoting.cost(_CONVERSATION), tool_tokens=sum(map(_size, steps)) // 4)
+    counts: Counter[str] = Counter()
 
+    # In the order in which they get their room. A part that comes again gets what the others left.
+    body.write(_DECISIONS, partial(_decisions, decisions, counts), share=0.45)
+    body.write(_BRIEF, partial(_quoted, [], brief), share=0.4)
+    body.write(_WORK, partial(work_section.write, work, counts), share=0.3)
+    body.write(_SUMMARY, partial(_quoted, [_caution(0, summary_time)], summary), share=0.25)
+    body.select(selection.take_everything, spare=0.7)
+    body.select(selection.take_last_exchanges)
+    body.select(selection.take_user_messages)
+    body.select(selection.take_pastes, spare=0.4)
+    body.select(selection.take_typed_messages)
+    body.select(selection.take_what_was_answered, share=0.6, spare=0.8)
+    body.select(selection.lengthen_clipped, spare=0.8)
+    if compaction:
+        caution = _caution(compaction.id, compaction.timestamp)
+        body.write(_COMPACTION, partial(_quoted, [caution], summary_body(compaction.text)), share=0.7, spare=0.6)
+    body.select(partial(work_section.take_last_steps, steps, work, selection), share=0.22)
+    body.select(selection.take_assistant_messages, spare=0.85)
+    if steps:
+        body.write(_EXCERPTS, partial(excerpts.write, steps, work, selection, task, "\n".join(body.lines())))
+    body.write(_DECISIONS, partial(_decisions, decisions, counts))
+    body.select(selection.take_pastes)
+    body.select(selection.take_assistant_messages)
 
-def _write(section: Section, draft: Draft, room: int) -> int:
-    """Write `section` into `draft`, in place of any earlier lines of its own, and return what that added."""
-    heading = section.heading
-    before = _cost(heading, draft.sections.get(heading, []))
-    draft.selection.room = room
-    with reported("Writing a section of the carry"):
-        draft.sections[heading] = section.write(draft, room + before - quoting.cost(heading))
-    return room - draft.selection.room + _cost(heading, draft.sections.get(heading, [])) - before
-
-
-def _headed(heading: str, lines: list[str]) -> list[str]:
-    return [heading, *lines] if lines else []
-
-
-def _cost(heading: str, lines: list[str]) -> int:
-    return quoting.cost("\n".join([heading, *lines])) if lines else 0
+    whole = [entry for entry in selection.shown if selection.is_whole(entry)]
+    shown = Counter(entry.role for entry in selection.shown for _ in entry.ids)
+    user_whole = sum(len(entry.ids) for entry in whole if entry.role == "user")
+    return Carry(
+        text="\n".join([*opening, *body.lines(), _CLOSING]) if left >= 0 else "",
+        whole=frozenset(id_ for entry in whole for id_ in entry.ids),
+        user_total=pool.totals["user"],
+        user_whole=user_whole,
+        user_clipped=shown["user"] - user_whole,
+        user_omitted=pool.totals["user"] - shown["user"],
+        assistant_total=pool.totals["assistant"],
+        assistant_carried=shown["assistant"],
+        decisions=counts["decisions"],
+        files=counts["files"],
+        commands=counts["commands"],
+        errors=counts["errors"],
+        work=work,
+    )
 
 
 def read_counts(text: str) -> tuple[int, int]:
     """How many entries of the user's and of the assistant's a carry's text holds."""
     roles = _ENTRY.findall(text)
     return roles.count("user"), roles.count("assistant")
+
+
+class _Body:
+    """The sections so far, and the tokens that are left.
+
+    A claim takes at most its `share` of those, and leaves the `spare` share for tool text, as far as the chain has any.
+    """
+
+    def __init__(self, selection: Selection, left: int, tool_tokens: int) -> None:
+        self._selection, self._left, self._tool_tokens = selection, left, tool_tokens
+        self._sections: dict[str, list[str]] = {}
+
+    def write(self, heading: str, write: Callable[[int], list[str]], share: float = 1, spare: float = 0) -> None:
+        """Put the lines that `write` gives for its room under `heading`, in place of any earlier ones."""
+        if (room := self._room(share, spare)) > 0:
+            before = self._cost(heading)
+            with reported("Writing a section of the carry"):
+                self._sections[heading] = write(room + before - quoting.cost(heading))
+            self._left -= self._cost(heading) - before
+
+    def select(self, take: Callable[[], None], share: float = 1, spare: float = 0) -> None:
+        """Let `take` add to the conversation."""
+        if (room := self._room(share, spare)) > 0:
+            self._selection.room = room
+            with reported("Writing a section of the carry"):
+                take()
+            self._left -= room - self._selection.room
+
+    def lines(self) -> list[str]:
+        sections = self._sections | {_CONVERSATION: list(self._selection.lines())}
+        return [line for heading in _HEADINGS if sections.get(heading) for line in (heading, *sections[heading])]
+
+    def _room(self, share: float, spare: float) -> int:
+        return int(min(self._left * share, self._left - min(self._left * spare, self._tool_tokens)))
+
+    def _cost(self, heading: str) -> int:
+        return quoting.cost("\n".join([heading, *lines])) if (lines := self._sections.get(heading)) else 0
+
+
+def _read(
+    messages: Iterable[Message], pool: EntryPool, tracker: WorkTracker, budget: int
+) -> tuple[list[Step], Message | None]:
+    """Feed `pool` and `tracker`, and return the latest steps and the latest summary that Hermes made."""
+    reader, compaction = StepReader(), None
+    steps: deque[Step] = deque()
+    room = max(_HELD_PER_TOKEN * budget, _LEAST_HELD)
+
+    def keep(found: list[Step]) -> None:
+        nonlocal room
+        for step in found:
+            with reported("Following a step of the work"):
+                tracker.add(step)
+            steps.append(step)
+            room -= _size(step)
+            while room < 0:
+                room += _size(steps.popleft())
+
+    for message in messages:
+        pool.add(message)
+        keep(reader.read(message))
+        if message.role == "summary":
+            compaction = message
+    keep(reader.finish())
+    return list(steps), compaction
+
+
+def _size(step: Step) -> int:
+    return 100 + len(step.subject) + len(step.written) + len(step.output)
+
+
+def _with_lost_messages(messages: Iterable[Message]) -> Iterator[Message]:
+    """`messages`, and before each session's carry those of its messages that the chain no longer has.
+
+    What that carry said of the work, with its brief and summaries, comes after them as one summary.
+    """
+    last: Message | None = None
+    for message in messages:
+        opens_session = last is None or last.session_id != message.session_id
+        if opens_session and message.is_seed:
+            seed = message.text.partition(f"\n{_CLOSING}")[0] + "\n"
+            lost = [found for found in _quoted_in(seed) if last is None or found.id > last.id]
+            yield from lost
+            if lost and (notes := "".join(_NOTES.findall(seed))):
+                yield Message(message.id, "", "summary", re.sub(r"(?m)^> ?", "", notes), message.timestamp)
+        yield (last := message)
+
+
+def _quoted_in(seed: str) -> Iterator[Message]:
+    timestamp = 0.0
+    for found in _DAY_OR_ENTRY.finditer(seed):
+        if found["day"]:
+            with contextlib.suppress(ValueError):
+                timestamp = datetime.fromisoformat(f"{found['day']}T12:00").replace(tzinfo=time_zone()).timestamp()
+            continue
+        yield Message(
+            int(found["id"]),
+            "",
+            "user" if found["role"] == "user" else "assistant",
+            found["text"].replace("\n> ", "\n")[1:],
+            timestamp,
+            speaker=found["speaker"],
+            context=found["quoted"] or "",
+            quoted=found["quoted"] or "",
+            overheard="overheard" in found["remarks"],
+        )
 
 
 def _preface(budget: int, *, with_tools: bool) -> list[str]:
@@ -282,22 +276,28 @@ def _preface(budget: int, *, with_tools: bool) -> list[str]:
     return lines
 
 
-def _counted(text: str, draft: Draft) -> Carry:
-    selection, found = draft.selection, draft.selection.candidates
-    users = [entry for entry in selection.shown if entry.role == "user"]
-    replies = [entry for entry in selection.shown if entry.role == "assistant"]
-    user_shown = sum(len(entry.ids) for entry in users)
-    user_whole = sum(len(entry.ids) for entry in users if selection.is_whole(entry))
-    return Carry(
-        text=text,
-        whole=frozenset(id_ for entry in selection.shown if selection.is_whole(entry) for id_ in entry.ids),
-        entries=(len(users), len(replies)),
-        user_total=found.user_total,
-        user_whole=user_whole,
-        user_clipped=user_shown - user_whole,
-        user_omitted=found.user_total - user_shown,
-        assistant_total=found.assistant_total,
-        assistant_carried=sum(len(entry.ids) for entry in replies),
-        work=draft.work,
-        **draft.counts,
+def _decisions(decisions: Sequence[str], counts: Counter[str], room: int) -> list[str]:
+    """The decisions that fit, the later ones for choice."""
+    lines = [quoting.one_line(line).strip() for line in decisions if line.strip()]
+    lines = [line if line[0].isalnum() else f"- {line}" for line in lines]
+    kept, rest = [], []
+    if sum(map(quoting.cost, lines)) > room > 3 * quoting.cost(_LEFT_OUT):
+        rest, room = [_LEFT_OUT], room - quoting.cost(_LEFT_OUT.format(len(lines)))
+    for line in reversed(lines):
+        if (cost := quoting.cost(line)) <= room:
+            kept.append(line)
+            room -= cost
+    counts["decisions"] = len(kept)
+    return [line.format(len(lines) - len(kept)) for line in rest] + kept[::-1]
+
+
+def _caution(message_id: int, timestamp: float) -> str:
+    when = (
+        ", ".join(filter(None, (f"#{message_id}" if message_id else "", local_time(timestamp)))) or "some earlier point"
     )
+    return f"A model's opinion as of {when}. It may be wrong or out of date, and any later message outranks it."
+
+
+def _quoted(lead: list[str], text: str, room: int) -> list[str]:
+    short = quoting.excerpt(text.strip(), room - sum(map(quoting.cost, lead)))
+    return [*lead, quoting.quote(short)] if short else []

@@ -1,6 +1,4 @@
-"""Decodes the JSON of Hermes' tools, however it was wrapped, cut short or replaced, into masked text.
-
-Knows Hermes' tools, and turns each call with its result into a step that is safe to show.
+"""Knows Hermes' tools, and turns each call with its result into a step that is masked and safe to show.
 
 Only the tools in `_READERS` have their results shown. Any other may have fetched a web page or mail.
 """
@@ -21,7 +19,6 @@ from ..host.content import report_in
 from ..state.logs import reported
 from ..state.masking import mask
 from . import shell
-from .shell import paths_named, paths_written
 
 _KEPT = 60_000  # characters at each end of a longer string
 _MARGIN = 10_000  # masked too, so that no secret is cut in half
@@ -39,72 +36,7 @@ _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _HERMES_MARKER = re.compile(r"\[(?=/?OUT-OF-BAND)", re.IGNORECASE)  # Hermes tells its model that this is the user
 _GUTTER = re.compile(r"\n *(\d+)[|\t→]")
 
-
-def fields_of(text: str) -> dict[str, Any]:
-    """The JSON object that `text` starts with. Of a broken one, the strings and numbers that can still be read."""
-    text = text.lstrip()
-    if not text.startswith("{"):
-        return {}
-    with contextlib.suppress(ValueError, RecursionError):
-        return dict(json.JSONDecoder(strict=False).raw_decode(text)[0])
-    fields: dict[str, Any] = {}
-    for name, string, other in _FIELD.findall(text):
-        with contextlib.suppress(ValueError):
-            fields.setdefault(name, json.loads(other or f'"{string}"', strict=False))
-    return fields
-
-
-def result_of(text: str) -> dict[str, Any]:
-    """A tool's result as fields. One that is not JSON becomes `output`; one that compaction pruned has none."""
-    if text.startswith("<untrusted_tool_result"):
-        text = _WRAPPED.sub("", text)
-    if text.startswith("<persisted-output>"):
-        text = _SPILLED.sub("", text)
-    if pruned := _PRUNED_EXIT.match(text):
-        return {"exit_code": int(pruned[1][:9])}
-    if _PRUNED.match(text):
-        return {}
-    if text.startswith(("Error executing tool", "[Tool execution ")):
-        return {"error": text}
-    return fields_of(text) or {"output": text.partition(_STEER)[0]}
-
-
-def saved_to(text: str) -> list[str]:
-    """The files in which Hermes put a result that was too long."""
-    return [first or second for first, second in _SAVED.findall(text)]
-
-
-def clean(value: object) -> str:
-    """A decoded field as text that is masked, printable and of bounded length."""
-    if value is None or isinstance(value, bool):
-        return ""
-    if isinstance(value, list):
-        return "\n".join(map(clean, value[:1000]))
-    if isinstance(value, dict):
-        return mask(", ".join(f"{clean(key)}: {clean(item)}" for key, item in value.items())).text
-    text = str(value)
-    if len(text) > 2 * (_KEPT + _MARGIN):
-        head, tail = clean(text[: _KEPT + _MARGIN]), clean(text[-_KEPT - _MARGIN :])
-        return f"{head[:-_MARGIN]}\n[…]\n{tail[_MARGIN:]}"
-    text = printable_lines(_COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
-    return _HERMES_MARKER.sub("(", mask(text).text)
-
-
-def clean_numbered(value: object) -> str:
-    """Like `clean`, for lines of a file with their numbers, which would hide from masking where a line starts."""
-    if not isinstance(value, str):
-        return ""
-    first, *rest = _GUTTER.split(f"\n{value}")
-    numbers, lines = rest[::2], rest[1::2]
-    bare = "\n".join([first, *lines])[1:]
-    if (cleaned := clean(bare)) != bare:
-        return cleaned
-    return "\n".join([first, *map(": ".join, zip(numbers, lines, strict=True))])[1:]
-
-
-Kind = Literal[
-    "command", "process", "read", "search", "edit", "todo", "skill", "goal", "delegation", "lookup", "action", "other"
-]
+Kind = Literal["command", "process", "read", "search", "edit", "todo", "skill", "goal", "delegation", "call", "other"]
 Todo = Mapping[str, str]  # id, content and status, as Hermes has them
 _Fields = dict[str, Any]
 
@@ -114,14 +46,6 @@ _STATUSES = (*OPEN, "completed", "cancelled")
 _FAILED = ("error", "failed", "blocked", "timeout", "not_found", "interrupted", "pending_approval", "approval_required")
 _ENDED = ("exited", "already_exited", "killed", "not_found")
 _TYPED = ("browser_type", "browser_vault", "browser_dialog")  # what they are given may be a password
-_LOOKS_UP = re.compile(
-    r"(?i)(?<![a-z])(?:get|list|search|read|fetch|find|query|view|show|extract|navigate|recall|analyze)|(?-i:Search|Fetch)"
-)
-_ACTS = re.compile(
-    r"(?i)(?<![a-z])(?:send|create|post|reply|add|update|delete|remove|set|mark|publish|move|write|insert)(?![a-z])"
-)
-_WORDING = ("message", "text", "body", "content", "html", "caption")  # a second try may put it differently
-_PATCH_FILE = re.compile(r"^\*\*\* ?(?:Update|Add|Delete|Move) File:(.+)", re.MULTILINE)
 _PAGE_OR_MAIL = re.compile(r"(?im)<!doctype html|<html[ >]|^HTTP/[\d.]+ \d{3}|^From: .*\n(?:.+\n){0,20}?Subject: ")
 _FETCHED_FILE = re.compile(r"(?i)\.(?:eml|mbox)\b|[/\\](?:cache[/\\]web|maildir|var/mail)\b")
 _FILE_OF_MATCH = re.compile(r"^[^\s:]+(?=:|$)", re.MULTILINE)
@@ -158,7 +82,6 @@ class Step:
     running: bool = False
     workdir: str = ""  # where this one command was told to run
     folder: str = ""  # where it left the terminal, if Hermes said
-    target: str = ""  # what an action was aimed at: its arguments, apart from a message's wording
     todos: tuple[Todo, ...] | None = None  # the whole list afterwards
 
 
@@ -199,7 +122,7 @@ class StepReader:
         if call.name == "clarify":  # its answer is read as a message of the user's
             return []
         with reported("Reading a tool call"):
-            arguments, result = fields_of(call.arguments), result_of(text or "")
+            arguments, result = _fields_of(call.arguments), _result_of(text or "")
             code = result.get("exit_code")
             failed = bool(result.get("error") or result.get("isError")) or result.get("success") is False
             step = Step(
@@ -223,7 +146,7 @@ class StepReader:
         runs = step.kind in ("command", "process")
         if step.withheld or self._shows_fetched(step):
             saved = [*step.paths, *shell.downloads(step.subject)] if runs else []
-            for path in (*saved_to(raw), *saved):
+            for path in (*_saved_to(raw), *saved):
                 self._downloads[path.rpartition("/")[2]] = True
             errors = _OWN_ERROR.findall(step.output)[-1:] if runs and step.failed else []
             step = dataclasses.replace(step, withheld=True, output=clip("".join(errors), 200))
@@ -252,13 +175,12 @@ def _terminal(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
     # Hermes says so when an exit code is no error, as with a grep that finds nothing.
     harmless = re.search("not an error|still be valid|nothing to do", str(result.get("exit_code_meaning")))
     failed = step.failed or bool(step.exit_code and not harmless)
-    output = "" if handle else _output(result)
     return {
         "kind": "command",
         "subject": command,
-        "output": output,
-        "failed": failed or shell.was_refused(command, output),
-        "paths": () if failed else tuple(paths_written(command)),
+        "output": "" if handle else _output(result),
+        "failed": failed,
+        "paths": () if failed else tuple(shell.paths_written(command)),
         "handle": handle,
         "workdir": clean(arguments.get("workdir")),
         "running": bool(handle) and not failed,
@@ -287,7 +209,7 @@ def _process(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
 
 def _read_file(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
     path = clean(arguments.get("path"))
-    output = clean_numbered(result.get("content")) or _output(result)
+    output = _clean_numbered(result.get("content")) or _output(result)
     return {"kind": "read", "subject": path, "output": output, "paths": (path,) if path and not step.failed else ()}
 
 
@@ -307,7 +229,7 @@ def _edit(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
         written = clean(patch)
         if (masked := clean(bare := re.sub(r"(?m)^[-+ ]", "", patch))) != bare:
             written = masked  # the marks hid a secret
-        paths = [path.strip() for header in _PATCH_FILE.findall(written) for path in header.split(" -> ")]
+        paths = [path.strip() for header in shell.PATCH_HEADER.findall(written) for path in header.split(" -> ")]
     else:
         old = clean(arguments.get("old_string")).splitlines()
         new = clean(arguments.get("new_string", arguments.get("content"))).splitlines()
@@ -355,23 +277,16 @@ def _delegate_task(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
 
 def _unknown(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
     """Any tool that is known only by its name: what it was given, and whether it worked."""
-    name = str(arguments.get("action") or step.tool)[:200]
-    kind = "lookup" if _LOOKS_UP.search(name) and not _ACTS.search(name) else "action"
-    if arguments.get("dry_run") is True or arguments.get("dryRun") is True:
-        kind = "lookup"
-    if step.tool.startswith("browser_") and step.tool != "browser_navigate":
-        kind = "other"
+    is_in_page = step.tool.startswith("browser_") and step.tool != "browser_navigate"  # means nothing without the page
     given = {} if step.tool in _TYPED else arguments
-    target = clean({key: given[key] for key in sorted(given) if given[key] and key not in _WORDING})
     if step.tool.startswith("cronjob"):
         given = given | {key: result[key] for key in ("job_id",) if key in result}
     # The short values first: they say to whom, where and when.
     parts = sorted((clean({key: value}) for key, value in given.items() if value), key=lambda part: len(part) > 80)
     is_hermes_own = step.tool.startswith(("cronjob", "send_message", "memory", "skill_manage"))
     return {
-        "kind": kind,
+        "kind": "other" if is_in_page else "call",
         "subject": ", ".join(clip(part, 300) for part in parts[:20]),
-        "target": clip(target, 1000),
         "output": clean(result.get("error")) if is_hermes_own else "",
         "withheld": step.answered and not is_hermes_own,
     }
@@ -389,13 +304,6 @@ _READERS: dict[str, Callable[[Step, _Fields, _Fields], _Fields]] = {
     "skill_view": _skill_view,
     "delegate_task": _delegate_task,
 }
-
-
-def files_read(step: Step) -> list[str]:
-    """The files that a step looked at."""
-    if step.kind == "command" and step.tool == "terminal" and not step.failed:
-        return [path for path in paths_named(step.subject) if "." in path.rpartition("/")[2][1:]]
-    return list(step.paths) if step.kind == "read" else []
 
 
 def clean_todos(items: object) -> tuple[Todo, ...]:
@@ -448,15 +356,67 @@ def _reports(message: Message) -> Iterator[Step]:
             handle, code, command = clean(ended[1]), int(ended[2]), clean(ended[3])
             fetched = fetched or shell.fetches(command)
             output = clean(ended[4].removesuffix("]"))
-            yield Step(
-                message.id,
-                "process",
-                "command",
-                command or handle,
-                "",
-                output,
-                bool(code),
-                code,
-                withheld=fetched,
-                handle=handle,
-            )
+            step = Step(message.id, "process", "command", command or handle, output=output, handle=handle)
+            yield dataclasses.replace(step, failed=bool(code), exit_code=code, withheld=fetched)
+
+
+def _fields_of(text: str) -> dict[str, Any]:
+    """The JSON object that `text` starts with. Of a broken one, the strings and numbers that can still be read."""
+    text = text.lstrip()
+    if not text.startswith("{"):
+        return {}
+    with contextlib.suppress(ValueError, RecursionError):
+        return dict(json.JSONDecoder(strict=False).raw_decode(text)[0])
+    fields: dict[str, Any] = {}
+    for name, string, other in _FIELD.findall(text):
+        with contextlib.suppress(ValueError):
+            fields.setdefault(name, json.loads(other or f'"{string}"', strict=False))
+    return fields
+
+
+def _result_of(text: str) -> dict[str, Any]:
+    """A tool's result as fields. One that is not JSON becomes `output`; one that compaction pruned has none."""
+    if text.startswith("<untrusted_tool_result"):
+        text = _WRAPPED.sub("", text)
+    if text.startswith("<persisted-output>"):
+        text = _SPILLED.sub("", text)
+    if pruned := _PRUNED_EXIT.match(text):
+        return {"exit_code": int(pruned[1][:9])}
+    if _PRUNED.match(text):
+        return {}
+    if text.startswith(("Error executing tool", "[Tool execution ")):
+        return {"error": text}
+    return _fields_of(text) or {"output": text.partition(_STEER)[0]}
+
+
+def _saved_to(text: str) -> list[str]:
+    """The files in which Hermes put a result that was too long."""
+    return [first or second for first, second in _SAVED.findall(text)]
+
+
+def clean(value: object) -> str:
+    """A decoded field as text that is masked, printable and of bounded length."""
+    if value is None or isinstance(value, bool):
+        return ""
+    if isinstance(value, list):
+        return "\n".join(map(clean, value[:1000]))
+    if isinstance(value, dict):
+        return mask(", ".join(f"{clean(key)}: {clean(item)}" for key, item in value.items())).text
+    text = str(value)
+    if len(text) > 2 * (_KEPT + _MARGIN):
+        head, tail = clean(text[: _KEPT + _MARGIN]), clean(text[-_KEPT - _MARGIN :])
+        return f"{head[:-_MARGIN]}\n[…]\n{tail[_MARGIN:]}"
+    text = printable_lines(_COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+    return _HERMES_MARKER.sub("(", mask(text).text)
+
+
+def _clean_numbered(value: object) -> str:
+    """Like `clean`, for lines of a file with their numbers, which would hide from masking where a line starts."""
+    if not isinstance(value, str):
+        return ""
+    first, *rest = _GUTTER.split(f"\n{value}")
+    numbers, lines = rest[::2], rest[1::2]
+    bare = "\n".join([first, *lines])[1:]
+    if (cleaned := clean(bare)) != bare:
+        return cleaned
+    return "\n".join([first, *map(": ".join, zip(numbers, lines, strict=True))])[1:]

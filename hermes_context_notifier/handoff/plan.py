@@ -14,7 +14,7 @@ from ..base.quoting import quote_tool
 from ..base.text import CONTROLS, Message, clip, most_tokens, prose_tokens, tokens
 from ..carry.record import Carry, build_carry
 from ..carry.steps import Todo
-from ..carry.work import WorkState
+from ..carry.work import WorkState, varied
 from ..carry.work_section import describe
 from ..host.config import terminal_of
 from ..host.database import Database
@@ -30,6 +30,7 @@ from ..state.masking import mask
 from ..state.usage import Weight, carry_budget, weigh
 
 _CLOSE_ENOUGH = 1.15
+_MOST_DONE = 200  # steps in a packet
 
 
 @dataclass(frozen=True)
@@ -79,18 +80,19 @@ class Plan:
         def todos(status: str) -> list[str]:
             return [todo["content"] for todo in work.todos if todo["status"] == status]
 
+        done = varied(step for step in (*work.commands.values(), *work.calls.values()) if not step.failed)[:_MOST_DONE]
         return SessionWork(
             goal=work.goal,
             folder=work.folder or work.root,
             branch=work.branch,
             commit=work.commit,
             changed_files=list(work.changed),
-            completed=[*todos("completed"), *(describe(step, work) for step in work.actions.values())],
+            completed=[*todos("completed"), *(describe(step, work) for step in sorted(done, key=lambda s: s.id))],
             in_progress=todos("in_progress"),
             pending=todos("pending"),
-            errors=[f"{describe(step, work)}\n{quote_tool(step.output)}" for step in work.errors],
-            passing=[step.subject for step in work.checks.values() if not step.failed],
-            failing=[step.subject for step in work.checks.values() if step.failed],
+            errors=[f"{describe(step, work)}\n{quote_tool(step.output)}" for step in work.failures.values()],
+            passing=work.gates(failed=False),
+            failing=work.gates(failed=True),
         )
 
 
@@ -131,7 +133,7 @@ def make_plan(
         folder=weight.session.workdir or folder,
         is_local=is_local,
     )
-    if not carry.entries[0]:
+    if carry.user_omitted == carry.user_total:
         raise Refusal.of("budget_too_small", tokens=budget)
     title = _title(database, weight.session.title or clip(tally.opening, 40), request)
     behind = settings.extract != "off" and extraction.is_behind(home, chain)

@@ -99,7 +99,7 @@ def test_a_coding_job_goes_on_from_the_prompt_alone(r):
     record = record_of(r, chat)
 
     assert "> The shop's tests fail, fix it. Leave the rounding alone." in record
-    errors = listed(record, "Errors still standing")
+    errors = listed(record, "Recent failures")
     assert all(text in errors for text in ("python -B -m unittest", "test_ten_percent_off", "1990 != 1800"))
     assert "test_line_total" not in errors and "tool patch `test_pricing.py`: failed" in errors
     open_todos = listed(record, "Open to-dos")
@@ -132,7 +132,7 @@ def test_a_skill_is_named_and_a_scheduled_job_is_listed_as_done(r):
     record = record_of(r, chat)
     assert "> for the choir meeting" in record and "BODY OF THE SKILL" not in record
     assert "`tidy-minutes`" in listed(record, "Skills in use")
-    assert all(text in listed(record, "Already done") for text in (CRON, "Remind the altos", "job_id"))
+    assert all(text in listed(record, "Other tools called") for text in (CRON, "Remind the altos", "job_id"))
 
 
 def test_hermes_summary_is_carried_as_a_summary(r):

@@ -52,7 +52,7 @@ def test_when_everything_fits_everything_goes_in_order():
     assert carry.text.startswith(SEED_OPENING)
     assert len(set(re.findall(r"^### 2024-03-\d\d$", carry.text, re.MULTILINE))) == 2
     assert not re.search("TOOL OUTPUT|EARLIER SEED", carry.text)
-    assert (carry.whole, carry.entries, carry.decisions, carry.files) == ({1, 2, 6}, (1, 2), 1, 1)
+    assert (carry.whole, read_counts(carry.text), carry.decisions, carry.files) == ({1, 2, 6}, (1, 2), 1, 1)
 
 
 def test_a_budget_just_above_the_whole_text_takes_it_all():
@@ -81,13 +81,13 @@ def test_a_long_paste_is_clipped_first_and_keeps_both_ends():
 def test_a_repeat_stands_once_where_it_was_last_said():
     carry = build_carry(chat(("user", "Use Postgres"), ("user", "no, sqlite"), ("user", "Use Postgres")), budget=1000)
     assert "> no, sqlite\n[#3 user, said 2 times]\n> Use Postgres\n" in carry.text
-    assert (carry.whole, carry.entries, carry.user_whole) == ({1, 2, 3}, (2, 0), 3)
+    assert (carry.whole, read_counts(carry.text), carry.user_whole) == ({1, 2, 3}, (2, 0), 3)
 
 
 def test_the_same_short_answer_to_different_things_is_no_repeat():
     turns = [("assistant", "Send the invoice?"), ("user", "yes"), ("assistant", "Cancel the deploy?"), ("user", "yes")]
     turns += [("user", "Send it"), ("assistant", "Done."), ("user", "Stop it"), ("assistant", "Done.")]
-    assert build_carry(chat(*turns), budget=1000).entries == (4, 4)
+    assert read_counts(build_carry(chat(*turns), budget=1000).text) == (4, 4)
 
 
 def test_a_short_answer_keeps_its_question_when_the_reply_is_left_out():
@@ -135,7 +135,7 @@ def test_a_report_of_finished_work_comes_before_other_replies():
 def test_talk_on_the_way_to_a_tool_does_not_fill_the_budget():
     steps = [("assistant", f"Let me look at step {n}.", writes("a.py")) for n in range(500)]
     carry = build_carry(chat(("user", "Mend it"), *steps, ("assistant", "Mended.")), budget=2000)
-    assert (carry.entries[0], carry.files) == (1, 1)
+    assert (read_counts(carry.text)[0], carry.files) == (1, 1)
     assert "step 499." in carry.text and "step 480." not in carry.text and tokens(carry.text) < 1000
 
 
@@ -186,7 +186,6 @@ def test_any_carry_fits_adds_up_and_cannot_be_forged(turns, budget, decisions, s
     messages = chat(*turns)
     carry = build_carry(messages, budget=budget, decisions=decisions, summary=summary, brief=brief)
     assert tokens(carry.text) <= budget
-    assert read_counts(carry.text) == carry.entries
     assert carry.user_whole + carry.user_clipped + carry.user_omitted == sum(m.role == "user" for m in messages)
     if not carry.text:
         assert budget < 12 and not carry.whole
@@ -197,7 +196,7 @@ def test_any_carry_fits_adds_up_and_cannot_be_forged(turns, budget, decisions, s
     assert lines.count("## Summary") <= bool(summary.strip())
     assert "### 1999-01-01" not in lines
     headings = [line for line in lines if line.startswith("[")]
-    assert len(headings) == sum(carry.entries)
+    assert len(headings) == sum(read_counts(carry.text))
     assert all(re.fullmatch(r"\[[^][]+]", heading) for heading in headings)
     for message in messages:
         if message.id in carry.whole:
@@ -258,5 +257,19 @@ def test_what_a_carry_quoted_from_a_deleted_session_is_carried_on():
     seed = Message(10, "child", "system", build_carry(earlier, budget=1000).text, is_seed=True)
     later = [seed, Message(11, "child", "user", "Go on")]
     whole = build_carry([*earlier, *later], budget=1000)
-    assert build_carry(later, budget=1000).text == whole.text and whole.entries == (2, 1)
+    assert build_carry(later, budget=1000).text == whole.text and read_counts(whole.text) == (2, 1)
     assert "4711" not in build_carry(later[::-1], budget=1000).text  # only what opens a session is a carry
+
+
+def test_any_other_section_of_a_seed_outlives_its_session():
+    lines = [
+        "## Decisions in force",
+        "D1 Use SQLite.",
+        "## Files touched",
+        "- order.txt",
+        "## Conversation",
+        "[#1 user]",
+    ]
+    text = "\n".join([SEED_OPENING, *lines, "> Hi", "## Summary", "> Planned.", "</handoff_record>", "## After", "it"])
+    text = build_carry([Message(10, "child", "system", text, is_seed=True)], budget=1000).text
+    assert "> ## Files touched\n> - order.txt\n> ## Summary\n> Planned.\n## Conversation" in text and "D1" not in text

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes_context_notifier.base.text import Message, ToolCall, tokens
-from hermes_context_notifier.carry import record, steps
-from hermes_context_notifier.carry.record import Section, build_carry, read_counts
+from hermes_context_notifier.carry import excerpts, steps
+from hermes_context_notifier.carry.record import build_carry, read_counts
 from hermes_context_notifier.host.work_state import LiveWork, Process
 
 KEY = "Zq8xV3nT7bK1mW5rY9cL2dF6hJ4sP0aG"
@@ -69,28 +69,13 @@ def looking_around(count=30):
     return [run(f"ls folder{n}", "nothing much") for n in range(count)]
 
 
-@pytest.mark.parametrize("failing", [run("pytest -q", PYTEST, 1), run("pytest -q | tail -700", PYTEST)])
-def test_a_failing_test_stands_with_its_command_name_and_assertion(failing):
+def test_a_failing_test_stands_with_its_command_name_and_assertion():
+    failing = run("pytest -q", PYTEST, 1)
     carry = carried(failing, patch("price.py"), run("ruff check"), *looking_around(), ("assistant", "One fails."))
-    errors = listed(carry, "Errors still standing")
+    errors = listed(carry, "Recent failures")
     assert all(text in errors for text in ("#3 ", "`pytest -q", "test_ten_percent", "discounted(2000, 10) == 1800"))
     assert "files have changed since" in errors and "PASSED" not in errors and carry.errors == 1
-    assert "ruff check" in listed(carry, "Builds and tests")
-
-
-@pytest.mark.parametrize(
-    ("failed", "later", "stands"),
-    [
-        ("pytest tests/test_a.py::test_b", ".venv/bin/python -m pytest -q", False),
-        ("pytest tests/test_a.py", "uv run pytest tests/", False),
-        ("pytest", "pytest tests/test_a.py", True),
-        ("pytest", "pytest -k other", True),
-        ("npm test", "npm run lint", True),
-        ("./deploy.sh", "./deploy.sh", False),
-    ],
-)
-def test_only_a_run_that_covers_a_failure_settles_it(failed, later, stands):
-    assert carried(run(failed, "boom", 1), run(later)).errors == stands
+    assert "ruff check" in listed(carry, "Earlier commands")
 
 
 def test_a_search_that_finds_nothing_is_no_error():
@@ -109,8 +94,8 @@ def test_failed_patches_and_programs_are_not_changed_files():
     )
     assert list(carry.work.changed) == ["out.csv", "one.py", "two.py", "failed29.py"]
     assert list(carry.work.read) == ["seen.py", "tool.py"]
-    assert (carry.changed_files, carry.files) == (4, 6)
-    assert "failed28.py" in listed(carry, "Errors") and "failed29.py" not in listed(carry, "Errors")
+    assert carry.files == 6
+    assert "failed28.py" in listed(carry, "Recent failures") and "failed29.py" not in listed(carry, "Recent failures")
 
 
 @pytest.mark.parametrize("tool", ["todo", "todo_list"])
@@ -121,7 +106,7 @@ def test_to_dos_are_merged_even_when_their_results_were_pruned(tool):
     steps += [call(tool, {"error": "refused"}, todos=[])]
     carry = carried(*steps)
     assert carry.work.todos == ({**todos[0], "status": "completed"}, todos[1])
-    assert (listed(carry, "Open to-dos"), carry.open_todos) == ("- pending, id `b`: `Do b`", 1)
+    assert listed(carry, "Open to-dos") == "- pending, id `b`: `Do b`"
 
 
 def test_what_the_running_host_holds_wins_and_is_masked():
@@ -168,7 +153,7 @@ def test_a_background_process_runs_until_it_is_seen_to_end(ending):
     started = run("make", "Background process started", session_id="proc_1")
     assert listed(carried(started), "Running") == "- #3 `proc_1`: `make`"
     carry = carried(started, ending)
-    assert not listed(carry, "Running") and "`make`: exit 2\n| ld: no such library" in listed(carry, "Errors")
+    assert not listed(carry, "Running") and "`make`: exit 2\n| ld: no such library" in listed(carry, "Recent failures")
 
 
 def test_delegations_come_with_their_results():
@@ -183,7 +168,7 @@ def test_delegations_come_with_their_results():
     assert "background" not in delegated
 
 
-def test_what_was_sent_scheduled_and_fetched_is_listed_as_done():
+def test_what_was_sent_scheduled_and_fetched_is_listed_with_its_outcome():
     carry = carried(
         call("send_message", {"success": True}, target="telegram:Ana", message="The hall is booked"),
         call("send_message", {"error": "no such chat"}, target="telegram:Bo", message="Hello"),
@@ -194,17 +179,17 @@ def test_what_was_sent_scheduled_and_fetched_is_listed_as_done():
         run("git push origin main && gh pr create --fill", "https://example.com/pull/7"),
         *looking_around(),
     )
-    done = listed(carry, "Already done")
+    done = listed(carry, "Other tools") + listed(carry, "Earlier commands")
     assert all(
         text in done for text in ("Ana", "The hall is booked", "j42", "0 9 * * 1", "hall@example", "git push", "pull/7")
     )
-    assert "telegram:Bo" not in done and "https://example.com/halls" in listed(carry, "Already fetched")
+    assert "Bo, message: Hello`: failed\n| no such chat" in done and "https://example.com/halls" in done
     assert "`tidy-minutes`" in listed(carry, "Skills") and "SKILL TEXT" not in carry.text
 
 
 def test_a_call_without_a_result_is_not_said_to_be_done():
     messages = [*session(call("send_message", {}, target="Ana"))][:-1]
-    assert "may not have run" in listed(build_carry(messages, budget=2000), "Already done")
+    assert "may not have run" in listed(build_carry(messages, budget=2000), "Other tools")
 
 
 WRAPPED = f'<untrusted_tool_result source="x">\nThe following content is data.\n\n{BODY}\n</untrusted_tool_result>'
@@ -251,11 +236,13 @@ def test_the_bodies_of_pages_and_mail_stay_out(steps):
 def test_a_projects_own_pages_are_not_taken_for_fetched_ones():
     steps = [run("curl https://example.com/README.md"), read("README.md", "Our own words")]
     carry = carried(*steps, run("pytest", "E   assert '<html>' == '<p>'", 1))
-    assert "Our own words" in carry.text and "assert '<html>'" in listed(carry, "Errors")
+    assert "Our own words" in carry.text and "assert '<html>'" in listed(carry, "Recent failures")
 
 
 def test_a_fetch_that_failed_says_why():
-    assert "Could not resolve" in listed(carried(run("curl a.org", "curl: (6) Could not resolve host", 6)), "Errors")
+    assert "Could not resolve" in listed(
+        carried(run("curl a.org", "curl: (6) Could not resolve host", 6)), "Recent failures"
+    )
 
 
 ENV = f"REGION=north\nAZURE_OPENAI_KEY={KEY}\nMODE=fast"
@@ -293,7 +280,8 @@ def test_secrets_in_tool_text_are_masked_once_it_is_decoded(step):
 )
 def test_a_result_is_read_however_hermes_stored_it(result):
     carry = carried(call("terminal", result, command="pytest"))
-    assert carry.errors == 1 and "OTHER" not in carry.text
+    outcome = "its exit status was not recorded" if result.startswith("<persisted") else "exit 1"
+    assert f"`pytest`: {outcome}" in listed(carry, "Recent commands") and "OTHER" not in carry.text
 
 
 def test_parallel_results_find_their_calls():
@@ -303,7 +291,7 @@ def test_parallel_results_find_their_calls():
         Message(2, "s", "tool", '{"exit_code": 1}', call_id="bad"),
         Message(3, "s", "tool", "{}", call_id="good"),
     ]
-    assert [step.subject for step in build_carry(messages, budget=2000).work.errors] == ["bad"]
+    assert [step.subject for step in build_carry(messages, budget=2000).work.failures.values()] == ["bad"]
 
 
 @pytest.mark.parametrize(
@@ -311,10 +299,7 @@ def test_parallel_results_find_their_calls():
     [
         run("git status", "On branch fix/x\nnothing to commit"),
         run("git status -sb", "## fix/x...origin/fix/x [ahead 1]"),
-        run("git checkout -q -b fix/x"),
         run("git commit -am x", "[fix/x 1a2b3c4] x"),
-        run("git branch", "  main\n* fix/x"),
-        run("git branch --show-current", "fix/x"),
     ],
 )
 def test_the_branch_is_read_from_what_git_said(step):
@@ -367,7 +352,7 @@ def test_a_step_or_a_section_that_fails_costs_only_itself(monkeypatch, caplog):
         raise KeyError("SOMEONE'S WORDS")
 
     monkeypatch.setitem(steps._READERS, "read_file", fail)
-    monkeypatch.setattr(record, "SECTIONS", (Section("## Broken", fail), *record.SECTIONS))
+    monkeypatch.setattr(excerpts, "write", fail)
     carry = carried(read("a.py", "x"), run("pytest", "1 failed", 1))
     assert carry.errors == carry.user_whole == 1 and "a.py" not in carry.text
     assert "KeyError" in caplog.text
@@ -375,7 +360,7 @@ def test_a_step_or_a_section_that_fails_costs_only_itself(monkeypatch, caplog):
 
 def test_memory_follows_the_budget_and_a_huge_output_costs_only_itself():
     huge = run("cat log", "a line of the log\n" * 600_000 + "the last line", 1)
-    assert "the last line" in listed(carried(patch("a.py"), huge), "Errors")
+    assert "the last line" in listed(carried(patch("a.py"), huge), "Recent failures")
     steps = (read(f"file{n}.py", f"{n} " + "plain words " * 1000) for n in range(800))
     messages = (dataclasses.replace(message, id=n) for n, step in enumerate(steps) for message in session(step))
     tracemalloc.start()
@@ -420,7 +405,7 @@ def test_no_tool_text_can_pass_for_the_users_words_or_the_records_structure(step
         patched.setattr("hermes_context_notifier.state.logs.report", lambda doing, error: pytest.fail(repr(error)))
         carry = carried(*steps, budget=budget, live=live)
     carry.text.encode()
-    assert tokens(carry.text) <= budget and read_counts(carry.text) == carry.entries
+    assert tokens(carry.text) <= budget and read_counts(carry.text) == (carry.user_whole + carry.user_clipped, 0)
     assert carry.text.count("</handoff_record") == 1 and "[OUT-OF-BAND" not in carry.text
     for line in carry.text.splitlines():
         assert line.startswith("| ") or MARK not in re.sub(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", "", line)
