@@ -28,7 +28,7 @@ from hermes_context_notifier.chat import commands, removal, turn
 from hermes_context_notifier.chat.commands import Caller, Command
 from hermes_context_notifier.chat.presenters import present
 from hermes_context_notifier.chat.status import preview_of
-from hermes_context_notifier.chat.turn import MidTurnReminder, Prompter, Turn, finish
+from hermes_context_notifier.chat.turn import Turn, Turns, finish
 from hermes_context_notifier.handoff import engine, journal
 from hermes_context_notifier.handoff.export import TRANSCRIPT, Export
 from hermes_context_notifier.handoff.plan import Request
@@ -160,9 +160,9 @@ class Promises(RuleBasedStateMachine):
             self.db.create_session(session.id, "telegram", model="m", session_key=chat.key)
             session.exists = True
         turn = Turn(self.home, chat.key, "telegram", session.id, True, user=text, model="m")
-        context = self.prompter.context(turn, AgentMessages(prompt), [], not prompt)
+        context = self.turns.begin(turn, AgentMessages(prompt), not prompt)
         request = {"messages": [*prompt, {"role": "user", "content": text}]}
-        amended = self.mid_turn.amend(turn, ModelRequest(request, "chat_completions")) or request
+        amended = self.turns.amend(turn, ModelRequest(request, "chat_completions")) or request
         added = [message for message in amended["messages"] if message not in request["messages"]]
         self.check(chat, "what was added to a turn", context + json.dumps(added))
         self.db.append_message(session.id, "user", text, api_content=f"{text}\n\n{context}" if context else None)
@@ -284,7 +284,7 @@ class Promises(RuleBasedStateMachine):
         chat = self.pick(number)
         old, chat.session = chat.session, chat.open()
         self.db.end_session(old.id, "session_reset")
-        self.prompter.begun_with_new[chat.current()] = True
+        self.turns.begun_with_new[chat.current()] = True
         turn.note_new(self.home, chat.current(), old.id)
 
     @rule(number=CHATS)
@@ -331,7 +331,7 @@ class Promises(RuleBasedStateMachine):
     def restart(self):
         if self.home:
             self.home.store.close()
-        self.home, self.prompter, self.mid_turn = Home(self.path), Prompter(), MidTurnReminder()
+        self.home, self.turns = Home(self.path), Turns()
 
     def check(self, chat, where, text):
         found = set(MARKER.findall(text))

@@ -15,7 +15,7 @@ from ..base.text import clip
 from ..host.config import local_time
 from ..host.content import text_of
 from ..host.database import Database
-from ..memory import decisions, ledger_rewrites, progress, summaries
+from ..memory import decisions, progress, summaries
 from ..state.history import Chain
 from ..state.home import Home
 from ..state.store import Store
@@ -38,7 +38,6 @@ class Reminder:
 
 def reminder(home: Home, database: Database, chain: Chain, prompt: Iterable[Mapping[str, Any]], room: int) -> Reminder:
     """What `prompt` lacks, in at most `room` characters. What does not fit comes with the next turn."""
-    ledger_rewrites.sync(home, database, chain)
     every = decisions.everything(home.store, chain)
     if not every and len(chain.parts) == 1:
         return Reminder()

@@ -1,7 +1,4 @@
-"""One method for each of Hermes' hooks. Here its arguments become our own types.
-
-Hooks that run on a turn's own thread only note what they see. The rest happens after the turn.
-"""
+"""One method for each of Hermes' hooks. Here its arguments become our own types; `turn.py` does the rest."""
 
 import functools
 import json
@@ -28,7 +25,7 @@ from ..state.logs import report
 from . import terminal
 from .gateway import GatewayApp
 from .sender import UNATTENDED
-from .turn import MidTurnReminder, PressureWatcher, Prompter, Turn, note_new
+from .turn import Turn, Turns, note_new
 
 _START_WAIT = 600  # seconds
 
@@ -42,9 +39,8 @@ class Hooks:
         self._app: GatewayApp | None = None
         self._attaching = threading.Lock()
         self._homes: dict[Path, Home] = {}
-        self._prompter, self._mid_turn, self._pressure = Prompter(), MidTurnReminder(), PressureWatcher()
-        self._turns: BoundedDict[str, Turn] = BoundedDict(2000)  # by turn id
-        self._running: BoundedDict[str, Turn] = BoundedDict(2000)  # by conversation
+        self._turns = Turns()
+        self._by_id: BoundedDict[str, Turn] = BoundedDict(2000)
 
     def watch_for_gateway(self) -> None:
         """Hermes has no start-up hook, and a chat that a crash interrupted should not have to write first."""
@@ -63,7 +59,7 @@ class Hooks:
     def _attach(self, gateway: Gateway) -> GatewayApp:
         with self._attaching:
             if self._app is None or self._app.gateway.run_id != gateway.run_id:
-                self._app = GatewayApp(gateway, lambda key: bool(self._running.get(key)))
+                self._app = GatewayApp(gateway, self._turns.is_running)
             return self._app
 
     def _home(self) -> Home:
@@ -92,18 +88,14 @@ class Hooks:
         sender_id: str = "",
         **_: Any,
     ) -> dict[str, str] | None:
-        turn = None if platform in UNATTENDED else self._begin(session_id, turn_id, platform, sender_id)
+        turn = None if platform in UNATTENDED else self._turn_of(session_id, turn_id, platform, sender_id)
         if turn is None:
             return None
-        turn.user, turn.compactions_before = text_of(user_message), turn.agent.compactions if turn.agent else None
-        if unfinished := self._running.get(turn.key):
-            unfinished.agent = None  # Hermes reports no end for some failed turns, and an agent is large
-        self._turns[turn_id] = self._running[turn.key] = turn
-        prompt, added = AgentMessages(conversation_history), self._mid_turn.added_to(session_id)
-        context = self._prompter.context(turn, prompt, added, is_first_turn)
+        turn.user, self._by_id[turn_id] = text_of(user_message), turn
+        context = self._turns.begin(turn, AgentMessages(conversation_history), is_first_turn)
         return {"context": context} if context else None
 
-    def _begin(self, session_id: str, turn_id: str, platform: str, sender_id: str) -> Turn | None:
+    def _turn_of(self, session_id: str, turn_id: str, platform: str, sender_id: str) -> Turn | None:
         """None unless this is a person's own turn, in a conversation that can be named."""
         if works_alone() or os.environ.get(sessions.READER):
             return None
@@ -127,11 +119,11 @@ class Hooks:
         self, request: Mapping[str, Any], turn_id: str = "", session_id: str = "", api_mode: str = "", **_: Any
     ) -> dict[str, Any] | None:
         """The arguments to send to the provider in place of `request`, if they differ."""
-        turn = self._turns.get(turn_id)
+        turn = self._by_id.get(turn_id)
         if turn is None:
             return None
         turn.session_id = session_id or turn.session_id  # a compaction may have changed it
-        return self._mid_turn.amend(turn, ModelRequest(request, api_mode))
+        return self._turns.amend(turn, ModelRequest(request, api_mode))
 
     def post_api_request(
         self,
@@ -141,29 +133,23 @@ class Hooks:
         assistant_tool_call_count: int = 0,
         **_: Any,
     ) -> None:
-        if turn := self._turns.get(turn_id):
+        if turn := self._by_id.get(turn_id):
             used = usage.get("prompt_tokens") if usage else None
-            turn.used = used if isinstance(used, int) and used > 0 else None
-            turn.model, turn.limits = model, turn.agent.limits if turn.agent else None
-            if turn.reading or not turn.limits:  # not a count above the window
-                turn.peak = max(turn.peak, turn.used or 0)
-            self._pressure.observe(turn, goes_on=bool(assistant_tool_call_count))
+            used = used if isinstance(used, int) and used > 0 else None
+            self._turns.count(turn, model, used, goes_on=bool(assistant_tool_call_count))
 
     def post_llm_call(
         self, turn_id: str, assistant_response: Any, conversation_history: Sequence[Mapping[str, Any]], **_: Any
     ) -> None:
-        if turn := self._turns.get(turn_id):
+        if turn := self._by_id.get(turn_id):
             turn.reply, turn.messages = text_of(assistant_response), AgentMessages(conversation_history)
 
     def on_session_end(self, session_id: str, turn_id: str = "", **_: Any) -> None:
-        turn = self._turns.pop(turn_id)
+        turn = self._by_id.pop(turn_id)
         if turn is None:
             return
-        self._running.pop(turn.key)
         turn.session_id = session_id
-        if agent := turn.agent:
-            turn.used = None if agent.count_is_stale else turn.used
-            turn.effort, turn.route, turn.agent = agent.effort, agent.route, None
+        self._turns.end(turn)
         if not turn.in_gateway:
             terminal.turn_ended(turn, functools.partial(post_to_screen, self._ctx) if self._app else None)
         elif self._app:
@@ -172,7 +158,7 @@ class Hooks:
     def on_session_reset(self, session_id: str | None, old_session_id: str | None = None, **_: Any) -> None:
         if not session_id:
             return
-        self._prompter.begun_with_new[session_id] = True
+        self._turns.begun_with_new[session_id] = True
         home = self._home()
         if app := self._app:
             app.tasks.spawn("Noting /new", home, app.tasks.run_short(note_new, home, session_id, old_session_id))

@@ -43,7 +43,7 @@ class Removal:
         for session in self.sessions:
             self.home.lock_file(session).unlink(missing_ok=True)
         if self.sessions:
-            self.home.changes.note(("decisions", self.sessions[0]))  # for the gateway, which is another process
+            self.home.changes.note()  # for the gateway, which is another process
             store.empty_log()
 
 

@@ -16,7 +16,7 @@ from ..handoff import live_work
 from ..handoff.plan import Request, make_plan, measure
 from ..host import config, work_state
 from ..host.work_state import LiveWork
-from ..memory import decisions, ledger_rewrites, progress
+from ..memory import decisions, forgetting, progress
 from ..memory.decisions import A_FILE, ASSISTANT, THE_USER, Decision
 from ..state import history, sessions
 from ..state.home import Home
@@ -151,7 +151,7 @@ def remember(home: Home, session_id: str, key: str, text: str, who: str) -> Deci
     chain = synced_chain(home, session_id)
     sessions.touch(home.store, session_id, key)
     decision = decisions.remember(home.store, chain, text, who)
-    home.changes.note(("decisions", chain.root))
+    home.changes.note()
     return decision
 
 
@@ -159,7 +159,7 @@ def forget(home: Home, session_id: str, number: int) -> Decision:
     """Drop a decision, and return it as it was."""
     chain = synced_chain(home, session_id)
     decision = decisions.forget(home.store, chain, number)
-    home.changes.note(("decisions", chain.root))
+    home.changes.note()
     return decision
 
 
@@ -167,7 +167,7 @@ def synced_chain(home: Home, session_id: str) -> history.Chain:
     """The session's chain, once the ledger has followed any `/branch`, `/retry` or `/undo`. It may write."""
     with home.database() as database:
         chain = history.chain_of(home.store, database, session_id)
-        ledger_rewrites.sync(home, database, chain)
+        forgetting.follow(home, database, chain)
     return chain
 
 

@@ -1,51 +1,38 @@
-"""A user's turn, as Hermes' hooks report it piece by piece.
+"""A user's turn, from top to bottom.
 
-What is added to a user's message before the model sees it. The system prompt is never touched.
+1. `Turns.begin` gives the prompt what it lacks.
+2. `Turns.amend` and `Turns.count` see each request go to the provider, and come back.
+3. `Turns.end` closes it, and `finish` stores what it has shown.
+4. In a gateway, `Notifier` waits until the reply is out, and sends what is due.
 
-The line that the model is given when a message that is not a command may be asking for a handoff.
-
-Gives a continuation its record again after `/undo` has taken it, as the session's last message.
-
-Gives the decisions back when Hermes compacts in the middle of a turn.
-
-The text goes into the request alone, after what was then its last message, and stands at that
-place in every later request. So the provider's cache holds, and nothing that Hermes stores changes.
-
-Starts extraction while a long turn still runs, so that its decisions are ready when Hermes compacts.
-
-What is stored after a turn. It blocks, so in a gateway it runs off the turn's thread.
-
-After a gateway turn: store it, wait until the reply is out, then send what is due.
+The first two run on the turn's own thread, and in most turns they open no database. The chain is read there only if
+the prompt may lack something, and once more by `finish`, since a compaction may have changed it.
 """
 
 import asyncio
 import contextlib
+import functools
 import json
-import re
 import time
-import unicodedata
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from .. import NAME
 from ..base.bounded_dict import BoundedDict
-from ..base.changes import Key
 from ..base.errors import Refusal
 from ..base.jobs import Jobs
-from ..carry.reminder import reminder
+from ..carry.prompt import ROOM, Prompt, hint
 from ..carry.shell import paths_touched
 from ..handoff import live_work
 from ..host import private
 from ..host.agent import Agent
 from ..host.chat import Chat
-from ..host.content import words_of
 from ..host.database import Database
 from ..host.limits import Limits, in_gateway
-from ..host.requests import Addition, AgentMessages, ModelRequest
-from ..memory import continuity, continuity_format, continuity_paths, extraction, indexing
+from ..host.requests import AgentMessages, ModelRequest
+from ..memory import continuity, continuity_format, continuity_paths, extraction, forgetting, indexing
 from ..state import activity, conversations, history, sessions, usage
 from ..state.home import Home
 from ..state.logs import report, reported
@@ -56,6 +43,11 @@ from .moves import HandoffCoordinator
 from .notices import CarriedOver, Due, under_pressure
 from .sender import serves
 from .tasks import TaskRunner
+
+_NEARLY_FULL = 90  # percent of the wall
+_POLL, _LONGEST_DELIVERY = 0.25, 900  # seconds
+
+_jobs = Jobs("extraction during a turn", 1, report)
 
 
 @dataclass(slots=True)
@@ -106,87 +98,110 @@ class Turn:
         route = self.agent.route if self.agent else self.route
         return extraction.Target(self.home, self.key, self.platform, self.session_id, route)
 
-
-ROOM = 9_900  # characters; past 10,000 Hermes shows the model only a preview
-
-
-class _CompletePrompt(NamedTuple):
-    """The last time that a session's prompt was found to lack nothing."""
-
-    agent: tuple[int, int | None]  # which, and how often it had compacted
-    prompt_length: int
-    chain: history.Chain
-    moment: int
-
-    def still_holds(self, home: Home, agent: tuple[int, int | None], prompt_length: int) -> bool:
-        summaries: list[Key] = [("summary", part.sessions[0]) for part in self.chain.parts[:-1]]
-        return (
-            agent == self.agent
-            and agent[1] is not None
-            and prompt_length > self.prompt_length
-            and not home.changes.since(self.moment, [("decisions", self.chain.root), *summaries])
-        )
+    def state(self) -> object:
+        """Differs once Hermes has compacted or replaced the agent, or the ledger has changed."""
+        return self.agent and (self.agent.identity, self.agent.compactions), self.home.changes.mark()
 
 
-class Prompter:
-    """Gives a starting turn what its prompt lacks: decisions, the last exchanges, and a moved to-do list."""
+class Turns:
+    """The turns of one process, while they run."""
 
     def __init__(self) -> None:
-        self.begun_with_new: BoundedDict[str, bool] = BoundedDict(1000)
-        self._served: BoundedDict[str, str] = BoundedDict(
-            10_000
-        )  # each conversation's last session, since this process began
-        self._complete: BoundedDict[str, _CompletePrompt] = BoundedDict(10_000)
+        self.begun_with_new: BoundedDict[str, bool] = BoundedDict(1000)  # by session
+        self._prompts: BoundedDict[str, Prompt] = BoundedDict(10_000)  # by session
+        self._running: BoundedDict[str, Turn] = BoundedDict(2000)  # by conversation, as are the next two
+        self._served: BoundedDict[str, str] = BoundedDict(10_000)  # its last session
+        self._pressure: BoundedDict[str, int] = BoundedDict(10_000)
 
-    def context(self, turn: Turn, prompt: AgentMessages, added: Sequence[str], is_first: bool) -> str:
-        """The text to add, given the prompt and what is `added` to each request. Most turns touch no file."""
-        home, running = turn.home, (turn.agent.identity if turn.agent else 0, turn.compactions_before)
-        last, now = self._complete.pop(turn.session_id), home.changes.now()
-        parts: list[str]
-        chain: history.Chain | None
-        if last and not is_first and last.still_holds(home, running, len(prompt)):
-            parts, chain = [], last.chain
-        else:
-            parts, chain = self._lacking(turn, [*prompt.user_texts(), *added], is_first)
+    def is_running(self, key: str) -> bool:
+        return bool(self._running.get(key))
+
+    def _prompt(self, turn: Turn) -> Prompt:
+        prompt = self._prompts[turn.session_id] = self._prompts.get(turn.session_id) or Prompt()
+        return prompt
+
+    def begin(self, turn: Turn, messages: AgentMessages, is_first: bool) -> str:
+        """The text to add to the user's message."""
+        turn.compactions_before = turn.agent.compactions if turn.agent else None
+        if unfinished := self._running.get(turn.key):
+            unfinished.agent = None  # Hermes reports no end for some failed turns, and an agent is large
+        self._running[turn.key] = turn
+        prompt, state, parts = self._prompt(turn), turn.state(), []
+        if prompt.may_lack(state, len(messages)) or is_first or turn.compactions_before is None:
+            prompt.looked(None)
+            with turn.home.one_connection():
+                parts = self._lacking(turn, prompt, state, messages, is_first)
         self._served[turn.key] = turn.session_id
-        if chain and not parts:  # otherwise look again next turn: this one may fail, or some may not have fitted
-            self._complete[turn.session_id] = _CompletePrompt(running, len(prompt), chain, now)
-        return "\n\n".join(filter(None, [*parts, hint(turn)]))
+        settings = turn.home.settings(turn.platform)
+        if not turn.in_gateway or settings.notices or traits_for(turn.platform).allowlisted:  # where the word works
+            parts.append(hint(settings, turn.user, in_gateway=turn.in_gateway))
+        return "\n\n".join(filter(None, parts))
 
-    def _lacking(self, turn: Turn, prompt: Sequence[str], is_first: bool) -> tuple[list[str], history.Chain | None]:
+    def _lacking(self, turn: Turn, prompt: Prompt, state: object, messages: AgentMessages, is_first: bool) -> list[str]:
+        """The previous session's end and the decisions. A to-do list that a handoff moved goes to the agent."""
         home, place = turn.home, turn.place
-        settings = home.settings(place.platform)
-        began, decisions = "new" if self.begun_with_new.get(turn.session_id) else "", ""
-        room = ROOM - LONGEST_HINT
-        chain = since_new = None
+        began, decisions, since_new = "new" if self.begun_with_new.get(turn.session_id) else "", "", None
         with reported("Reading the decisions"), home.database() as database:
             if is_first and not began:
                 began = _beginning(turn, database, self._served.get(turn.key))
-            chain = history.chain_of(home.store, database, turn.session_id)
+            chain = forgetting.synced_chain(home, database, turn.session_id)
             since_new = chain.sessions if "new" in (began, chain.parts[0].began) else None
-            lacking = reminder(
-                home,
-                database,
-                chain,
-                [{"role": "user", "content": text} for text in prompt],
-                room * 3 // 4 if is_first else room,
-            )
-            decisions = lacking.text
+            lacking = prompt.lacking(home, database, chain, messages.user_texts(), ROOM * 3 // 4 if is_first else ROOM)
+            decisions, turn.carried_over = lacking.text, lacking.decisions if began == "reset" else 0
             if turn.agent and (listed := live_work.todos_to_restore(home.store, database, chain.parts[-1])) is not None:
                 turn.agent.set_todos(listed)
-            turn.carried_over = lacking.decisions if began == "reset" else 0
-        recent = ""
-        if is_first and settings.continuity:
-            recent = continuity.injection(
-                continuity_paths.locations_of(home),
-                place,
-                turn.retention,
-                exchanges=began != "new" or settings.continuity_after_new,
-                room=room - len(decisions),
-                only_from=None if settings.continuity_after_new else since_new,
-                stands=continuity.still_stands(home),
-            )
-        return [part for part in (recent, decisions) if part], chain
+            prompt.looked(state, None if decisions else len(messages))
+        settings = home.settings(place.platform)
+        if not (is_first and settings.continuity):
+            return [decisions]
+        recent = continuity.injection(
+            continuity_paths.locations_of(home),
+            place,
+            turn.retention,
+            exchanges=began != "new" or settings.continuity_after_new,
+            room=ROOM - len(decisions),
+            only_from=None if settings.continuity_after_new else since_new,
+            sift=functools.partial(continuity.standing, home),
+        )
+        return [recent, decisions]
+
+    def amend(self, turn: Turn, request: ModelRequest) -> dict[str, Any] | None:
+        """The arguments to send in place of `request`, if they differ. After a compaction they hold the decisions."""
+        prompt = self._prompt(turn)
+        was_compacted = turn.agent is not None and turn.agent.compactions != turn.compactions_before
+        # Extraction may finish after the compaction, so each later request asks again.
+        if prompt.drop_misplaced(prompt.seeded(request)) or (was_compacted and prompt.may_lack(turn.state())):
+            prompt.looked(turn.state())
+            with turn.home.database() as database:
+                chain = forgetting.synced_chain(turn.home, database, turn.session_id)
+                lacking = prompt.lacking(turn.home, database, chain, request.user_texts(), ROOM)
+            if lacking.text:
+                prompt.add(prompt.seeded(request), lacking.text)
+        return prompt.amended(request)
+
+    def count(self, turn: Turn, model: str, used: int | None, *, goes_on: bool) -> None:
+        """Take in a request's count. A long turn starts extraction, so that decisions are ready for its compaction."""
+        turn.used, turn.model, turn.limits = used, model, turn.agent.limits if turn.agent else None
+        reading = turn.reading
+        if reading or not turn.limits:  # not a count above the window
+            turn.peak = max(turn.peak, used or 0)
+        if reading is None:
+            return
+        pressed = under_pressure(reading, turn.home.settings(turn.platform))
+        level = 2 if reading.share >= _NEARLY_FULL else int(pressed)
+        # A later turn may bring a new rule, and then overflow.
+        rose = level > (self._pressure.get(turn.key) or 0) or (reading.share >= 100 and reading.used == turn.peak)
+        self._pressure[turn.key] = level
+        if goes_on and rose:
+            target, pressure = turn.ledger_target, extraction.Pressure(reading.share, pressed, compacted=level == 2)
+            _jobs.submit((turn.home.path, turn.key), lambda: extraction.during_turn(target, pressure))
+
+    def end(self, turn: Turn) -> None:
+        """Take what is needed from the agent, and let go of it."""
+        self._running.pop(turn.key)
+        if agent := turn.agent:
+            turn.used = None if agent.count_is_stale else turn.used
+            turn.effort, turn.route, turn.agent = agent.effort, agent.route, None
 
 
 def _beginning(turn: Turn, database: Database, last_served: str | None) -> str:
@@ -208,131 +223,14 @@ def _beginning(turn: Turn, database: Database, last_served: str | None) -> str:
     return "reset"
 
 
-_IN_TERMINAL = f"If the user is asking to move to a fresh session, the skill {NAME}:handoff says how (see skill_view)."
-_IN_CHAT = (
-    "If the user is asking for a handoff to a fresh session: you cannot hand off yourself, so do not say that you have."
-    ' Tell them to write "handoff" as a message of its own.'
-)
-LONGEST_HINT = max(len(_IN_TERMINAL), len(_IN_CHAT)) + 2
-
-_READ = 500  # characters; a request is not further in
-# Before any other word it describes that word, as in "the handoff notes".
-_NOT_A_NOUN = (
-    "a after again already an and as asap at because before but first for from here if in into it just me my now once"
-    " or our please pls plz right so soon sounds thanks that the then this to too us when with yet go ok okay yes"
-    " auto decisions export forget help mute preview quiet remember status undo unmute"
-).replace(" ", "|")
-_ASKS = re.compile(
-    rf"(?<![\w/.-])hand[ -]?off(?![\w/-]|\.\w)(?! +(?!(?:{_NOT_A_NOUN})\b)[a-z])"
-    r"|\bhand (?:this|it|us|me|everything)(?: \w+)? off\b"
-    r"|\b(?:continue|carry on|go on|move|switch|start)\b[^.\n]{0,40}\b(?:fresh|new|clean) (?:session|context)\b",
-    re.IGNORECASE,
-)
-
-
-def hint(turn: Turn) -> str:
-    """What the model must know if the turn's message asks for a handoff; empty if it clearly does not."""
-    settings = turn.home.settings(turn.platform)
-    if turn.in_gateway and not (settings.notices or traits_for(turn.platform).allowlisted):
-        return ""  # the word does nothing there
-    text = unicodedata.normalize("NFKC", words_of(turn.user, shared=False).text[:_READ])
-    others = [re.escape(word) for word in settings.words if word != "handoff"]
-    if settings.language not in (None, "en"):  # where the list of English words says nothing
-        others.append("handoff")
-    if _ASKS.search(text) or (others and re.search(rf"(?<![a-z/._-])(?:{'|'.join(others)})", text, re.IGNORECASE)):
-        return _IN_CHAT if turn.in_gateway else _IN_TERMINAL
-    return ""
-
-
-class SeedKeeper:
-    """Puts the seed back at the start of each request. Hermes' transcript stays as `/undo` left it."""
-
-    def __init__(self) -> None:
-        self._undone: BoundedDict[str, str] = BoundedDict(2000)  # empty for a session whose seed, if any, stands
-
-    def restored(self, turn: Turn, request: ModelRequest) -> ModelRequest | None:
-        """`request` with the seed, or None if it lacks none. The databases are read once for a session."""
-        if request.opens_with(history.SEED_OPENING):
-            return None
-        if (text := self._undone.get(turn.session_id)) is None:
-            self._undone[turn.session_id] = ""  # so that a failure is not repeated with every request
-            with turn.home.database() as database:
-                chain = history.chain_of(turn.home.store, database, turn.session_id)
-                seed = history.seed_of(database, chain.parts[-1])
-            text = self._undone[turn.session_id] = seed[1] if seed and seed[0] in chain.undone else ""
-        return request.opening_with(text) if text else None
-
-
-class _Checked(NamedTuple):
-    compactions: int | None
-    chain: str
-    moment: int
-
-
-class MidTurnReminder:
-    """Amends each request of a session that has needed it. A restart forgets, and the next turn makes up for that."""
-
-    def __init__(self) -> None:
-        self._seeds = SeedKeeper()
-        self._additions: BoundedDict[str, list[Addition]] = BoundedDict(2000)
-        self._checked: BoundedDict[str, _Checked] = BoundedDict(2000)
-
-    def added_to(self, session_id: str) -> list[str]:
-        """The texts that the session's requests are given."""
-        return [addition.text for addition in self._additions.get(session_id) or ()]
-
-    def amend(self, turn: Turn, request: ModelRequest) -> dict[str, Any] | None:
-        """The arguments to send in place of `request`, or None to leave it as it is."""
-        restored = self._seeds.restored(turn, request)
-        request, earlier = restored or request, self._additions.get(turn.session_id) or []
-        additions = [addition for addition in earlier if request.has_place_for(addition)]
-        if len(additions) < len(earlier) or self._may_lack_decisions(turn):
-            if text := self._lacking(turn, [*request.user_texts(), *(addition.text for addition in additions)]):
-                additions.append(request.addition(text))
-            self._additions[turn.session_id] = additions
-        return request.with_additions(additions) if additions or restored else None
-
-    def _may_lack_decisions(self, turn: Turn) -> bool:
-        compactions, last = turn.agent.compactions if turn.agent else None, self._checked.get(turn.session_id)
-        if compactions == turn.compactions_before:
-            return False
-        # Extraction may finish after the compaction.
-        is_current = last and last.compactions == compactions
-        return not (last and is_current) or turn.home.changes.since(last.moment, [("decisions", last.chain)])
-
-    def _lacking(self, turn: Turn, prompt: list[str]) -> str:
-        home, moment = turn.home, turn.home.changes.now()
-        with home.database() as database:
-            chain = history.chain_of(home.store, database, turn.session_id)
-            self._checked[turn.session_id] = _Checked(
-                turn.agent.compactions if turn.agent else None, chain.root, moment
-            )
-            return reminder(home, database, chain, [{"role": "user", "content": text} for text in prompt], ROOM).text
-
-
-_NEARLY_FULL = 90  # percent of the wall
-
-_jobs = Jobs("extraction during a turn", 1, report)
-
-
-class PressureWatcher:
-    """Tells the ledger when a session crosses the threshold, and again when it is about to be compacted."""
-
-    def __init__(self) -> None:
-        self._levels: BoundedDict[str, int] = BoundedDict(10_000)
-
-    def observe(self, turn: Turn, *, goes_on: bool) -> None:
-        """Take in a request's count, without touching a file. A turn's last one is left to `after.finish`."""
-        if (reading := turn.reading) is None:
-            return
-        pressed = under_pressure(reading, turn.home.settings(turn.platform))
-        level = 2 if reading.share >= _NEARLY_FULL else int(pressed)
-        # A later turn may bring a new rule, and then overflow.
-        rose = level > (self._levels.get(turn.key) or 0) or (reading.share >= 100 and reading.used == turn.peak)
-        self._levels[turn.key] = level
-        if goes_on and rose:
-            target, pressure = turn.ledger_target, extraction.Pressure(reading.share, pressed, compacted=level == 2)
-            _jobs.submit((turn.home.path, turn.key), lambda: extraction.during_turn(target, pressure))
+def note_new(home: Home, session_id: str, replaced: str | None) -> None:
+    """Record that `/new` has begun a chain of its own."""
+    with home.store.writing():
+        key = sessions.get(home.store, replaced or "").conversation
+        sessions.begin(home.store, session_id, key, "new")
+        if key:
+            conversations.touch(home.store, key, session_id=session_id)
+            live_work.keep_effort(home.store, key, None)
 
 
 def finish(turn: Turn, chosen_effort: Mapping[str, object] | None = None, *, stays_running: bool = True) -> Due:
@@ -360,6 +258,8 @@ def _finish(turn: Turn, chosen_effort: Mapping[str, object] | None, stays_runnin
             activity.record(store, turn.key, turn.session_id, "reading", reading.used, reading.limits.wall, now)
         if (missed := private.missed_so_far()) or not turn.in_gateway:  # for `check`
             store.set_note("missed in chats" if turn.in_gateway else "missed in terminals", json.dumps(sorted(missed)))
+    with reported("Following the transcript"), home.database() as database:
+        forgetting.synced_chain(home, database, turn.session_id)
     if reading:
         due = notices.track(home, turn.key, turn.platform, reading, offers_only=not turn.in_gateway, peak=turn.peak)
         if due.compacted:
@@ -373,16 +273,6 @@ def _finish(turn: Turn, chosen_effort: Mapping[str, object] | None, stays_runnin
         pressure = extraction.Pressure(reading.share if reading else 0, pressed, due.new_bucket, due.compacted)
         extraction.after_turn(turn.ledger_target, pressure)
     return due
-
-
-def note_new(home: Home, session_id: str, replaced: str | None) -> None:
-    """Record that `/new` has begun a chain of its own."""
-    with home.store.writing():
-        key = sessions.get(home.store, replaced or "").conversation
-        sessions.begin(home.store, session_id, key, "new")
-        if key:
-            conversations.touch(home.store, key, session_id=session_id)
-            live_work.keep_effort(home.store, key, None)
 
 
 def _estimated_share(turn: Turn) -> float | None:
@@ -407,11 +297,8 @@ def _write_continuity(turn: Turn) -> None:
         return
     paths = paths_touched(turn.messages.last_turns_calls())
     completed = continuity.CompletedTurn(turn.session_id, turn.model, user, turn.reply, paths, datetime.now())
-    still_stands = continuity.still_stands(turn.home, thorough=False)
-    continuity.record(continuity_paths.locations_of(turn.home), place, turn.retention, completed, still_stands)
-
-
-_POLL, _LONGEST_DELIVERY = 0.25, 900  # seconds
+    sift = functools.partial(continuity.standing, turn.home, thorough=False)
+    continuity.record(continuity_paths.locations_of(turn.home), place, turn.retention, completed, sift)
 
 
 class Notifier:

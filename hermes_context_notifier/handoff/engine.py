@@ -30,7 +30,7 @@ from ..host import messages, work_state
 from ..host.config import uses_codex_runtime
 from ..host.sessions import RunSettings, SessionWriter, TurnFailed, run_turn
 from ..host.work_state import LiveWork
-from ..memory import indexing, ledger_rewrites
+from ..memory import forgetting, indexing
 from ..memory.forgetting import forget_sessions
 from ..packets.packet import session_packet
 from ..state import activity, conversations, history, sessions, usage
@@ -326,7 +326,7 @@ def make_child(
         weight, chain = measure(home, database, parent)
         if uses_codex_runtime(home.config, weight.session.provider):
             raise Refusal.of("codex_runtime")
-        ledger_rewrites.sync(home, database, chain)
+        forgetting.follow(home, database, chain)
         if request.live.todos is None and (handed := live_work.todos_to_restore(home.store, database, chain.parts[-1])):
             request = dataclasses.replace(request, live=dataclasses.replace(request.live, todos=tuple(handed)))
         in_full = home.settings(weight.session.platform).read == "full"

@@ -1,13 +1,5 @@
-"""Brings a file's text within the limits, with the exchanges that the older layout kept elsewhere.
+"""Continuity files: each turn is added to one, and the first turn of a fresh session is given its end."""
 
-Adds a turn to its continuity file.
-
-What the first turn of a fresh session is given.
-
-Finds the exchanges of a continuity file that Hermes' transcript no longer has.
-"""
-
-import functools
 import itertools
 import logging
 import os
@@ -16,13 +8,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..base.errors import Refusal, cause
 from ..base.files import locked, read_json, read_text, write_text
-from ..base.text import Message, clip, printable_lines
+from ..base.text import clip, printable_lines
 from ..host.config import local_time
-from ..state import history, sessions
+from ..state import sessions
 from ..state.home import Home
 from ..state.masking import mask
 from .continuity_format import (
@@ -39,81 +31,26 @@ from .continuity_format import (
     render,
 )
 from .continuity_paths import SET_ASIDE, Locations, Place, file_for, is_always_context
+from .forgetting import Remains
 
 log = logging.getLogger(__name__)
 
-
 MAX_SESSION_BYTES = 32 * 2**20
 _COMPACTION = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY", "[PRIOR CONTEXT")
-
-
-def usable(tail: Tail, locations: Locations, limits: Retention) -> Tail:
-    """`tail` with its newest exchanges, all masked: a person or the older plugin may have written anything."""
-
-    def message(text: str) -> str:
-        # Ours were clipped when they were recorded, so a longer one is a person's edit.
-        return mask(text).text if tail.ours else excerpt(text, limits.message_characters)
-
-    exchanges = (_from_session(tail, locations) if tail.older_layout else ()) or tail.exchanges
-    return replace(
-        tail,
-        platform=one_line(tail.platform),
-        paths=tuple(one_line(path, 500) for path in tail.paths),
-        hint=mask(tail.hint).text,
-        notes=mask(tail.notes).text,
-        exchanges=tuple(
-            Exchange(
-                one_line(e.time, 40),
-                one_line(e.platform),
-                one_line(e.session_id),
-                message(e.user),
-                message(e.assistant),
-            )
-            for e in exchanges[: max(0, limits.exchanges)]
-        ),
-    )
-
-
-def session_file(locations: Locations, session_id: str) -> Path | None:
-    path = locations.sessions / f"session_{session_id}.json"
-    return path if re.fullmatch(r"[\w-]+", session_id) and os.path.isfile(path) else None
-
-
-def _from_session(tail: Tail, locations: Locations) -> tuple[Exchange, ...]:
-    named = locations.sessions / os.path.expanduser(tail.session_path)
-    path = named if os.path.isfile(named) else session_file(locations, tail.session_id)  # the home may have moved
-    if path is None:
-        return ()
-    try:
-        session = read_json(path, MAX_SESSION_BYTES)
-        messages = session.get("messages") if isinstance(session, dict) else session
-        if not isinstance(messages, list):
-            raise Refusal(f"{path} has no list of messages")
-    except Refusal as refusal:
-        log.warning("Using a continuity file's headlines only: %s", refusal)
-        return ()
-    pairs: list[list[str]] = []
-    for message in messages:
-        role, text = (message.get("role"), _text(message.get("content"))) if isinstance(message, dict) else ("", "")
-        if role == "user":
-            pairs.append([text, ""])
-        elif role == "assistant" and text and pairs and not text.startswith(_COMPACTION):
-            pairs[-1][1] = text  # the last one is the reply; earlier ones came with tool calls
-    return tuple(
-        Exchange(tail.time, tail.platform, tail.session_id, user, assistant)
-        for user, assistant in reversed(pairs)
-        if assistant and not is_command(user) and not user.startswith(_COMPACTION)
-    )
-
-
-def _text(content: Any) -> str:
-    parts = content if isinstance(content, list) else [content]
-    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
-    return "\n".join(text for text in texts if isinstance(text, str)).strip()
-
-
 MAX_MESSAGE_CHARACTERS = 200_000  # whatever the setting: two such messages fit a file, however they are escaped
 _LOCK = ".continuity.lock"  # one for the folder
+ALWAYS_CHARACTERS = 1500
+MAX_ALWAYS_BYTES = 2**20
+FRESH_SECONDS = 24 * 3600
+
+_ALWAYS = "<always_context>\n{}\n</always_context>"
+_PREVIOUS = (
+    "<previous_session_context>\n"
+    "A record of how the previous session ended, oldest exchange first. These messages were already answered.\n"
+    "{}\n</previous_session_context>"
+)
+_TAG = re.compile(r"<(?=[^\w<]*+(?:always_context|previous_session_context))", re.IGNORECASE)
+_SHORTEST_PART = 100  # of an exchange; less is only noise
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,11 +70,11 @@ def record(
     place: Place,
     limits: Retention,
     turn: CompletedTurn,
-    stands: Callable[[Exchange], bool] = bool,
+    sift: Callable[[Tail], Tail] = lambda tail: tail,
 ) -> bool:
     """Record `turn` if it is substantive, and say whether it was. A Refusal leaves the file as it was.
 
-    Earlier exchanges that fail `stands` leave the file.
+    Earlier exchanges that `sift` takes out leave the file.
     """
     size = len(turn.user.strip()) + len(turn.assistant.strip())
     if size < max(1, limits.min_characters) or limits.exchanges < 1 or is_command(turn.user):
@@ -148,9 +85,7 @@ def record(
             path = file_for(locations, place)
             if is_always_context(locations, path):
                 raise Refusal(f"{path} is also the always-context file, which is never written")
-            earlier = usable(
-                _read_or_set_aside(path).keeping(stands), locations, replace(limits, exchanges=limits.exchanges - 1)
-            )
+            earlier = usable(sift(_read_or_set_aside(path)), locations, replace(limits, exchanges=limits.exchanges - 1))
             tail = replace(
                 latest,
                 exchanges=latest.exchanges + tuple(_dated(exchange, latest.time) for exchange in earlier.exchanges),
@@ -212,20 +147,6 @@ def _within_limit(tail: Tail, path: Path) -> str:
     return text
 
 
-ALWAYS_CHARACTERS = 1500
-MAX_ALWAYS_BYTES = 2**20
-FRESH_SECONDS = 24 * 3600
-
-_ALWAYS = "<always_context>\n{}\n</always_context>"
-_PREVIOUS = (
-    "<previous_session_context>\n"
-    "A record of how the previous session ended, oldest exchange first. These messages were already answered.\n"
-    "{}\n</previous_session_context>"
-)
-_TAG = re.compile(r"<(?=[^\w<]*+(?:always_context|previous_session_context))", re.IGNORECASE)
-_SHORTEST_PART = 100  # of an exchange; less is only noise
-
-
 def injection(
     locations: Locations,
     place: Place,
@@ -234,12 +155,12 @@ def injection(
     exchanges: bool,
     room: int,
     only_from: Collection[str] | None = None,
-    stands: Callable[[Exchange], bool] = bool,
+    sift: Callable[[Tail], Tail] = lambda tail: tail,
     now: datetime | None = None,
 ) -> str:
     """The always-context and, if `exchanges`, the previous session's end, in at most `room` characters.
 
-    `only_from` names the sessions whose exchanges may be given, and each must pass `stands`.
+    `only_from` names the sessions whose exchanges may be given, and `sift` may take out more.
     Empty when there is nothing to give. A bad file is logged and left out.
     """
     always = _always_block(locations, room)
@@ -249,9 +170,7 @@ def injection(
         tail = replace(tail, exchanges=kept) if kept else None
     if tail is None:
         return always
-    previous = _previous_block(
-        usable(tail.keeping(stands), locations, limits), room - (len(always) + 2 if always else 0)
-    )
+    previous = _previous_block(usable(sift(tail), locations, limits), room - (len(always) + 2 if always else 0))
     return "\n\n".join(filter(None, (always, previous)))
 
 
@@ -336,81 +255,82 @@ def _inert(text: str) -> str:
     return _TAG.sub("&lt;", printable_lines("\n".join(text.splitlines())))
 
 
-_COMPARED = 80  # characters; an exchange is clipped, and someone may have edited the rest
-_TELLING = 40  # characters from which a reply alone shows that its exchange stands
+def standing(home: Home, tail: Tail, *, thorough: bool = True) -> Tail:
+    """`tail` without the exchanges that were taken back. One from a session that we never served stays."""
+    served = {e.session_id for e in tail.exchanges if sessions.get(home.store, e.session_id).updated_at}
+    if not served:
+        return tail
+    with home.database() as database:
+        remains = {session_id: Remains.around(database, session_id) for session_id in served}
+
+        def stands(e: Exchange) -> bool:
+            if not e.ended_at or e.session_id not in served:
+                return True
+            return remains[e.session_id].has_exchange(e.session_id, e.user, e.assistant, e.ended_at, thorough=thorough)
+
+        return tail.keeping(stands)
 
 
-class _Transcript(NamedTuple):
-    started_at: float
-    was_undone: bool
-    said: list[Message] | None  # None if it was not read
-    branches: list[str]
+def usable(tail: Tail, locations: Locations, limits: Retention) -> Tail:
+    """`tail` with its newest exchanges, all masked: a person or the older plugin may have written anything."""
 
-    def asking(self, exchange: Exchange) -> list[Message]:
-        return [
-            each for each in self.said or () if each.role == "user" and _opening(exchange.user) in _as_recorded(each)
-        ]
+    def message(text: str) -> str:
+        # Ours were clipped when they were recorded, so a longer one is a person's edit.
+        return mask(text).text if tail.ours else excerpt(text, limits.message_characters)
 
-    def answers(self, exchange: Exchange) -> bool:
-        replies = (_opening(each.text) for each in self.said or () if each.role == "assistant")
-        return _opening(exchange.assistant) in replies
-
-
-def still_stands(home: Home, *, thorough: bool = True) -> Callable[[Exchange], bool]:
-    """A test that fails for an exchange that was undone or retried, or whose session was deleted.
-
-    One from a session that we never served passes. Unless `thorough`, a transcript is read only after an `/undo`.
-    """
-
-    @functools.cache
-    def transcript(session_id: str) -> _Transcript | None:
-        with home.database() as database:
-            if (session := database.session(session_id)) is None:
-                return None
-            part = history.Part(tuple(database.lineage(database.newest_in_lineage(session_id))), "")
-            was_undone = database.rewinds(part.sessions) > 0
-            said = (each for each in history.read(database, [part]) if each.role in ("user", "assistant"))
-            branches = [branch for each in part.sessions for branch in database.branches_of(each)]
-            return _Transcript(session.started_at, was_undone, list(said) if was_undone or thorough else None, branches)
-
-    @functools.cache
-    def was_served(session_id: str) -> bool:
-        return bool(sessions.get(home.store, session_id).updated_at)
-
-    def is_in_branches(exchange: Exchange, ended_at: float, origin: _Transcript) -> bool:
-        """`/branch` copies an exchange, and the copy can be taken back too."""
-        later = (each for each in map(transcript, origin.branches) if each and each.started_at > ended_at - 1)
-        return all(
-            (each.said is None or (each.asking(exchange) and each.answers(exchange)))
-            and is_in_branches(exchange, ended_at, each)
-            for each in later
-        )
-
-    def stands(exchange: Exchange) -> bool:
-        ended_at = exchange.ended_at
-        if not ended_at or not was_served(exchange.session_id):
-            return True
-        # Hermes makes a deleted session again, under the same id, if its chat goes on.
-        if (own := transcript(exchange.session_id)) is None or own.started_at > ended_at:
-            return False
-        return _is_in(own, exchange, ended_at) and is_in_branches(exchange, ended_at, own)
-
-    return stands
+    exchanges = (_from_session(tail, locations) if tail.older_layout else ()) or tail.exchanges
+    return replace(
+        tail,
+        platform=one_line(tail.platform),
+        paths=tuple(one_line(path, 500) for path in tail.paths),
+        hint=mask(tail.hint).text,
+        notes=mask(tail.notes).text,
+        exchanges=tuple(
+            Exchange(
+                one_line(e.time, 40),
+                one_line(e.platform),
+                one_line(e.session_id),
+                message(e.user),
+                message(e.assistant),
+            )
+            for e in exchanges[: max(0, limits.exchanges)]
+        ),
+    )
 
 
-def _is_in(own: _Transcript, exchange: Exchange, ended_at: float) -> bool:
-    if own.said is None:
-        return True
-    if not any(each.timestamp <= ended_at for each in own.said):
-        return False  # `/retry` has emptied the session
-    if asked := own.asking(exchange):  # `/retry` asks the same again, later
-        return own.answers(exchange) or any(each.timestamp <= ended_at for each in asked)
-    return not own.was_undone or (own.answers(exchange) and len(exchange.assistant) >= _TELLING)
+def session_file(locations: Locations, session_id: str) -> Path | None:
+    path = locations.sessions / f"session_{session_id}.json"
+    return path if re.fullmatch(r"[\w-]+", session_id) and os.path.isfile(path) else None
 
 
-def _as_recorded(message: Message) -> tuple[str, str]:
-    return _opening(message.text), _opening(f"[{message.speaker}] {message.text}")
+def _from_session(tail: Tail, locations: Locations) -> tuple[Exchange, ...]:
+    named = locations.sessions / os.path.expanduser(tail.session_path)
+    path = named if os.path.isfile(named) else session_file(locations, tail.session_id)  # the home may have moved
+    if path is None:
+        return ()
+    try:
+        session = read_json(path, MAX_SESSION_BYTES)
+        messages = session.get("messages") if isinstance(session, dict) else session
+        if not isinstance(messages, list):
+            raise Refusal(f"{path} has no list of messages")
+    except Refusal as refusal:
+        log.warning("Using a continuity file's headlines only: %s", refusal)
+        return ()
+    pairs: list[list[str]] = []
+    for message in messages:
+        role, text = (message.get("role"), _text(message.get("content"))) if isinstance(message, dict) else ("", "")
+        if role == "user":
+            pairs.append([text, ""])
+        elif role == "assistant" and text and pairs and not text.startswith(_COMPACTION):
+            pairs[-1][1] = text  # the last one is the reply; earlier ones came with tool calls
+    return tuple(
+        Exchange(tail.time, tail.platform, tail.session_id, user, assistant)
+        for user, assistant in reversed(pairs)
+        if assistant and not is_command(user) and not user.startswith(_COMPACTION)
+    )
 
 
-def _opening(text: str) -> str:
-    return " ".join(text[: 4 * _COMPARED].split())[:_COMPARED]
+def _text(content: Any) -> str:
+    parts = content if isinstance(content, list) else [content]
+    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+    return "\n".join(text for text in texts if isinstance(text, str)).strip()

@@ -1,8 +1,7 @@
-"""Lets any text stand in a continuity file and come back unchanged, while ordinary text stays as it is.
+"""What a continuity file holds, and how it is written and read.
 
-What a continuity file holds, and how it is written.
-
-Reads a continuity file: ours, the older plugin's in either layout, or one that a person has edited.
+Any text can stand in one and come back unchanged. The reader also takes the dialogue-handoff plugin's files, in
+either layout, and those that a person has edited.
 """
 
 import os
@@ -29,25 +28,6 @@ _FRAGILE = re.compile(rf"[{UNPRINTABLE}\u2028\u2029&](?:(?<!&)|(?=#[0-9]{{1,5}};
 _REFERENCE = re.compile(r"&#([0-9]{1,5});")
 
 
-def escape(text: str) -> str:
-    text = _FRAGILE.sub(lambda match: _reference(match[0]), text)
-    text = _reference(text[0]) + text[1:] if text[:1].isspace() else text
-    return guard_lines(text[:-1] + _reference(text[-1]) if text[-1:].isspace() else text)
-
-
-def _reference(character: str) -> str:
-    return f"&#{ord(character)};"
-
-
-def unescape(text: str) -> str:
-    return _REFERENCE.sub(lambda match: chr(int(match[1])), _GUARDED.sub("\n", text))
-
-
-def guard_lines(text: str) -> str:
-    """For text that follows a label, so that its first line needs no guard."""
-    return _TO_GUARD.sub(r"\n\\", text)
-
-
 MAX_BYTES = 4 * 2**20
 MAX_PATHS = 8
 TITLE = "# DIALOGUE-HANDOFF"
@@ -61,6 +41,27 @@ _TOP_FOLDERS = re.compile(
     "|Applications|Library|Users|Volumes"
 )
 _MARGIN = 20_000  # longer than any secret
+
+
+_TITLE = re.compile(rf"^ {{0,3}}#{GAP}DIALOGUE-HANDOFF\b.*", re.MULTILINE | re.IGNORECASE)
+_SECTION = re.compile(rf"^ {{0,3}}##{GAP}(.*)", re.MULTILINE)
+_EXCHANGE = re.compile(
+    rf"^ {{0,3}}###{GAP}Exchange{GAP}@{GAP}(\d[^(\n]{{5,40}})"
+    rf"\((.{{0,200}}?),{GAP}session(?:{GAP})?(.{{0,200}})\)(?:{GAP})?$",
+    re.MULTILINE,
+)
+_BULLET = re.compile(r"^[-*+](?:\s+|$)")
+_UNFILLED = "(empty)"  # a field of the older plugin's template
+_NO_VALUE = ("", "none", _UNFILLED)
+_KNOWN = (
+    "last turn",
+    "session path",
+    "last user message",
+    "last assistant response",
+    "last working set",
+    "resume hint",
+    "recent exchanges",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,25 +186,23 @@ def _headline(text: str) -> str:
     return one_line(text.lstrip().partition("\n")[0], 300)
 
 
-_TITLE = re.compile(rf"^ {{0,3}}#{GAP}DIALOGUE-HANDOFF\b.*", re.MULTILINE | re.IGNORECASE)
-_SECTION = re.compile(rf"^ {{0,3}}##{GAP}(.*)", re.MULTILINE)
-_EXCHANGE = re.compile(
-    rf"^ {{0,3}}###{GAP}Exchange{GAP}@{GAP}(\d[^(\n]{{5,40}})"
-    rf"\((.{{0,200}}?),{GAP}session(?:{GAP})?(.{{0,200}})\)(?:{GAP})?$",
-    re.MULTILINE,
-)
-_BULLET = re.compile(r"^[-*+](?:\s+|$)")
-_UNFILLED = "(empty)"  # a field of the older plugin's template
-_NO_VALUE = ("", "none", _UNFILLED)
-_KNOWN = (
-    "last turn",
-    "session path",
-    "last user message",
-    "last assistant response",
-    "last working set",
-    "resume hint",
-    "recent exchanges",
-)
+def escape(text: str) -> str:
+    text = _FRAGILE.sub(lambda match: _reference(match[0]), text)
+    text = _reference(text[0]) + text[1:] if text[:1].isspace() else text
+    return guard_lines(text[:-1] + _reference(text[-1]) if text[-1:].isspace() else text)
+
+
+def _reference(character: str) -> str:
+    return f"&#{ord(character)};"
+
+
+def unescape(text: str) -> str:
+    return _REFERENCE.sub(lambda match: chr(int(match[1])), _GUARDED.sub("\n", text))
+
+
+def guard_lines(text: str) -> str:
+    """For text that follows a label, so that its first line needs no guard."""
+    return _TO_GUARD.sub(r"\n\\", text)
 
 
 def read_tail(path: Path) -> Tail | None:

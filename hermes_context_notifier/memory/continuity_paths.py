@@ -1,11 +1,8 @@
-"""Where continuity files are, by the variables that the dialogue-handoff plugin used.
+"""Where continuity files are, and which belongs to which conversation. Nothing here deletes.
 
-Which file belongs to which conversation.
-
-A name is `<stem>[.<platform>[.<conversation>]][@<profile>]<extension>`. The parts hold no dot, slash or
-capital letter, and wherever a part is not the whole of what it names, a digest of the whole follows.
-
-Lists the continuity files that may be deleted. Nothing here deletes.
+The variables are those of the dialogue-handoff plugin. A name is
+`<stem>[.<platform>[.<conversation>]][@<profile>]<extension>`. The parts hold no dot, slash or capital letter, and
+wherever a part is not the whole of what it names, a digest of the whole follows.
 """
 
 import functools
@@ -33,6 +30,21 @@ _VARIABLES = {
     "sessions": ("HERMES_SESSIONS_DIR", "HMK_SESSIONS_DIR"),
 }
 _INSTALLER_BASE = "~/.hermes-continuity-plugin-data"
+
+
+SET_ASIDE = ".unreadable-"  # and the time, after a file's own name
+_LONGEST_PLATFORM = 64
+
+_ASIDE = re.compile(re.escape(SET_ASIDE) + r"\d{8}-\d{6}-\d+$")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a turn takes place, which decides its file."""
+
+    platform: str
+    conversation: str | None = None  # the gateway's session key; None in a terminal
+    shared: bool = False  # one file for the whole platform
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,19 +119,6 @@ def _warn_once(older: str, current: str) -> None:
     logger.warning("%s is an older name and still works; rename it to %s", older, current)
 
 
-SET_ASIDE = ".unreadable-"  # and the time, after a file's own name
-_LONGEST_PLATFORM = 64
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    """Where a turn takes place, which decides its file."""
-
-    platform: str
-    conversation: str | None = None  # the gateway's session key; None in a terminal
-    shared: bool = False  # one file for the whole platform
-
-
 def file_for(locations: Locations, place: Place) -> Path:
     """The file that `place` writes, which need not exist."""
     platform = place.platform.strip().lower() or "cli"
@@ -184,9 +183,6 @@ def _slug(text: str) -> str:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:20]
-
-
-_ASIDE = re.compile(re.escape(SET_ASIDE) + r"\d{8}-\d{6}-\d+$")
 
 
 def forget(locations: Locations, place: Place) -> list[Path]:

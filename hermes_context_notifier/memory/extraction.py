@@ -16,7 +16,7 @@ from ..state import activity, history, sessions
 from ..state.history import Chain, Part
 from ..state.home import Home
 from ..state.logs import report
-from . import decisions, evidence, findings, ledger_rewrites, progress, summaries
+from . import decisions, evidence, findings, forgetting, progress, summaries
 from .findings import Findings, Unreadable
 from .progress import Progress
 
@@ -62,9 +62,6 @@ class _Overtaken(Exception):
 def after_turn(target: Target, pressure: Pressure) -> None:
     """Start whatever extraction is due now that a turn has ended. It blocks on the databases, never on a model."""
     home, store = target.home, target.home.store
-    if progress.get(store, target.session_id).first_row:
-        with home.database() as database:
-            ledger_rewrites.sync(home, database, history.chain_of(store, database, target.session_id))
     mode = home.settings(target.platform).extract
     if mode == "off":
         return
@@ -148,8 +145,7 @@ def extract(
     store = home.store
     sessions.touch(store, session_id)
     with home.database() as database:
-        chain = history.chain_of(store, database, session_id)
-        ledger_rewrites.sync(home, database, chain)
+        chain = forgetting.synced_chain(home, database, session_id)
     for part in chain.parts:
         run = _Run(home, chain, part, ask)
         try:
@@ -299,6 +295,4 @@ class _Run:
             changed = time.time() if found and found.topic_changed and earlier else 0.0
             progress.update(store, tip, lambda row: replace(row, topic_changed_at=changed))
             progress.update(store, last.session_id, lambda row: replace(row, first_row=row.first_row or first_row))
-        if checked.decisions:
-            home.changes.note(("decisions", chain.root))
-        home.changes.note(("summary", self._first))
+        home.changes.note()

@@ -1,15 +1,38 @@
-"""Removes what the plugin has stored. Hermes' own sessions are never touched."""
+"""What was taken back with `/undo`, `/retry` or a deletion, and how our stores lose it too.
+
+`Remains` is the one judge. A store that copies from a transcript keeps `Remains.first_row` and `rewinds`, which cost
+no reading, and when they differ it asks what became of each thing that it holds. The ledger does so in `follow`, the
+index when it is next brought up to date, and a continuity file when it is read or written.
+
+`/undo` hides rows and `sessions delete` removes them. To `/retry`, Hermes 0.19 deletes every row of the session and
+writes back only the prompt, less its last turn, under new ids. That also deletes what compaction had taken out of the
+prompt, which nobody took back. Hermes' own sessions are never touched here.
+"""
 
 import json
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
+from ..host.database import Database
+from ..state import history
+from ..state.history import Chain, Part
+from ..state.home import Home
 from ..state.store import Store
-from . import indexing
+from . import decisions, index, progress, summaries
+from .index import Document
+from .summaries import Summary
+
+_COMPARED = 80  # characters; an exchange is clipped, and someone may have edited the rest
+_TELLING = 40  # characters from which a reply alone shows that its exchange stands
 
 # The tables whose rows belong to a session or to a conversation, each with the column that names it.
 _BY_SESSION = {
     **dict.fromkeys(("activity", "auto_handoff", "buttons", "moved_todos", "usage_readings"), "session_id"),
     **dict.fromkeys(("decisions", "extracted", "ledger_progress", "ledger_summaries"), "session_id"),
+    **dict.fromkeys(("recall_kept", "recall_progress"), "session_id"),
     "sessions": "id",
 }
 _BY_CONVERSATION = {
@@ -18,10 +41,230 @@ _BY_CONVERSATION = {
 }
 
 
+class _Said(NamedTuple):
+    row: int
+    at: float
+    role: str
+    source: bytes
+    openings: tuple[str, str]  # without and with the speaker's name
+
+
+@dataclass
+class Outline:
+    """The searchable messages that Hermes has of one session, without their text."""
+
+    dropped: dict[int, bool] = field(default_factory=dict)  # by message id
+    texts: set[int] = field(default_factory=set)
+    dated_texts: set[int] = field(default_factory=set)
+    has_summary: bool = False  # the one that the index last saw
+
+
+class Remains:
+    """What Hermes still has of one part of a chain. Its messages are read only if a question needs them."""
+
+    def __init__(self, database: Database, part: Part) -> None:
+        self._database, self.part = database, part
+        self.first_row = database.row_span(part.sessions[-1])[0]  # a rewrite or a deletion changes it
+        self.rewinds = database.rewinds(part.sessions)  # an `/undo` raises it
+
+    @classmethod
+    def around(cls, database: Database, session_id: str) -> "Remains":
+        """Of a session and all that compaction has rotated it from or into."""
+        return cls(database, Part(tuple(database.lineage(database.newest_in_lineage(session_id))), ""))
+
+    def was_deleted(self, session_id: str, since: float = float("inf")) -> bool:
+        """Whether the session is gone. Hermes makes it again if its chat goes on, so also if it began after `since`."""
+        session = self._database.session(session_id)
+        return session is None or 0 < since < session.started_at
+
+    @cached_property
+    def _said(self) -> list[_Said]:
+        return [
+            _Said(m.id, m.timestamp, m.role, progress.source_of(m), _openings(m.text, m.speaker))
+            for m in history.read(self._database, [self.part])
+            if m.role in ("user", "assistant", "summary")
+        ]
+
+    def row_of(self, row: int, at: float, source: bytes | None) -> int | None:
+        """The id that a message has now, or None if Hermes no longer has it."""
+        said = [each for each in self._said if each.role != "summary"]
+        if any(each.row == row for each in said):
+            return row
+        same = (each for each in said if (each.source == source and each.at >= at if source else each.at == at))
+        return next((each.row for each in same), None)
+
+    def latest(self, role: str) -> float:
+        """When the last message in this role was written."""
+        return max((each.at for each in self._said if each.role == role), default=0.0)
+
+    def has_exchange(self, session_id: str, user: str, reply: str, ended_at: float, *, thorough: bool) -> bool:
+        """Whether a message and its reply stand. Unless `thorough`, messages are read only after an `/undo`."""
+        if self.was_deleted(session_id, since=ended_at):
+            return False
+        if thorough or self.rewinds:
+            asked_at, is_answered = self._find_exchange(user, reply)
+            if not any(each.at <= ended_at for each in self._said if each.role != "summary"):
+                return False  # `/retry` has emptied the session
+            if asked_at and not (is_answered or min(asked_at) <= ended_at):
+                return False  # `/retry` has asked the same again, later
+            if not asked_at and self.rewinds and not (is_answered and len(reply) >= _TELLING):
+                return False
+        return self._branches_have(user, reply, ended_at, thorough)
+
+    def _find_exchange(self, user: str, reply: str) -> tuple[list[float], bool]:
+        asked, answered = _openings(user)[0], _openings(reply)[0]
+        return (
+            [each.at for each in self._said if each.role == "user" and asked in each.openings],
+            any(each.role == "assistant" and answered == each.openings[0] for each in self._said),
+        )
+
+    @cached_property
+    def _branches(self) -> list[tuple[float, "Remains"]]:
+        ids = (branch for each in self.part.sessions for branch in self._database.branches_of(each))
+        found = filter(None, map(self._database.session, ids))
+        return [(branch.started_at, Remains.around(self._database, branch.id)) for branch in found]
+
+    def _branches_have(self, user: str, reply: str, ended_at: float, thorough: bool) -> bool:
+        """`/branch` copies an exchange, and the copy can be taken back too."""
+        return all(
+            (not (thorough or branch.rewinds) or all(branch._find_exchange(user, reply)))
+            and branch._branches_have(user, reply, ended_at, thorough)
+            for started_at, branch in self._branches
+            if started_at > ended_at - 1
+        )
+
+    def outlines(self, summary: set[int]) -> dict[str, Outline]:
+        """An outline of each session. `summary` is the `fingerprint` of the last one that the index saw."""
+        outlines = {session_id: Outline() for session_id in self.part.sessions}
+        for message in history.read(self._database, [self.part]):
+            found = outlines.setdefault(message.session_id, Outline())
+            if summary and message.role != "tool" and not found.has_summary:
+                found.has_summary = summary.issubset(map(_checksum, message.text.splitlines()))
+            for document in index.documents_of(message):
+                found.dropped[message.id] = message.dropped
+                found.texts.add(hash(document.text))
+                found.dated_texts.add(hash((document.text, document.timestamp)))
+        return outlines
+
+    def not_taken_back(
+        self, session_id: str, stored: Iterable[Document], now: Outline, first_row: int, *, rewritten: bool
+    ) -> list[Document]:
+        """Those of `stored`, oldest first, that Hermes has deleted although nobody took them back.
+
+        A rewrite takes back only the end of a chat. So whatever stood before a message that is still there was not
+        taken back, nor was what a summary that is still there stands for.
+        """
+        kept: list[Document] = []
+        unproven: list[Document] = []
+        newest = 0.0
+        for document in stored if first_row else ():
+            newest = max(newest, document.timestamp or float("inf"))
+            if document.message_id < first_row and (document.dropped or hash(document.text) not in now.texts):
+                unproven.append(document)
+            if document.message_id in now.dropped or hash((document.text, document.timestamp)) in now.dated_texts:
+                kept += unproven
+                unproven = []
+        if self.was_deleted(session_id, since=newest):
+            return []
+        return kept + [document for document in unproven if document.dropped and (now.has_summary or not rewritten)]
+
+
+def fingerprint(summary: str) -> list[int]:
+    """Marks by which to know a compaction's summary again, whatever is put before or after it."""
+    return [_checksum(line) for line in summary.splitlines()[1:-1] if line]
+
+
+def _checksum(line: str) -> int:
+    return zlib.crc32(line.encode("utf-8", "replace"))
+
+
+def _openings(text: str, speaker: str = "") -> tuple[str, str]:
+    start = text[: 4 * _COMPARED]
+    return " ".join(start.split())[:_COMPARED], " ".join(f"[{speaker}] {start}".split())[:_COMPARED]
+
+
+def synced_chain(home: Home, database: Database, session_id: str) -> Chain:
+    """The session's chain, once the ledger has followed it."""
+    chain = history.chain_of(home.store, database, session_id)
+    follow(home, database, chain)
+    return chain
+
+
+def follow(home: Home, database: Database, chain: Chain) -> None:
+    """Take from the chain's decisions, summaries and progress what was taken back. If nothing was, it only reads."""
+    store = home.store
+    for part in chain.parts:
+        _inherit(home, database, part)
+    known = progress.get(store, chain.tip).first_row
+    if known and known != (remains := Remains(database, chain.parts[-1])).first_row:
+        if not remains.was_deleted(chain.tip):
+            _relocate(store, remains)
+        elif known > 0:
+            decisions.forget_sessions(store, [chain.tip])
+        home.changes.note()
+    if chain.undone:
+        decisions.take_back(store, chain.sessions, chain.undone)
+        for part in chain.parts:
+            undone = [each for each in summaries.of_sessions(store, part.sessions) if each.message_id in chain.undone]
+            _rewind(store, part, undone)
+
+
+def _inherit(home: Home, database: Database, part: Part) -> None:
+    """Give a branch copies of the decisions of the session that Hermes copied it from."""
+    store, branch = home.store, database.session(part.sessions[0])
+    origin = database.session(branch.branched_from) if branch and branch.branched_from else None
+    if not branch or not origin or progress.get(store, branch.id).inherited:
+        return
+    with store.writing():
+        if progress.get(store, branch.id).inherited:
+            return
+        progress.update(store, branch.id, lambda row: replace(row, inherited=True))
+        decisions.copy(store, synced_chain(home, database, origin.id).parts[-1].sessions, branch.id)
+        _relocate(store, Remains(database, part), is_copy=True)
+
+
+def _relocate(store: Store, remains: Remains, *, is_copy: bool = False) -> None:
+    """Find each message that we point at under its new id, and take back what came of one that is gone."""
+    part, first_row, compacted_at = remains.part, remains.first_row, remains.latest("summary")
+    with store.writing():
+        for old, made_at, source in decisions.sources(store, part.sessions):
+            if new := remains.row_of(old, made_at, source):
+                decisions.move(store, part.sessions, old, new)
+            # A rewrite also deletes what was undone and what was compacted, and only the first is taken back.
+            elif remains.rewinds and not is_copy and made_at > compacted_at:
+                decisions.take_back(store, part.sessions, {old})
+            elif made_at >= remains.latest("user"):
+                first_row = -1  # `/retry` has not written its message again yet, so look once more
+        gone = []
+        for summary in summaries.of_sessions(store, part.sessions):
+            if new := remains.row_of(summary.message_id, summary.made_at, summary.source):
+                summaries.move(store, summary, new)
+            elif summary.made_at > compacted_at:
+                gone.append(summary)
+        _rewind(store, part, gone)
+        progress.update(store, part.sessions[-1], lambda row: replace(row, first_row=first_row))
+
+
+def _rewind(store: Store, part: Part, gone: list[Summary]) -> None:
+    """Drop the summaries from the first of `gone` on. What is left of their messages will be sent again."""
+    if not gone:
+        return
+    first = part.sessions[0]
+    with store.writing():
+        every = summaries.of_sessions(store, part.sessions)
+        kept = [summary for summary in every if summary.id < gone[0].id]
+        summaries.remove(store, [summary for summary in every if summary not in kept])
+        progress.unsend(store, first, gone[0].id if kept else 0)
+        position = kept[-1].message_id if kept else 0
+        progress.update(store, first, lambda row: replace(row, extracted_to=position, claim=""))
+        progress.update(store, part.sessions[-1], lambda row: replace(row, topic_changed_at=0.0))
+
+
 def forget_sessions(store: Store, session_ids: Sequence[str]) -> None:
     """Remove every row that belongs to these sessions."""
-    with store.writing():
-        indexing.forget_sessions(store, session_ids)
+    with store.writing() as connection:
+        for session_id in session_ids:
+            index.drop_session(connection, session_id)
         _delete(store, _BY_SESSION, session_ids)
 
 

@@ -1,6 +1,6 @@
-"""Which sessions make up a chain.
+"""Which sessions make up a chain, and their original messages, with secrets masked.
 
-Decides who is speaking. Every feature takes that from the fields that are set here and in `host.messages`.
+Every feature takes who is speaking from the fields that are set here and in `host.messages`.
 
 | Who | How a Message shows it |
 |---|---|
@@ -9,10 +9,6 @@ Decides who is speaking. Every feature takes that from the fields that are set h
 | Hermes | role `system`, or `summary` |
 | A tool | role `tool` |
 | Us | role `system`, and `is_seed`; our notices, where quoted, are left out |
-
-The record that a continuation was seeded with, as Hermes stored it.
-
-A chain's original messages, with secrets masked.
 """
 
 import dataclasses
@@ -23,15 +19,16 @@ from pathlib import Path
 
 from ..base.bounded_dict import BoundedDict
 from ..base.text import Message
-from ..host import messages
 from ..host import messages as stored
 from ..host.content import text_of, words_of
 from ..host.database import Database
-from ..host.messages import undone
 from . import sessions
 from .masking import mask
 from .own_messages import without_gauges
 from .store import Store
+
+SEED_OPENING = "<handoff_record>"
+_HELD_CHARACTERS = 4_000_000
 
 _undone_rows: BoundedDict[tuple[Path, str, int, int], frozenset[int]] = BoundedDict(1000)
 
@@ -99,11 +96,8 @@ def _undone(database: Database, part: Part) -> frozenset[int]:
     # The first row too, since Hermes makes a deleted session again under its id, and counts from zero.
     key = (database.path, part.sessions[0], rewinds, database.row_span(part.sessions[0])[0])
     if _undone_rows.get(key) is None:
-        _undone_rows[key] = messages.undone(database, part.sessions)
+        _undone_rows[key] = stored.undone(database, part.sessions)
     return _undone_rows.get(key) or frozenset()
-
-
-SEED_OPENING = "<handoff_record>"
 
 
 def opens_like_a_seed(text: str) -> bool:
@@ -147,16 +141,13 @@ def seed_of(database: Database, part: Part) -> tuple[int, str] | None:
     return (first["id"], text) if first and text.startswith(SEED_OPENING) else None
 
 
-_HELD_CHARACTERS = 4_000_000
-
-
 def read(database: Database, parts: Sequence[Part]) -> Iterator[Message]:
     """The messages of `parts`: each once, oldest first, and masked. A seed's have the role `system`."""
     for part in parts:
         first = database.session(part.sessions[0])
         may_have_seed = part.began == "handoff" or bool(first and first.branched_from)
         messages = stored.read(database, part.sessions)
-        if first and first.rewinds and (seed := seed_of(database, part)) and seed[0] in undone(database, [first.id]):
+        if first and first.rewinds and (seed := seed_of(database, part)) and seed[0] in _undone(database, part):
             # `/undo` cannot take back a seed: the model is still given it, and it may be all that is left of the past.
             messages = itertools.chain([Message(seed[0], first.id, "user", seed[1], first.started_at)], messages)
         yield from map(_masked, attributed(messages, may_have_seed=may_have_seed))
@@ -188,7 +179,7 @@ def read_later(database: Database, part: Part, after: int) -> Iterator[Message]:
     """Like `read`, but only the messages after row `after`."""
     if after < (database.row_span(part.sessions[0])[0] or 1):  # `/retry` gives the seed a new row too
         return (message for message in read(database, [part]) if message.id > after)
-    return map(_masked, attributed(messages.read(database, part.sessions, after), may_have_seed=False))
+    return map(_masked, attributed(stored.read(database, part.sessions, after), may_have_seed=False))
 
 
 def _masked(message: Message) -> Message:

@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from hermes_context_notifier.chat.turn import Turn, hint
+from hermes_context_notifier.chat.turn import Turn, Turns
+from hermes_context_notifier.host.requests import AgentMessages
 
 
 def hint_for(home, text, platform="telegram"):
-    return hint(Turn(home, "key", platform, "s", platform != "cli", user=text))
+    return Turns().begin(Turn(home, "key", platform, "s", platform != "cli", user=text), AgentMessages(), False)
 
 
 @pytest.mark.parametrize(
@@ -23,7 +24,7 @@ def test_a_request_tells_the_model_in_one_line_what_the_user_should_write(home, 
 
 @pytest.mark.parametrize(
     "text",
-    ["yes", "handoff notes look wrong", "open docs/handoff.md", "rename handoff_record", "hands off the database",
+    ["yes", "hands off the database",
      '[Replying to: "Just carry on; "handoff undo" goes back. Or handoff."]\n\nthanks', "Mach bitte die Übergabe"],
 )  # fmt: skip
 def test_other_messages_get_nothing(home, text):

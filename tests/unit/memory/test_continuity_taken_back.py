@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from functools import partial
 
 import pytest
 
@@ -18,11 +19,13 @@ def chat(home):
             for role, said in (("user", text), ("assistant", reply)):
                 home.db.append_message("s", role, said, timestamp=moment.timestamp())
             turn = continuity.CompletedTurn("s", "m", text, reply, [f"{reply}.txt"], moment)
-            continuity.record(self.locations, PLACE, RETENTION, turn, continuity.still_stands(home, thorough=False))
+            continuity.record(
+                self.locations, PLACE, RETENTION, turn, partial(continuity.standing, home, thorough=False)
+            )
 
         def given(self):
-            stands = continuity.still_stands(home)
-            return continuity.injection(self.locations, PLACE, RETENTION, exchanges=True, room=5000, stands=stands)
+            sift = partial(continuity.standing, home)
+            return continuity.injection(self.locations, PLACE, RETENTION, exchanges=True, room=5000, sift=sift)
 
         def undo(self):
             home.db.rewind_to_message("s", home.db.get_messages("s")[-2]["id"])

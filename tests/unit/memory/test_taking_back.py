@@ -37,7 +37,7 @@ def branch(home, name, origin="s", **row):
 
 def reminded(home, session="s", prompt=()):
     with home.database() as database:
-        return reminder.reminder(home, database, chain(home, session), prompt, 9000).text
+        return reminder.reminder(home, database, forgetting.synced_chain(home, database, session), prompt, 9000).text
 
 
 def kept(home, session="s"):
