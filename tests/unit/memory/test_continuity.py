@@ -210,14 +210,14 @@ def test_generous_limits_never_make_a_file_too_large_to_read(agent):
 
 def test_other_processes_lose_no_turn(agent, tmp_path):
     script = (
-        "import sys, datetime, pathlib\n"
+        "import sys, pathlib\n"
         "from hermes_context_notifier.memory.continuity import *\n"
         "from hermes_context_notifier.memory.continuity_format import *\n"
         "from hermes_context_notifier.memory.continuity_paths import *\n"
         "home = pathlib.Path(sys.argv[1], 'home')\n"
         "at = locate({'HOME': sys.argv[1]}, home=home, data_folder=home / 'data')\n"
         "print(flush=True)\n"
-        "turn = CompletedTurn('s', 'm', 'a', 'b', [], datetime.datetime.now())\n"
+        "turn = CompletedTurn('s', 'm', 'a', 'b', [], datetime.now())\n"
         "for n in range(20): record(at, Place('cli'), Retention(1, 99), turn)"
     )
     agent.limits = Retention(1, 99)
