@@ -1,12 +1,8 @@
-"""`check`: whether the plugin works here, and what to do about what does not.
-
-`install-tab`: Hermes' dashboard looks for tabs only in a home's plugins folder, where a wheel puts nothing.
-"""
+"""`check`: whether the plugin works here, and what to do about what does not. `install-tab` is one such remedy."""
 
 import argparse
 import filecmp
 import importlib.metadata
-import importlib.util
 import json
 import shutil
 from collections.abc import Iterator
@@ -27,6 +23,8 @@ from . import common
 from .listing import gateway_state
 
 _OLDER_PLUGIN = "dialogue-handoff"
+_PACKAGE = Path(__file__).parent.parent
+_PACKED = _PACKAGE / "admin" / "tab"  # in a wheel
 
 
 class Finding(NamedTuple):
@@ -72,6 +70,27 @@ def check(args: argparse.Namespace) -> int:
     return 0 if healthy else 1
 
 
+def add_install_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_json(parser)
+
+
+def install(args: argparse.Namespace) -> None:
+    """Hermes' dashboard looks for tabs only in a home's plugins folder, where a wheel puts nothing."""
+    home = common.require_home(args)
+    folder, stale = _tab_folder(home), _stale_tab_files(home)
+    for file in stale:
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / file.name)
+    if args.json:
+        return common.print_json({"folder": folder, "changed": bool(stale)})
+    if stale:
+        print(f"The Context tab is now in {folder}. Start `hermes dashboard`, or restart it.")
+    else:
+        print(f"The Context tab is already in {folder}.")
+    if config.root_of(home) != home:
+        print("Unless it is started with --isolated, the dashboard takes its tabs from the default profile.")
+
+
 def _verdict(findings: list[Finding]) -> str:
     levels = [finding.level for finding in findings]
     if problems := levels.count("problem"):
@@ -99,10 +118,7 @@ def _installation(home: Home) -> Iterator[Finding]:
     plugins = section(home.config, "plugins")
     enabled = _names(plugins.get("enabled")) - _names(plugins.get("disabled"))
     as_wheel = any(point.name == NAME for point in importlib.metadata.entry_points(group="hermes_agent.plugins"))
-    has_hermes = importlib.util.find_spec("hermes_cli") is not None
-    if not has_hermes:
-        yield Finding("warning", "Hermes is not installed beside this command.", "Run `hermes carry check` instead.")
-    elif not as_wheel and not any(
+    if not as_wheel and not any(
         (folder / "plugins" / NAME).is_dir() for folder in (home.path, config.root_of(home.path))
     ):
         yield Finding(
@@ -121,7 +137,7 @@ def _installation(home: Home) -> Iterator[Finding]:
             " so there are no notices and no handoffs."
         )
         yield Finding("warning", text, "Remove that setting to use them.")
-    if is_out_of_date(home.path):
+    if _tab_folder(home.path).is_dir() and _stale_tab_files(home.path):
         yield Finding(
             "warning", "The dashboard's Context tab is from another release.", "Run `hermes carry install-tab`."
         )
@@ -197,42 +213,13 @@ def _settings(home: Home) -> Iterator[Finding]:
         )
 
 
-_PACKAGE = Path(__file__).parent.parent
-_PACKED = _PACKAGE / "admin" / "tab"  # in a wheel
-
-
-def add_install_arguments(parser: argparse.ArgumentParser) -> None:
-    common.add_json(parser)
-
-
-def install(args: argparse.Namespace) -> None:
-    home = common.require_home(args)
-    folder, stale = _folder(home), _stale(home)
-    for file in stale:
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, folder / file.name)
-    if args.json:
-        return common.print_json({"folder": folder, "changed": bool(stale)})
-    if stale:
-        print(f"The Context tab is now in {folder}. Start `hermes dashboard`, or restart it.")
-    else:
-        print(f"The Context tab is already in {folder}.")
-    if config.root_of(home) != home:
-        print("Unless it is started with --isolated, the dashboard takes its tabs from the default profile.")
-
-
-def is_out_of_date(home: Path) -> bool:
-    """Whether the home has a copy of the tab from another release."""
-    return _folder(home).is_dir() and bool(_stale(home))
-
-
-def _folder(home: Path) -> Path:
+def _tab_folder(home: Path) -> Path:
     return home / "plugins" / NAME / "dashboard"
 
 
-def _stale(home: Path) -> list[Path]:
+def _stale_tab_files(home: Path) -> list[Path]:
     """The tab's files that the home lacks. A clone has its own, which go with its routes."""
-    folder = _folder(home)
+    folder = _tab_folder(home)
     if (folder.parent / _PACKAGE.name).is_dir():
         return []
     source = _PACKED if _PACKED.is_dir() else _PACKAGE.parent / "dashboard"

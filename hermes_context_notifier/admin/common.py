@@ -23,7 +23,7 @@ def print_json(value: Any) -> None:
 
 
 def home_path(args: argparse.Namespace) -> Path:
-    path = config.current_home().absolute()
+    path = config.command_home().absolute()
     path = config.profile_home(path, args.profile) if args.profile else path
     os.environ["HERMES_HOME"] = str(path)  # for the parts of Hermes that are imported later
     return path

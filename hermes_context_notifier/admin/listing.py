@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import importlib.util
 import json
 import math
 import sqlite3
@@ -139,7 +138,7 @@ def listing_of(
 
 def gateway_state(home: Home) -> Literal["running", "stopped", "without_plugin"]:
     """Whether a gateway serves `home`, and has loaded the plugin."""
-    running = config.gateway_pids(home.path) if importlib.util.find_spec("gateway") else set()
+    running = config.gateway_pids(home.path)
     if not running:
         return "stopped"
     return "running" if json.loads(home.store.note("gateway") or "{}").get("pid") in running else "without_plugin"

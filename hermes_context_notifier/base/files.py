@@ -4,7 +4,6 @@ import contextlib
 import importlib
 import json
 import os
-import re
 import sqlite3
 import sys
 import tempfile
@@ -19,9 +18,12 @@ MAX_BYTES = 16 * 2**20
 MAX_SETTINGS_BYTES = 2**20
 MAX_NESTING = 64
 MAX_YAML_VALUES = 1_000_000  # with aliases, a few lines can stand for billions
+# Only the scanner's words are shown: it quotes one character at most, and later stages quote values, such as a key.
+_YAML_FAULT = "a wrong indent or bracket, a repeated name, or a value that needs quotes"
 
-# A parser's message up to where it quotes more than one character of the file, which could be a key.
-_UNQUOTED = re.compile(r"""(?:[^'"\n]|'(?:\\x..|\\?.|<[a-z ]+>)')*""")
+
+class Busy(Refusal):
+    """Someone else holds a lock."""
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
@@ -73,9 +75,10 @@ def read_yaml(path: Path) -> Any:
     except RecursionError:
         raise _too_deep(path) from None
     except Exception as error:  # not only YAMLError: the date 2026-13-45 gives a ValueError
-        mark = getattr(error, "problem_mark", None)
-        problem = _UNQUOTED.findall(getattr(error, "problem", None) or str(error))[0].strip(": ") or "a bad value"
-        raise Refusal(f"{path} is not valid YAML{f' (line {mark.line + 1})' if mark else ''}: {problem}") from None
+        mark: Any = getattr(error, "problem_mark", None)
+        where = f" (line {mark.line + 1}, column {mark.column + 1})" if mark else ""
+        problem = getattr(error, "problem", "") if type(error).__name__ == "ScannerError" else _YAML_FAULT
+        raise Refusal(f"{path} is not valid YAML{where}: {problem}") from None
     return _within_limits(path, value, MAX_YAML_VALUES)
 
 
@@ -171,10 +174,6 @@ def locked(path: Path, wait: float = 10.0) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
-
-
-class Busy(Refusal):
-    """Someone else holds a lock."""
 
 
 def _try_lock(descriptor: int) -> bool:

@@ -1,7 +1,4 @@
-"""Where Hermes lives and how it is configured.
-
-The language that a Hermes home is set to.
-"""
+"""Where Hermes lives and how it is configured."""
 
 import contextlib
 import functools
@@ -20,20 +17,24 @@ from ..base.files import MAX_SETTINGS_BYTES, read_text, read_yaml
 
 def current_home() -> Path:
     """The home of the profile that this code runs for."""
-    if constants := sys.modules.get("hermes_constants"):
-        return Path(constants.get_hermes_home())
-    named = os.environ.get("HERMES_HOME", "").strip()
-    home = Path(named).expanduser() if named else _default_root()
-    sticky = home / "active_profile"  # what `hermes profile use` chose
-    if not sticky.is_file():
-        return home
-    return profile_home(home, read_text(sticky, MAX_SETTINGS_BYTES).strip() or "default")
+    from hermes_constants import get_hermes_home
+
+    return Path(get_hermes_home())
 
 
-def _default_root() -> Path:
-    if sys.platform == "win32" and os.environ.get("LOCALAPPDATA"):
-        return Path(os.environ["LOCALAPPDATA"]) / "hermes"
-    return Path.home() / ".hermes"
+def command_home() -> Path:
+    """The home that a command works on. Run by itself, it follows `hermes profile use`, as `hermes` would have."""
+    if "hermes_constants" in sys.modules:
+        return current_home()
+    home = _process_home()
+    sticky = home / "active_profile"
+    return profile_home(home, read_text(sticky, MAX_SETTINGS_BYTES).strip() or "default") if sticky.is_file() else home
+
+
+def _process_home() -> Path:
+    from hermes_constants import get_process_hermes_home
+
+    return Path(get_process_hermes_home()).expanduser()
 
 
 def root_of(home: Path) -> Path:
@@ -83,7 +84,7 @@ def section(config: object, *keys: str) -> Mapping[str, Any]:
 def environment(home: Path, refused: Callable[[str], object]) -> Mapping[str, str]:
     """The variables as Hermes sees them: the home's .env wins over the shell's. `refused` is told why it is unread."""
     # A gateway that serves several profiles has loaded its own .env, which is not the others'.
-    own = Path(os.environ.get("HERMES_HOME") or _default_root()).expanduser()
+    own = _process_home()
     loaded = {} if own == home else _saved(own, lambda _: None)
     merged = {
         **{name: value for name, value in os.environ.items() if loaded.get(name) != value},
@@ -95,13 +96,10 @@ def environment(home: Path, refused: Callable[[str], object]) -> Mapping[str, st
 
 def _saved(home: Path, refused: Callable[[str], object]) -> Mapping[str, str | None]:
     try:
-        if (home / ".env").exists():
-            return _saved_variables(home)
-    except ImportError:  # Hermes is not installed
-        pass
+        return _saved_variables(home) if (home / ".env").exists() else {}
     except Refusal as refusal:
         refused(str(refusal))
-    return {}
+        return {}
 
 
 def _saved_variables(home: Path) -> Mapping[str, str | None]:

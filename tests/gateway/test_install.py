@@ -118,4 +118,4 @@ def test_packets_work_where_hermes_is_not_installed(wheel, tmp_path):
     prompt = run("resume", packet).stdout
     assert "Test it" in prompt and "[REDACTED]" in prompt and "hunter" not in prompt
     failed = run("weigh")
-    assert failed.returncode == 2 and failed.stderr.startswith("error: there is no Hermes database")
+    assert failed.returncode == 2 and failed.stderr.startswith("error: this needs Hermes")

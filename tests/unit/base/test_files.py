@@ -57,17 +57,17 @@ def test_the_nesting_limit_is_exact(file, read):
         ("a: &a [*a]", "limit of 64 levels"),
         (ALIASES, "limit of 1,000,000 values"),
         ("#" * (2**20 + 1), "limit of 1 MiB"),
-        ("key: hunter2\nsince: 2026-13-45", "month must be"),
-        ("key: !!int hunter2", "invalid literal for int"),
-        ("key: !!bool hunter2", "a bad value"),
-        ("a:\n\tkey: hunter2", r"\(line 2\): found character '\\t'"),
-        ("a:\n  key:\xa0hunter2\n  b: 1", r"\(line 3\): mapping values are not allowed"),
-        ("```yaml\nkey: hunter2\n```", r"\(line 1\): found character '`'"),
-        ("a: 1\nkey: hunter2: 3", r"\(line 2\)"),
-        ("key: *hunter2", "undefined alias"),
-        ("key: !hunter2", "constructor for the tag"),
-        ("key: !hunter2!x", "undefined tag handle"),
-        ("key: hunter2\x01", "character #x0001"),
+        ("key: hunter2\nsince: 2026-13-45", "needs quotes"),
+        ("key: !!int hunter2", "needs quotes"),
+        ("key: !!bool hunter2", "needs quotes"),
+        ("a:\n\tkey: hunter2", r"\(line 2, column \d+\): found character '\\t'"),
+        ("a:\n  key:\xa0hunter2\n  b: 1", r"\(line 3, column \d+\): mapping values are not allowed"),
+        ("```yaml\nkey: hunter2\n```", r"\(line 1, column \d+\): found character '`'"),
+        ("a: 1\nkey: hunter2: 3", r"\(line 2, column \d+\)"),
+        ("key: *hunter2", "line 1, column 6.*needs quotes"),
+        ("key: !hunter2", "line 1, column 6.*needs quotes"),
+        ("key: !hunter2!x", "line 1, column 6.*needs quotes"),
+        ("key: hunter2\x01", "needs quotes"),
     ],
     ids=range(15),
 )
@@ -84,7 +84,7 @@ def test_bad_yaml_is_refused_by_cause_and_never_quoted(file, text, named, with_p
 def test_a_repeated_yaml_key_is_refused_without_its_values(file, monkeypatch):
     monkeypatch.setitem(sys.modules, "yaml", None)  # PyYAML takes the last one
     file.write_text("key: hunter2\nkey: hunter2")
-    with pytest.raises(Refusal, match=r"\(line 2\): found duplicate key$"):
+    with pytest.raises(Refusal, match="line 2, .*a repeated name, or a value that needs quotes$"):
         read_yaml(file)
 
 
@@ -93,7 +93,7 @@ def test_the_active_profile_has_a_limit(tmp_path, monkeypatch):
     monkeypatch.setenv("HERMES_HOME", str(tmp_path))
     (tmp_path / "active_profile").write_text(" " * (2**20 + 1))
     with pytest.raises(Refusal, match="limit of 1 MiB"):
-        config.current_home()
+        config.command_home()
 
 
 @given(
