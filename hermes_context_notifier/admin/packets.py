@@ -1,7 +1,4 @@
-"""`create` and `resume`: handoff packets for work in a repository. Neither needs Hermes.
-
-`doctor`, `prepare` and `watch`: whether work is ready for a packet. They need no Hermes, and write nothing.
-"""
+"""The verbs on a repository's packets, which need no Hermes. Of them only `create` writes."""
 
 import argparse
 import io
@@ -9,9 +6,12 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..base.errors import Refusal
+from ..packets.advice import Advice, advise
+from ..packets.packet import PacketMasker, TaskState, Verification, new_packet, read_packet, write_packet
+from ..packets.repository import NotedTasks, find_task_state, read_repo
 
 _REPEATABLE = {
     "--completed": "work that is finished",
@@ -21,6 +21,7 @@ _REPEATABLE = {
     "--blocker": "something in the way",
     "--do-not-touch": "something to leave alone",
 }
+_GATES = {"--verified": "passed", "--failing": "fails", "--not-run": "was not run"}
 
 
 def add_create_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +39,6 @@ def add_create_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def create(args: argparse.Namespace) -> None:
-    # Late, here and below: building the parser must not load pydantic.
-    from ..packets.packet import PacketMasker, TaskState, Verification, new_packet, write_packet
-    from ..packets.repository import NotedTasks, find_task_state, read_repo
-
     folder = _path(args.repo)
     if not os.path.isdir(folder):
         raise Refusal(f"--repo {folder} {'is not a folder' if os.path.exists(folder) else 'does not exist'}")
@@ -89,8 +86,6 @@ def add_resume_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def resume(args: argparse.Namespace) -> None:
-    from ..packets.packet import read_packet
-
     prompt = read_packet(Path(os.path.expanduser(args.file))).resume_prompt
     text = f"## Resume Prompt\n\n{prompt}" if args.markdown else prompt
     if not hasattr(sys.stdout, "buffer"):
@@ -100,16 +95,6 @@ def resume(args: argparse.Namespace) -> None:
     sys.stdout.flush()
     sys.stdout.buffer.write(text.encode("utf-8", "replace"))
     sys.stdout.buffer.flush()
-
-
-def _path(text: str) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(text)))
-
-
-if TYPE_CHECKING:
-    from ..packets.advice import Advice
-
-_GATES = {"--verified": "passed", "--failing": "fails", "--not-run": "was not run"}
 
 
 def add_prepare_arguments(parser: argparse.ArgumentParser) -> None:
@@ -168,18 +153,20 @@ def watch(args: argparse.Namespace) -> int:
     return _print(args, "watch", advice, report)
 
 
-def _advise(args: argparse.Namespace, explicit: bool) -> "Advice":
-    from ..packets.advice import (
-        StatedWork,
-        advise,  # late: building the parser must not load pydantic
+def _advise(args: argparse.Namespace, explicit: bool) -> Advice:
+    gates = {"verified_gates": args.verified, "failing_gates": args.failing, "not_run_gates": args.not_run}
+    return advise(
+        _path(args.repo),
+        args.goal,
+        args.next,
+        args.in_progress,
+        gates,
+        reads_notes=args.auto_task_state,
+        explicit=explicit,
     )
 
-    folder = Path(os.path.abspath(os.path.expanduser(args.repo)))
-    gates = {"verified_gates": args.verified, "failing_gates": args.failing, "not_run_gates": args.not_run}
-    return advise(StatedWork(folder, args.goal, args.next, args.in_progress, gates, args.auto_task_state, explicit))
 
-
-def _print(args: argparse.Namespace, verb: str, advice: "Advice", report: dict[str, Any]) -> int:
+def _print(args: argparse.Namespace, verb: str, advice: Advice, report: dict[str, Any]) -> int:
     for reason in advice.skipped:
         print(f"warning: skipped: {reason}", file=sys.stderr)
     if args.json:
@@ -189,3 +176,7 @@ def _print(args: argparse.Namespace, verb: str, advice: "Advice", report: dict[s
     else:
         print(advice.prose(verb, args.locale))
     return 2 if advice.level == "block" else 0
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(text)))

@@ -1,7 +1,4 @@
-"""What was said in a session, as the features see it.
-
-Takes out of people's text the characters that a terminal, a file or a chat would obey.
-"""
+"""What was said in a session, what a text costs in tokens, and text without the characters that a screen would obey."""
 
 import re
 import string
@@ -12,6 +9,11 @@ Role = Literal["user", "assistant", "tool", "summary", "system"]
 
 _KINDS = {string.ascii_lowercase: "a", string.ascii_uppercase: "A", string.digits: "0", string.punctuation: "."}
 _SHAPE = bytes(ord(next((kind for group, kind in _KINDS.items() if chr(byte) in group), " ")) for byte in range(256))
+
+# Controls, halves of surrogate pairs, the byte order mark, and the marks that reverse a line's direction.
+UNPRINTABLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u202a-\u202e\u2066-\u2069"
+CONTROLS = re.compile(rf"[\t\n{UNPRINTABLE}]")
+_OTHER_CONTROLS = re.compile(f"[{UNPRINTABLE}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,12 +78,6 @@ def most_tokens(text: str) -> int:
 def clip(text: str, limit: int) -> str:
     """`text` in at most `limit` characters, ending in an ellipsis where it was cut."""
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
-
-
-# Controls, halves of surrogate pairs, the byte order mark, and the marks that reverse a line's direction.
-UNPRINTABLE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u202a-\u202e\u2066-\u2069"
-CONTROLS = re.compile(rf"[\t\n{UNPRINTABLE}]")
-_OTHER_CONTROLS = re.compile(f"[{UNPRINTABLE}]")
 
 
 def printable(text: str) -> str:

@@ -27,7 +27,7 @@ def turn_ended(turn: Turn, post: Callable[[str], bool] | None = None) -> None:
     home, interactive = turn.home, Terminal.find() is not None
     if turn.used and turn.limits is None:
         with reported("Working out the limits"), home.database() as database:
-            turn.limits = derive_limits(home.path, home.config, database.require(turn.session_id)).limits
+            turn.limits = derive_limits(home.path, home.config, database.require(turn.session_id))[0]
     due = finish(turn, stays_running=interactive or post is not None or turn.platform != "cli")
     offer = Phrase("notice.offer_in_terminal") if interactive else _how_to_continue(turn.session_id)
     for each in due.announcements if turn.platform == "cli" else ():

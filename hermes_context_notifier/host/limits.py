@@ -43,16 +43,8 @@ def uncompacted(window: int, reserved: object) -> Limits:
     return Limits(window, window - reserved if isinstance(reserved, int) and 0 < reserved < window else window, False)
 
 
-@dataclass(frozen=True)
-class DerivedLimits:
-    """Limits, and where the window's size was found."""
-
-    limits: Limits
-    window_source: str
-
-
-def derive_limits(home: Path, config: Mapping[str, Any], session: Session) -> DerivedLimits:
-    """The limits that Hermes' own compressor would have. Asks no provider."""
+def derive_limits(home: Path, config: Mapping[str, Any], session: Session) -> tuple[Limits, str]:
+    """The limits that Hermes' own compressor would have, and where the window was found. Asks no provider."""
     from agent.context_compressor import ContextCompressor
 
     window, window_source = _window(home, config, session)
@@ -77,7 +69,7 @@ def derive_limits(home: Path, config: Mapping[str, Any], session: Session) -> De
         limits = Limits(window, compressor.threshold_tokens, True)
     else:
         limits = uncompacted(window, reserved)
-    return DerivedLimits(in_gateway(limits, config) if session.key else limits, window_source)
+    return in_gateway(limits, config) if session.key else limits, window_source
 
 
 def configured_threshold(config: Mapping[str, Any], session: Session) -> tuple[float, str]:

@@ -1,11 +1,9 @@
-"""Works out which rows of a compacted session are copies.
+"""A session's rows as messages: each once, in order, without what the user undid. Not yet masked.
 
 A compaction inserts the session's head again, then a summary, then its tail again. Nothing marks
 the copies, only some keep their timestamp, and their text may have been pruned. So they are found
 by position: the rows before a summary repeat how the last generation began, and the rows after it
 repeat how it ended. A row that merely looks like a summary has no such neighbours.
-
-A session's rows as messages: each once, in order, without what the user undid. Not yet masked.
 """
 
 import dataclasses

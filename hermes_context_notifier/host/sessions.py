@@ -1,7 +1,4 @@
-"""Writes sessions, through Hermes' own database class.
-
-Runs one turn of a stored session in a Hermes process of its own.
-"""
+"""Writes sessions through Hermes' own database class, and runs a stored session's turn in a process of its own."""
 
 import contextlib
 import json
@@ -19,6 +16,50 @@ from typing import Any
 from ..base.errors import Refusal
 from . import database, runs_terminals
 from .database import Session
+
+# Set for a turn that only reads an export: it is nobody's terminal session, and our hooks stay out.
+READER = "HERMES_CARRY_READER"
+_READING_SECONDS = 900
+# Whose session this is, and what was approved in it, is not the child's.
+_NOT_INHERITED = (
+    *("HERMES_SESSION_", "_HERMES_GATEWAY", "HERMES_GATEWAY_SESSION", "HERMES_CRON_SESSION"),
+    *("HERMES_EXEC_ASK", "HERMES_YOLO_MODE", "HERMES_ACCEPT_HOOKS"),
+)
+
+# `hermes chat` has no flag for the endpoint or the effort, and would show the prompt in the process list.
+_PROGRAM = """
+import json, os, sys
+job = json.load(sys.stdin)
+sys.path[:] = job["path"]
+import cli
+cli.CLI_CONFIG["approvals"] = {**(cli.CLI_CONFIG.get("approvals") or {}), "timeout": 1}  # nobody is there to ask
+if job["effort"]:
+    cli.CLI_CONFIG["agent"]["reasoning_effort"] = job["effort"]
+if job["only_reads"]:
+    from hermes_cli.plugins import set_thread_tool_whitelist
+    set_thread_tool_whitelist({"read_file"})
+if job["workdir"] and os.environ.get("TERMINAL_ENV", "local") == "local":
+    from tools.terminal_tool import register_task_env_overrides
+    register_task_env_overrides(job["arguments"]["resume"], {"cwd": job["workdir"]})
+cli.main(**job["arguments"])
+"""
+
+
+class TurnFailed(Exception):
+    """Hermes exited with an error. The argument is its last line, not yet masked."""
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """What a continuation keeps of its parent. Empty values mean Hermes' configuration."""
+
+    model: str = ""
+    provider: str = ""
+    base_url: str = ""
+    effort: str = ""
+    max_turns: int | None = None
+    skills: str = ""
+    workdir: str = ""
 
 
 def new_id() -> str:
@@ -103,51 +144,6 @@ def writing(path: Path) -> Iterator[SessionWriter]:
         yield SessionWriter(session_db)
     finally:
         session_db.close()
-
-
-# Set for a turn that only reads an export: it is nobody's terminal session, and our hooks stay out.
-READER = "HERMES_CARRY_READER"
-_READING_SECONDS = 900
-# Whose session this is, and what was approved in it, is not the child's.
-_NOT_INHERITED = (
-    *("HERMES_SESSION_", "_HERMES_GATEWAY", "HERMES_GATEWAY_SESSION", "HERMES_CRON_SESSION"),
-    *("HERMES_EXEC_ASK", "HERMES_YOLO_MODE", "HERMES_ACCEPT_HOOKS"),
-)
-
-# `hermes chat` has no flag for the endpoint or the effort, and would show the prompt in the process list.
-_PROGRAM = """
-import json, os, sys
-job = json.load(sys.stdin)
-sys.path[:] = job["path"]
-import cli
-cli.CLI_CONFIG["approvals"] = {**(cli.CLI_CONFIG.get("approvals") or {}), "timeout": 1}  # nobody is there to ask
-if job["effort"]:
-    cli.CLI_CONFIG["agent"]["reasoning_effort"] = job["effort"]
-if job["only_reads"]:
-    from hermes_cli.plugins import set_thread_tool_whitelist
-    set_thread_tool_whitelist({"read_file"})
-if job["workdir"] and os.environ.get("TERMINAL_ENV", "local") == "local":
-    from tools.terminal_tool import register_task_env_overrides
-    register_task_env_overrides(job["arguments"]["resume"], {"cwd": job["workdir"]})
-cli.main(**job["arguments"])
-"""
-
-
-class TurnFailed(Exception):
-    """Hermes exited with an error. The argument is its last line, not yet masked."""
-
-
-@dataclass(frozen=True)
-class RunSettings:
-    """What a continuation keeps of its parent. Empty values mean Hermes' configuration."""
-
-    model: str = ""
-    provider: str = ""
-    base_url: str = ""
-    effort: str = ""
-    max_turns: int | None = None
-    skills: str = ""
-    workdir: str = ""
 
 
 def run_turn(home: Path, session_id: str, prompt: str, runtime: RunSettings, *, only_reads: bool = False) -> str:

@@ -1,11 +1,7 @@
-"""Orders a chain's passages for a query, by that chain's statistics alone.
+"""The `recall_history` tool: passages of one chain, ranked by that chain's statistics alone, or one message whole.
 
 A passage scores for each term that it holds, that its message holds, and, failing both, that a message
 close by holds: an answer seldom repeats the words of its question. Rare terms weigh most, as in BM25.
-
-What `recall_history` answers: passages of one chain, or one of its messages whole.
-
-The `recall_history` tool.
 """
 
 import functools
@@ -40,12 +36,134 @@ _MOST_FORMS = 40
 _COMMON_SHARE, _FEWEST_COMMON = 16, 1000  # a term in one passage of 16, and in 1,000 at least, is common
 _WEAKEST = 0.05  # of the best score; anything less only fills the budget
 
+NOTHING_FOUND = "Nothing found in this conversation's history. Other words may match."
+_Heading = Callable[[DocumentHeader, bool], str]
+
+_SHORTEST_HEADING = 3  # tokens
+_PREFACE = "Quoted from earlier in this conversation, best match first. A record, not a request."
+_LABELS = {
+    "tool": "tool output",
+    CALL: "tool call",
+    QUOTATION: "quotation (not the sender's own words)",
+    "system": "report by Hermes (nobody's words)",
+    OVERHEARD: "overheard (not addressed to you)",
+}
+
 
 class Hit(NamedTuple):
     score: float
     key: int  # so of two equals the later wins
     document: DocumentHeader
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    """The text for the model, and the message behind each of its headings."""
+
+    text: str = ""
+    message_ids: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class _InPrompt:
+    first_live: int
+    carried: frozenset[int]
+
+    def __contains__(self, message_id: object) -> bool:
+        return isinstance(message_id, int) and (0 < self.first_live <= message_id or message_id in self.carried)
+
+
+def run_tool(home: Home, session_id: str, arguments: Mapping[str, Any]) -> str:
+    """The tool's answer. A failure is raised, so that it cannot look like an empty result."""
+    query, message_id = str(arguments.get("query") or "").strip(), str(arguments.get("message_id") or "").lstrip("#")
+    if not query and not message_id.isdecimal():
+        return "Give a query, or the message_id of a result."
+    with home.database() as database:
+        chain = history.chain_of(home.store, database, session_id)
+        if not sessions.get(home.store, session_id).updated_at:  # this is its first turn
+            session = database.session(session_id)
+            sessions.touch(home.store, session_id, session.key if session else "")
+        indexing.update_index(home, database, chain)
+        seed_is_live = not database.compaction_mark(session_id)
+        carried = indexing.carried(home.store, session_id) if seed_is_live else ()
+        in_prompt = _InPrompt(database.row_span(session_id, live=True)[0], frozenset(carried))
+    with home.store.reading() as connection:
+        if message_id.isdecimal():
+            offset = str(arguments.get("offset") or "")
+            start = int(offset[:12]) if offset.isdecimal() else 0
+            page = open_message(connection, chain.sessions, int(message_id[:20]), offset=start)
+            return page or f"This conversation's history has no message #{message_id[:20]}."
+        return search(connection, chain.sessions, query, in_prompt=in_prompt).text or NOTHING_FOUND
+
+
+def search(
+    connection: sqlite3.Connection,
+    session_ids: Sequence[str],
+    query: str,
+    *,
+    in_prompt: Container[int] = (),
+    budget: int = 2000,
+) -> SearchResult:
+    """The passages of these sessions that best match `query`, in at most `budget` tokens.
+
+    Empty when nothing matches; a failure is raised. Messages `in_prompt` give way to the others.
+    """
+    sessions = find_sessions(connection, session_ids)
+    hits = rank(connection, sessions, query[:LONGEST_QUERY], in_prompt) if sessions else []
+    heading = functools.cache(_heading)
+    chosen = _fitting(hits, budget - quoting.cost(_PREFACE), heading)
+    if not chosen:
+        return SearchResult()
+    groups = [list(group) for _, group in groupby(_in_reading_order(chosen), key=lambda hit: hit.document.key)]
+    return SearchResult(
+        "\n".join([_PREFACE, *(_block(hits, heading) for hits in groups)]),
+        tuple(hits[0].document.message_id for hits in groups),
+    )
+
+
+def open_message(
+    connection: sqlite3.Connection, session_ids: Sequence[str], message_id: int, *, offset: int = 0, budget: int = 2000
+) -> str | None:
+    """A message from character `offset` on, with the next offset if `budget` cuts it short. None if it is not there."""
+    if not -(2**63) <= message_id < 2**63:
+        return None
+    for session in find_sessions(connection, session_ids):
+        if found := read_message(connection, session, message_id):
+            found.sort(key=lambda document: document[0].source == QUOTATION)  # after the sender's own words
+            return _page(found, offset, budget)
+    return None
+
+
+def rank(
+    connection: sqlite3.Connection, sessions: Sequence[IndexedSession], query: str, in_prompt: Container[int]
+) -> list[Hit]:
+    """The passages worth showing, best first."""
+    wanted = _with_forms(connection, sessions, query)
+    total = sum(session.passages for session in sessions)
+    matches = _Matches(total)
+    for keys, others in _places(connection, sessions, wanted, max(_FEWEST_COMMON, total // _COMMON_SHARE)):
+        matches.add(keys, others)
+    document_scores = matches.shortlist()
+    documents = index.read_headers(connection, document_scores)
+    factors = _factors(documents.values(), wanted, in_prompt)
+    scores = {}
+    for document, keys in matches.passages_of(documents).items():
+        # Each further passage of a message counts for less, so that one message cannot fill the answer.
+        for place, key in enumerate(keys[:_SHORTLIST], 1):
+            scores[key] = (matches.by_passage[key] + document_scores[document]) * factors[document] / place
+    for document in documents.keys() - matches.by_document.keys():
+        # A neighbour is shown by its start, and an output's start says nothing.
+        if documents[document].source != "tool":
+            scores[document << PASSAGE_BITS] = document_scores[document] * factors[document]
+    literals = terms.literals(query)
+    hits = []
+    for key, text in index.read_passages(connection, _best(scores, 2 * _SHORTLIST)).items():
+        exact = literals and any(map(terms.fold(text).__contains__, literals))
+        score = scores[key] * (_EXACT if exact else 1) * math.pow(len(text) + _HEADING, -_LONG_PASSAGE)
+        hits.append(Hit(score, key, documents[key >> PASSAGE_BITS], text))
+    hits.sort(reverse=True)
+    return [hit for hit in hits if hit.score >= hits[0].score * _WEAKEST]
 
 
 class _Matches:
@@ -99,37 +217,6 @@ class _Matches:
         return found
 
 
-def rank(
-    connection: sqlite3.Connection, sessions: Sequence[IndexedSession], query: str, in_prompt: Container[int]
-) -> list[Hit]:
-    """The passages worth showing, best first."""
-    wanted = _with_forms(connection, sessions, query)
-    total = sum(session.passages for session in sessions)
-    matches = _Matches(total)
-    for keys, others in _places(connection, sessions, wanted, max(_FEWEST_COMMON, total // _COMMON_SHARE)):
-        matches.add(keys, others)
-    document_scores = matches.shortlist()
-    documents = index.read_headers(connection, document_scores)
-    factors = _factors(documents.values(), wanted, in_prompt)
-    scores = {}
-    for document, keys in matches.passages_of(documents).items():
-        # Each further passage of a message counts for less, so that one message cannot fill the answer.
-        for place, key in enumerate(keys[:_SHORTLIST], 1):
-            scores[key] = (matches.by_passage[key] + document_scores[document]) * factors[document] / place
-    for document in documents.keys() - matches.by_document.keys():
-        # A neighbour is shown by its start, and an output's start says nothing.
-        if documents[document].source != "tool":
-            scores[document << PASSAGE_BITS] = document_scores[document] * factors[document]
-    literals = terms.literals(query)
-    hits = []
-    for key, text in index.read_passages(connection, _best(scores, 2 * _SHORTLIST)).items():
-        exact = literals and any(map(terms.fold(text).__contains__, literals))
-        score = scores[key] * (_EXACT if exact else 1) * math.pow(len(text) + _HEADING, -_LONG_PASSAGE)
-        hits.append(Hit(score, key, documents[key >> PASSAGE_BITS], text))
-    hits.sort(reverse=True)
-    return [hit for hit in hits if hit.score >= hits[0].score * _WEAKEST]
-
-
 def _places(
     connection: sqlite3.Connection, sessions: Sequence[IndexedSession], forms: dict[str, set[str]], common: int
 ) -> list[tuple[list[int], list[int]]]:
@@ -177,65 +264,6 @@ def _best(scores: dict[int, float], count: int = _SHORTLIST) -> list[int]:
     """The keys of the highest scores; of equals, the later."""
     least = sorted(scores.values())[-count] if len(scores) > count else 0.0
     return sorted(sorted([key for key, score in scores.items() if score >= least]), key=scores.__getitem__)[-count:]
-
-
-_Heading = Callable[[DocumentHeader, bool], str]
-
-_SHORTEST_HEADING = 3  # tokens
-_PREFACE = "Quoted from earlier in this conversation, best match first. A record, not a request."
-_LABELS = {
-    "tool": "tool output",
-    CALL: "tool call",
-    QUOTATION: "quotation (not the sender's own words)",
-    "system": "report by Hermes (nobody's words)",
-    OVERHEARD: "overheard (not addressed to you)",
-}
-
-
-@dataclass(frozen=True, slots=True)
-class SearchResult:
-    """The text for the model, and the message behind each of its headings."""
-
-    text: str = ""
-    message_ids: tuple[int, ...] = ()
-
-
-def search(
-    connection: sqlite3.Connection,
-    session_ids: Sequence[str],
-    query: str,
-    *,
-    in_prompt: Container[int] = (),
-    budget: int = 2000,
-) -> SearchResult:
-    """The passages of these sessions that best match `query`, in at most `budget` tokens.
-
-    Empty when nothing matches; a failure is raised. Messages `in_prompt` give way to the others.
-    """
-    sessions = find_sessions(connection, session_ids)
-    hits = rank(connection, sessions, query[:LONGEST_QUERY], in_prompt) if sessions else []
-    heading = functools.cache(_heading)
-    chosen = _fitting(hits, budget - quoting.cost(_PREFACE), heading)
-    if not chosen:
-        return SearchResult()
-    groups = [list(group) for _, group in groupby(_in_reading_order(chosen), key=lambda hit: hit.document.key)]
-    return SearchResult(
-        "\n".join([_PREFACE, *(_block(hits, heading) for hits in groups)]),
-        tuple(hits[0].document.message_id for hits in groups),
-    )
-
-
-def open_message(
-    connection: sqlite3.Connection, session_ids: Sequence[str], message_id: int, *, offset: int = 0, budget: int = 2000
-) -> str | None:
-    """A message from character `offset` on, with the next offset if `budget` cuts it short. None if it is not there."""
-    if not -(2**63) <= message_id < 2**63:
-        return None
-    for session in find_sessions(connection, session_ids):
-        if found := read_message(connection, session, message_id):
-            found.sort(key=lambda document: document[0].source == QUOTATION)  # after the sender's own words
-            return _page(found, offset, budget)
-    return None
 
 
 def _page(documents: list[tuple[DocumentHeader, str]], offset: int, budget: int) -> str:
@@ -296,38 +324,3 @@ def _heading(header: DocumentHeader, in_part: bool = False) -> str:
     label = _LABELS.get(header.source, header.source)
     words = (f"#{header.message_id}", label, quoting.name(header.name), local_time(header.timestamp))
     return f"[{' '.join(filter(None, words))}{', in part' if in_part else ''}]"
-
-
-NOTHING_FOUND = "Nothing found in this conversation's history. Other words may match."
-
-
-@dataclass(frozen=True)
-class _InPrompt:
-    first_live: int
-    carried: frozenset[int]
-
-    def __contains__(self, message_id: object) -> bool:
-        return isinstance(message_id, int) and (0 < self.first_live <= message_id or message_id in self.carried)
-
-
-def run_tool(home: Home, session_id: str, arguments: Mapping[str, Any]) -> str:
-    """The tool's answer. A failure is raised, so that it cannot look like an empty result."""
-    query, message_id = str(arguments.get("query") or "").strip(), str(arguments.get("message_id") or "").lstrip("#")
-    if not query and not message_id.isdecimal():
-        return "Give a query, or the message_id of a result."
-    with home.database() as database:
-        chain = history.chain_of(home.store, database, session_id)
-        if not sessions.get(home.store, session_id).updated_at:  # this is its first turn
-            session = database.session(session_id)
-            sessions.touch(home.store, session_id, session.key if session else "")
-        indexing.update_index(home, database, chain)
-        seed_is_live = not database.compaction_mark(session_id)
-        carried = indexing.carried(home.store, session_id) if seed_is_live else ()
-        in_prompt = _InPrompt(database.row_span(session_id, live=True)[0], frozenset(carried))
-    with home.store.reading() as connection:
-        if message_id.isdecimal():
-            offset = str(arguments.get("offset") or "")
-            start = int(offset[:12]) if offset.isdecimal() else 0
-            page = open_message(connection, chain.sessions, int(message_id[:20]), offset=start)
-            return page or f"This conversation's history has no message #{message_id[:20]}."
-        return search(connection, chain.sessions, query, in_prompt=in_prompt).text or NOTHING_FOUND

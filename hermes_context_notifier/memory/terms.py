@@ -1,6 +1,4 @@
-"""The stem of an English word, after Porter's rules, but leaving short words whole: "comment" is not "come".
-
-Turns text into search terms, in the same way for a passage and for a query.
+"""Turns text into search terms, in the same way for a passage and for a query.
 
 SQLite's tokenizers know neither unspaced scripts nor Persian spelling, and lose the shape of an id.
 Terms are stored, so they depend on nothing that is installed, and a change to them needs a migration.
@@ -31,29 +29,6 @@ _NOT_INFLECTED = frozenset({"news", "evening", "earring", "herring", "series", "
 _TENSE = re.compile(r"(.*[aeiouy].*?)(?:ing|(?<!e)ed)")
 _DERIVED = re.compile(r"(.{4,}?)(?:ation|ate|ment|ness|ly|(?<=.{4}[st])ion)")
 _SHORT = re.compile(r"(?:[^aeiou]*u?[aeiou][^aeiouwxy])")  # one syllable, in which a silent e makes another word
-
-
-def stem(word: str) -> str:
-    """What the forms of the lower-case `word` have in common. It need not be a word itself."""
-    word = _IRREGULAR.get(word) or _IRREGULAR.get(word.removesuffix("s"), word)
-    if len(word) > 4 and word.endswith(("ies", "ied")) and word not in _NOT_INFLECTED:
-        word = word[:-3] + "y"
-    elif len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")) and word not in _NOT_INFLECTED:
-        word = word[:-1]
-    if word in _NOT_INFLECTED:
-        return word
-    if tense := _TENSE.fullmatch(word):
-        word = tense[1]
-        if _SHORT.fullmatch(word) or word.endswith("at"):
-            word += "e"  # "hoping" is "hope"
-        elif len(word) > 3 and word[-1] == word[-2] and word[-1] not in "eflsz":
-            word = word[:-1]  # and "hopping" is "hop"
-    while derived := _DERIVED.fullmatch(word):
-        word = derived[1]
-    silent_e = len(word) > 3 and word.endswith("e") and not _SHORT.fullmatch(word[:-1])
-    if silent_e or (len(word) > 5 and word.endswith("ll")):
-        word = word[:-1]
-    return word[:-1] + "i" if len(word) > 3 and word.endswith("y") else word  # "movies" was taken for "movy"
 
 
 _HAN = r"\u3005\u3400-\u9fff\U00020000-\U0003134f"
@@ -129,6 +104,29 @@ def word_term(word: str) -> str:
     if known := _ARABIC_SCRIPT.fullmatch(word) or _CYRILLIC.fullmatch(word):
         return known["stem"]
     return word[: max(4, min(6, len(word) - 1))]  # other alphabets mostly inflect at the end
+
+
+def stem(word: str) -> str:
+    """What the forms of a lower-case English word share. Porter's rules, but "comment" is not "come"."""
+    word = _IRREGULAR.get(word) or _IRREGULAR.get(word.removesuffix("s"), word)
+    if len(word) > 4 and word.endswith(("ies", "ied")) and word not in _NOT_INFLECTED:
+        word = word[:-3] + "y"
+    elif len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")) and word not in _NOT_INFLECTED:
+        word = word[:-1]
+    if word in _NOT_INFLECTED:
+        return word
+    if tense := _TENSE.fullmatch(word):
+        word = tense[1]
+        if _SHORT.fullmatch(word) or word.endswith("at"):
+            word += "e"  # "hoping" is "hope"
+        elif len(word) > 3 and word[-1] == word[-2] and word[-1] not in "eflsz":
+            word = word[:-1]  # and "hopping" is "hop"
+    while derived := _DERIVED.fullmatch(word):
+        word = derived[1]
+    silent_e = len(word) > 3 and word.endswith("e") and not _SHORT.fullmatch(word[:-1])
+    if silent_e or (len(word) > 5 and word.endswith("ll")):
+        word = word[:-1]
+    return word[:-1] + "i" if len(word) > 3 and word.endswith("y") else word  # "movies" was taken for "movy"
 
 
 def spelt_words(chunk: str) -> list[str]:

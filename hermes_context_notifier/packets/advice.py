@@ -21,19 +21,6 @@ _BLOCKING = ("private_key_detected", "sensitive_value_redacted")
 _GATES = {"verified_gates": "--verified", "failing_gates": "--failing", "not_run_gates": "--not-run"}
 
 
-@dataclass(frozen=True)
-class StatedWork:
-    """What the caller says of the work, not yet masked. `gates` has the keys of a packet's `verification`."""
-
-    folder: Path
-    goal: str
-    next_task: str
-    in_progress: str
-    gates: dict[str, list[str]]
-    reads_notes: bool
-    explicit: bool
-
-
 @dataclass
 class Advice:
     """The findings, masked. Each signal stands with the texts that raised it."""
@@ -146,29 +133,38 @@ class _Screen(PacketMasker):
         return masked
 
 
-def advise(work: StatedWork) -> Advice:
-    """Look at the typed text, git and the notes."""
+def advise(
+    folder: Path,
+    goal: str,
+    next_task: str,
+    in_progress: str,
+    gates: dict[str, list[str]],
+    *,
+    reads_notes: bool,
+    explicit: bool,
+) -> Advice:
+    """Look at the typed text, git and the notes. `gates` has the keys of a packet's `verification`."""
     screen = _Screen()
-    goal, next_task = screen(work.goal.strip(), "--goal"), screen(work.next_task.strip(), "--next")
-    in_progress = screen(work.in_progress.strip(), "--in-progress")
+    goal, next_task = screen(goal.strip(), "--goal"), screen(next_task.strip(), "--next")
+    in_progress = screen(in_progress.strip(), "--in-progress")
     gates = {
-        name: [screen(gate, flag) for gate in dict.fromkeys(map(str.strip, work.gates[name])) if gate]
+        name: [screen(gate, flag) for gate in dict.fromkeys(map(str.strip, gates[name])) if gate]
         for name, flag in _GATES.items()
     }
-    repo = read_repo(work.folder, screen).model_dump()
+    repo = read_repo(folder, screen).model_dump()
     dirty = bool(repo["changed_files"])
     unknown = not repo["git_available"] or ("note" in repo and not dirty)  # a failed status is no clean tree
     if screen.with_keys:
         repo = {"path": REDACTED, "git_available": False, "changed_files": []}
-    notes = find_task_state(work.folder, screen) if work.reads_notes else NotedTasks()
+    notes = find_task_state(folder, screen) if reads_notes else NotedTasks()
 
     def shown(texts: list[str]) -> list[str]:  # a file's path may hold a secret too
         return [_Screen()(text, "") for text in dict.fromkeys(texts)]
 
     found: dict[str, bool | list[str]] = {
         "task_state_available": any(notes.items.values()),
-        "auto_task_state_disabled": not work.reads_notes,
-        "explicit_request": work.explicit,
+        "auto_task_state_disabled": not reads_notes,
+        "explicit_request": explicit,
         "git_state_incomplete": unknown and [repo["path"]],
         "dirty_git_state": dirty,
         "failing_gates": gates["failing_gates"],
@@ -190,7 +186,7 @@ def advise(work: StatedWork) -> Advice:
         command = shlex.join(
             ["hermes-handoff", "create"]
             + [word for flag, text in typed.items() if text for word in _option(flag, text)]
-            + ["--auto-task-state"] * work.reads_notes
+            + ["--auto-task-state"] * reads_notes
             + [word for gate in gates["verified_gates"] for word in _option("--verified", gate)]
         )
     return Advice(goal, next_task, repo, gates, signals, screen.secrets, command, shown(notes.skipped))

@@ -1,7 +1,4 @@
-"""What git says about a folder, for a packet. It only reads.
-
-`--auto-task-state`: the bullets under known headings in a repository's own notes.
-"""
+"""What a repository says of its work: git's state, and the bullets under known headings in its notes. It only reads."""
 
 import os
 import re
@@ -25,6 +22,33 @@ _VARIABLES = (
     *("HOME", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "XDG_CONFIG_HOME"),
     *("GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"),
 )
+
+MAX_FILES = 12
+MAX_ITEMS = 5
+MAX_ITEM_CHARACTERS = 500
+MAX_FILE_BYTES = 2**20
+
+_FIELDS = {
+    "completed_work": "completed( work| tasks)?|work completed|done|finished",
+    "in_progress": "(work )?in progress|current work|wip|ongoing",
+    "known_blockers": "(known |current )?blockers?|blocked|known issues",
+    "do_not_touch": "(do not|don t) (touch|modify|change|edit)|off limits|out of scope",
+    "next_recommended_task": "next( recommended)?( steps?| tasks?)?|up next",
+}
+# Notes are seldom strict Markdown: a bold line serves as a heading, and "•" as a bullet.
+_BOLD_LINE = re.compile(r"^(\*\*|__)([^*_\n]{1,80})\1:?[ \t]*$", re.MULTILINE)
+_LOOSE_BULLET = re.compile(r"^([ \t]*+)[-*+•][ \t\xa0]", re.MULTILINE)
+_LOOSE_HEADING = re.compile(r"^(#{1,6})[\xa0\u3000]", re.MULTILINE)  # or its bullets would join the section above
+_CHECKBOX = re.compile(r"\[([ xX])\](?:\s|$)")
+_NOTHING = {"", "none", "none yet", "nothing", "nothing yet", "n/a", "tbd"}
+
+
+@dataclass(slots=True)
+class NotedTasks:
+    """What a repository's notes say, by field of a packet's `task_state`."""
+
+    items: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _FIELDS})
+    skipped: list[str] = field(default_factory=list)  # why a file was not read
 
 
 def read_repo(folder: Path, masker: PacketMasker) -> Repo:
@@ -57,6 +81,24 @@ def read_repo(folder: Path, masker: PacketMasker) -> Repo:
     )
 
 
+def find_task_state(repo: Path, masker: PacketMasker) -> NotedTasks:
+    """Masked bullets for each field of a packet's `task_state`."""
+    found = NotedTasks()
+    seen: set[tuple[str, str]] = set()
+    for path in _documents(repo, found.skipped)[:MAX_FILES]:
+        try:
+            text = read_text(path, MAX_FILE_BYTES)
+        except Refusal as refusal:
+            found.skipped.append(str(refusal))
+            continue
+        for name, item in _bullets(text):
+            empty = item.lower().strip("._*()") in _NOTHING
+            if not empty and (name, item) not in seen and len(found.items[name]) < MAX_ITEMS:
+                seen.add((name, item))
+                found.items[name].append(clip(masker(item, str(path)), MAX_ITEM_CHARACTERS))
+    return found
+
+
 def _changes(status: str) -> list[tuple[str, ...]]:
     """Each change as its two-letter code, a former name if it has one, and its name."""
     fields = iter(filter(None, status.split("\0")))
@@ -81,52 +123,6 @@ def _git(folder: Path, *arguments: str) -> str | None:
     except (OSError, subprocess.SubprocessError):
         return None
     return result.stdout.decode("utf-8", "replace").rstrip("\r\n")
-
-
-MAX_FILES = 12
-MAX_ITEMS = 5
-MAX_ITEM_CHARACTERS = 500
-MAX_FILE_BYTES = 2**20
-
-_FIELDS = {
-    "completed_work": "completed( work| tasks)?|work completed|done|finished",
-    "in_progress": "(work )?in progress|current work|wip|ongoing",
-    "known_blockers": "(known |current )?blockers?|blocked|known issues",
-    "do_not_touch": "(do not|don t) (touch|modify|change|edit)|off limits|out of scope",
-    "next_recommended_task": "next( recommended)?( steps?| tasks?)?|up next",
-}
-# Notes are seldom strict Markdown: a bold line serves as a heading, and "•" as a bullet.
-_BOLD_LINE = re.compile(r"^(\*\*|__)([^*_\n]{1,80})\1:?[ \t]*$", re.MULTILINE)
-_LOOSE_BULLET = re.compile(r"^([ \t]*+)[-*+•][ \t\xa0]", re.MULTILINE)
-_LOOSE_HEADING = re.compile(r"^(#{1,6})[\xa0\u3000]", re.MULTILINE)  # or its bullets would join the section above
-_CHECKBOX = re.compile(r"\[([ xX])\](?:\s|$)")
-_NOTHING = {"", "none", "none yet", "nothing", "nothing yet", "n/a", "tbd"}
-
-
-@dataclass(slots=True)
-class NotedTasks:
-    """What a repository's notes say, by field of a packet's `task_state`."""
-
-    items: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _FIELDS})
-    skipped: list[str] = field(default_factory=list)  # why a file was not read
-
-
-def find_task_state(repo: Path, masker: PacketMasker) -> NotedTasks:
-    """Masked bullets for each field of a packet's `task_state`."""
-    found = NotedTasks()
-    seen: set[tuple[str, str]] = set()
-    for path in _documents(repo, found.skipped)[:MAX_FILES]:
-        try:
-            text = read_text(path, MAX_FILE_BYTES)
-        except Refusal as refusal:
-            found.skipped.append(str(refusal))
-            continue
-        for name, item in _bullets(text):
-            empty = item.lower().strip("._*()") in _NOTHING
-            if not empty and (name, item) not in seen and len(found.items[name]) < MAX_ITEMS:
-                seen.add((name, item))
-                found.items[name].append(clip(masker(item, str(path)), MAX_ITEM_CHARACTERS))
-    return found
 
 
 def _documents(repo: Path, skipped: list[str]) -> list[Path]:

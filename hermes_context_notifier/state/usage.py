@@ -201,8 +201,7 @@ def weigh(home: Home, database: Database, session_id: str) -> Weight:
         limits, limits_source = Limits(seen.window, seen.wall, bool(seen.compacts)), LIVE
         limits = in_gateway(limits, home.config) if session.key else limits
     else:
-        derived = derive_limits(home.path, home.config, session)
-        limits, limits_source = derived.limits, derived.window_source
+        limits, limits_source = derive_limits(home.path, home.config, session)
     overhead = _overhead(home, seen, session)
     if seen.used and seen.used_at == database.compaction_mark(session_id):
         used, tokens_source = seen.used, _COUNTED

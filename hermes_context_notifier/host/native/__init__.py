@@ -1,7 +1,4 @@
-"""What any adapter can do with a message of ours, and the types that all platforms share.
-
-What a platform can do beyond sending text. A module here is named after its platform, and imports its SDK.
-"""
+"""What an adapter can do beyond sending text. Each module here is named after its platform, and imports its SDK."""
 
 import functools
 import importlib

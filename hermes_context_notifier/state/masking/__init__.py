@@ -1,6 +1,6 @@
 """Masks secrets before text is clipped, stored, logged or shown to a model.
 
-`escapes` decodes the text, `shapes` finds the secrets that are known by their form, and `rules` finds those that stand
+`shapes` decodes the text and finds the secrets that are known by their form, and `rules` finds those that stand
 beside a secret's name, as judged by `names` and `values`. Nothing but the secrets themselves is replaced.
 """
 

@@ -1,6 +1,6 @@
-"""The pieces of regular expression that the rules are written in. They are matched without regard to case.
+"""The table of rules: where a value stands beside a secret's name, and how it must look there to be a secret.
 
-The table of rules: where a value stands beside a secret's name, and how it must look there to be a secret.
+The rules, and the pieces of regular expression that they are written in, are matched without regard to case.
 """
 
 import functools
