@@ -77,6 +77,13 @@ class Remains:
         session = self._database.session(session_id)
         return session is None or 0 < since < session.started_at
 
+    def was_made_again(self, since: float) -> bool:
+        """Whether the whole part is younger than `since`, and is not a branch, which begins with copies."""
+        first = self._database.session(self.part.sessions[0])
+        if first is None or first.branched_from or not self.was_deleted(first.id, since):
+            return False
+        return all(each.at > since for each in self._said)
+
     @cached_property
     def _said(self) -> list[_Said]:
         return [
@@ -197,10 +204,13 @@ def follow(home: Home, database: Database, chain: Chain) -> None:
         _inherit(home, database, part)
     known = progress.get(store, chain.tip).first_row
     if known and known != (remains := Remains(database, chain.parts[-1])).first_row:
-        if not remains.was_deleted(chain.tip):
-            _relocate(store, remains)
-        elif known > 0:
+        held = [*decisions.everything(store, Chain((remains.part,))), *summaries.of_sessions(store, [chain.tip])]
+        if remains.was_deleted(chain.tip):
+            decisions.forget_sessions(store, [chain.tip] if known > 0 else [])
+        elif remains.was_made_again(since=max((each.made_at for each in held), default=0.0)):
             decisions.forget_sessions(store, [chain.tip])
+        else:
+            _relocate(store, remains)
         home.changes.note()
     if chain.undone:
         decisions.take_back(store, chain.sessions, chain.undone)

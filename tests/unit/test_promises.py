@@ -14,8 +14,16 @@ def test_nothing_leaks_comes_back_or_is_lost_in_any_life_of_two_conversations():
 
 @pytest.mark.parametrize(
     "steps",
-    ["compact handoff prune undo compact", "decide extract undo delete decide extract undo"],
-    ids=["an undone seed whose session is pruned", "an undo in a session that was deleted and made again"],
+    [
+        "compact handoff prune undo compact",
+        "decide extract undo delete decide extract undo",
+        "decide extract delete decide",
+    ],
+    ids=[
+        "an undone seed whose session is pruned",
+        "an undo in a session that was deleted and made again",
+        "a decision of a session that was made again",
+    ],
 )
 def test_a_life_that_random_runs_seldom_reach(steps):
     world = Promises()
