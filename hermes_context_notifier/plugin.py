@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from .host import (
     AUXILIARY_TASK,
     AUXILIARY_TIMEOUT,
-    loading_home,
+    current_home,
     might_be_gateway,
     takes_auxiliary_tasks,
     takes_slash_commands,
@@ -48,7 +48,7 @@ RECALL_SCHEMA = {
 
 class _Plugin:
     def __init__(self, ctx: Any) -> None:
-        self._ctx, self._loaded_for = ctx, loading_home()
+        self._ctx, self._loaded_for = ctx, current_home()
         self._hooks: Hooks | None = None
         self._loading = threading.Lock()
 

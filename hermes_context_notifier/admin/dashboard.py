@@ -21,7 +21,7 @@ from ..chat import status
 from ..chat.status import list_of, preview_of, status_of
 from ..handoff.engine import export_session
 from ..handoff.export import TRANSCRIPT
-from ..host import config
+from ..host import config, current_home
 from ..host.database import Database
 from ..memory.decisions import Decision
 from ..state import activity, history, usage
@@ -147,7 +147,7 @@ def _home_at(path: Path) -> Home:
 def _opened(profile: str) -> Iterator[Home]:
     """The profile's home. A failure in the block is answered with what is so, and what to do."""
     try:
-        path = config.profile_home(config.current_home(), profile) if profile else config.current_home()
+        path = config.profile_home(current_home(), profile) if profile else current_home()
     except Refusal as refusal:
         raise _failure(404, refusal, "Choose another profile.") from None
     home = _home_at(path)

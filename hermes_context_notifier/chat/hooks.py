@@ -11,7 +11,7 @@ from typing import Any
 
 from ..base.bounded_dict import BoundedDict
 from ..base.errors import cause
-from ..host import config, is_local_key, sessions
+from ..host import current_home, is_local_key, sessions
 from ..host.agent import works_alone
 from ..host.chat import Incoming
 from ..host.content import text_of
@@ -63,7 +63,7 @@ class Hooks:
             return self._app
 
     def _home(self) -> Home:
-        path = config.current_home()
+        path = current_home()
         if self._app:
             return self._app.home(path)
         return self._homes.get(path) or self._homes.setdefault(path, Home(path))

@@ -17,8 +17,7 @@ from ..carry.steps import Todo
 from ..carry.work import WorkState, varied
 from ..carry.work_section import describe
 from ..host.config import terminal_of
-from ..host.database import Database
-from ..host.messages import live_texts
+from ..host.database import Database, live_parts
 from ..host.work_state import LiveWork
 from ..memory import continuity, continuity_format, continuity_paths, decisions, extraction, summaries
 from ..memory.decisions import PROMPT_BUDGET, current, lines
@@ -150,7 +149,7 @@ def _density(database: Database, weight: Weight) -> float:
     tokenizer would explain it, and not at all where even that falls far short.
     """
     counted = weight.reading.used - weight.overhead
-    text = "".join(live_texts(database, weight.session.id)) if weight.is_counted else ""
+    text = "".join(map("".join, live_parts(database, weight.session.id))) if weight.is_counted else ""
     if counted <= prose_tokens(text) * _CLOSE_ENOUGH or counted <= (estimate := tokens(text)) * _CLOSE_ENOUGH:
         return 1.0
     most = most_tokens(text)

@@ -9,8 +9,8 @@ AUXILIARY_TIMEOUT = 180  # seconds, unless the operator sets another
 LOCAL_PLATFORM = "local"  # of the terminal, TUI and Desktop sessions that newer hosts run inside the gateway
 
 
-def loading_home() -> Path:
-    """The home of the profile that is loading the plugin."""
+def current_home() -> Path:
+    """The home of the profile that this code runs for."""
     from hermes_constants import get_hermes_home
 
     return Path(get_hermes_home())

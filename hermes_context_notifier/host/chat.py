@@ -214,7 +214,7 @@ class Chat:
 
 
 class ChatSession:
-    """The session of one conversation, with the choices that Hermes keeps beside it."""
+    """The session of one conversation, with the choices that Hermes keeps beside it. A handoff moves it."""
 
     def __init__(self, runner: Any, source: Any, key: str) -> None:
         self._runner, self._source, self._key = runner, source, key

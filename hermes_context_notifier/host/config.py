@@ -13,13 +13,7 @@ from typing import Any, cast
 
 from ..base.errors import Refusal
 from ..base.files import MAX_SETTINGS_BYTES, read_text, read_yaml
-
-
-def current_home() -> Path:
-    """The home of the profile that this code runs for."""
-    from hermes_constants import get_hermes_home
-
-    return Path(get_hermes_home())
+from . import current_home
 
 
 def command_home() -> Path:

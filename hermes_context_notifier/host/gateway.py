@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from . import config, private
+from . import config, current_home, private
 from .agent import Agent
 from .chat import Chat, Incoming, agent_of
 from .native import Tap, TapListener, messages_of
@@ -35,7 +35,7 @@ class Gateway:
         self.loop = loop
         self.run_id = f"{os.getpid()}:{id(runner)}"
         self._multiplexed = bool(getattr(runner.config, "multiplex_profiles", False))
-        self._own = contextvars.Context().run(config.current_home)  # whatever profile this thread acts for
+        self._own = contextvars.Context().run(current_home)  # whatever profile this thread acts for
         # Newer hosts load a plugin once for each profile that enables it; 0.19 loads it once for all.
         per_profile = private.find(sys.modules.get("hermes_cli.plugins"), "plugins_by_profile") is not None
         self._only = loaded_for if per_profile else None
@@ -101,7 +101,7 @@ class Gateway:
     def scope(self, home: Path) -> Iterator[None]:
         """Make Hermes act for the profile in `home`. Tasks started inside keep it."""
         enter = private.find(sys.modules["gateway.run"], "profile_scope") if self._multiplexed else None
-        with enter(home) if enter and config.current_home() != home else contextlib.nullcontext():
+        with enter(home) if enter and current_home() != home else contextlib.nullcontext():
             yield
 
     def database_path(self) -> Path | None:

@@ -74,7 +74,7 @@ def test_a_file_that_cannot_be_used_is_named_with_the_cause(tmp_path):
 def test_outside_hermes_nothing_is_written_to_the_home(tmp_path):
     (tmp_path / ".env").write_text("HMK_X=1 # a note")
     before = fingerprint(tmp_path), sorted(tmp_path.rglob("*"))
-    program = "from hermes_context_notifier.host import config as c; print(c.environment(c.current_home(), print))"
+    program = "from hermes_context_notifier.host import config as c; print(c.environment(c.command_home(), print))"
     env = {"HOME": str(tmp_path), "HERMES_HOME": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", program], cwd=CHECKOUT, env=env, capture_output=True, text=True)
     assert "'HMK_X': '1'" in done.stdout and not done.stderr
