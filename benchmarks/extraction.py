@@ -49,19 +49,21 @@ def run_case(case, ask, folder):
 
 
 def score(case, decisions):
+    from hermes_context_notifier.memory.evidence import ANSWERED
     from hermes_context_notifier.memory.sentences import comparable, split
 
     def holds(text, has, without=()):
         return all(part in text for part in has) and not any(part in text for part in without)
 
-    confirmed = [each.wording.casefold() for each in decisions if each.confirmed]
+    confirmed = [each.sentence.casefold() for each in decisions if each.confirmed]
     wrong = [text for text in confirmed if any(holds(text, **rule) for rule in case["forbidden"])]
     needless = [text for text in confirmed if text not in wrong and not any(holds(text, e) for e in case["expected"])]
     found = sum(any(holds(text, parts) for text in confirmed) for parts in case["expected"])
     spoken = [text for batch in case["batches"] for role, text in batch if role != "tool"]
     said = comparable(" ".join([*spoken, *(sentence for text in spoken for sentence in split(text))]))
     counts = (1, len(case["expected"]), found, len(wrong), len(needless), len(decisions) - len(confirmed))
-    return {**dict(zip(COUNTED, counts, strict=True)), UNSAID: sum(comparable(d.quote) not in said for d in decisions)}
+    unsaid = sum(any(comparable(part) not in said for part in each.quote.split(ANSWERED)) for each in decisions)
+    return {**dict(zip(COUNTED, counts, strict=True)), UNSAID: unsaid}
 
 
 def asking(base_url, model):

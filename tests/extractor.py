@@ -9,13 +9,8 @@ from hermes_context_notifier.state import history
 from rig import Reply
 
 
-def item(sentence, quote, **fields):
-    """An item in the earlier form, which quotes the chat."""
-    return {"action": "create", "category": "decisions", "sentence": sentence, "quote": quote, **fields}
-
-
 def pointer(message, sentence, kind="choice", replaces=None):
-    """An item in the form that we ask for."""
+    """An item of the model's answer."""
     return {"message": message, "sentence": sentence, "kind": kind, "replaces": replaces}
 
 

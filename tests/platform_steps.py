@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from extractor import findings, is_extraction, item, take_minutes
+from extractor import findings, is_extraction, pointer, take_minutes
 from rig import Reply
 from support import OFFER
 
@@ -83,7 +83,7 @@ def visible(text):
 def decide(r, chat, sentences, mention="", tokens=106_000):
     """One turn at a notice, from which the extractor takes `sentences`."""
     said = "".join(f"\n- {sentence}" for sentence in sentences)  # the ledger keeps a user's own sentences
-    found = Reply(findings(*(item(sentence, sentence) for sentence in sentences)))
+    found = Reply(findings(*(pointer(None, sentence) for sentence in sentences)))
     before = r.state("select count(*) from decisions")[0][0]
     r.model.responder = lambda request: found if is_extraction(request) else None
     try:

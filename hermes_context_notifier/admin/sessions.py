@@ -328,7 +328,7 @@ def decisions(args: argparse.Namespace) -> None:
     if args.json:
         return common.print_json([{**dataclasses.asdict(each), "current": each in current} for each in chosen])
     for decision in chosen:
-        print(printable(decision.line(detailed=True)) + ("" if decision in current else " [replaced]"))
+        print(printable(decision.line()) + ("" if decision in current else " [replaced]"))
         print(f'    "{printable(decision.quote)}"')
     if not chosen:
         print(f"No decisions are recorded for {session_id}.")

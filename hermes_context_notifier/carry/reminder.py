@@ -58,7 +58,7 @@ def reminder(home: Home, database: Database, chain: Chain, prompt: Iterable[Mapp
     ]
     lines: list[str] = []
     room -= len(_OPENING) + len(_CLOSING) + 2
-    for line in (*withdrawn, *decisions.lines(lacking, min(decisions.PROMPT_BUDGET, room // 4))):
+    for line in (*withdrawn, *(decision.line() for decision in lacking)):
         if len(line) < room:
             lines.append(line)
             room -= len(line) + 1

@@ -173,6 +173,6 @@ def synced_chain(home: Home, session_id: str) -> history.Chain:
 
 def shown(decision: Decision, length: int = decisions.SENTENCE_LIMIT, *, with_name: bool) -> Phrase | Quoted:
     """A decision's words, and if wanted whose they are."""
-    text = Quoted(clip(decision.wording, length))
+    text = Quoted(clip(decision.sentence, length))
     has_name = with_name and decision.who not in ("", A_FILE, ASSISTANT, THE_USER)
     return Phrase("common.whose", text=text, name=named(decision.who)) if has_name else text

@@ -20,7 +20,7 @@ from ..host.config import terminal_of
 from ..host.database import Database, live_parts
 from ..host.work_state import LiveWork
 from ..memory import continuity, continuity_format, continuity_paths, decisions, extraction, summaries
-from ..memory.decisions import PROMPT_BUDGET, current, lines
+from ..memory.decisions import current
 from ..packets.packet import SessionWork
 from ..state import history
 from ..state.history import Chain
@@ -123,7 +123,7 @@ def make_plan(
     carry = build_carry(
         tally.count(messages),
         budget=budget,
-        decisions=lines(decisions, min(PROMPT_BUDGET, budget // 3)),
+        decisions=[decision.line() for decision in decisions],
         summary=summary.text,
         summary_time=summary.made_at,
         brief=mask(request.brief).text,

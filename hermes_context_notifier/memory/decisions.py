@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..base import quoting
 from ..base.errors import Refusal
-from ..base.text import clip, tokens
+from ..base.text import clip
 from ..state.history import Chain
 from ..state.masking import mask
 from ..state.store import Store
@@ -17,8 +17,7 @@ from . import progress, summaries
 CATEGORIES = ("structure", "behavior", "relationships", "decisions")
 ASSISTANT, A_FILE, THE_USER = "the assistant", "a file", "the user"  # authors without a name
 SENTENCE_LIMIT = 200  # what a list in a chat shows of each
-DETAIL_LIMIT, QUOTE_LIMIT, NOTE_LIMIT = 280, 300, 1000
-PROMPT_BUDGET = 3900  # tokens for all decisions; past it, those that a model worded lose their detail
+QUOTE_LIMIT, NOTE_LIMIT = 300, 1000
 
 _OF_SESSIONS = "session_id IN (SELECT value FROM json_each(?))"
 _ERASE = "UPDATE decisions SET forgotten = 1, sentence = '', detail = '', quote = ''"
@@ -28,8 +27,7 @@ _ERASE = "UPDATE decisions SET forgotten = 1, sentence = '', detail = '', quote 
 class Decision:
     """Something settled, in the words in which it was said.
 
-    `detail` is what those words need to be understood, such as the question that they answer. In format 1 a model
-    wrote both, and only `quote` came from the chat.
+    `detail` is what those words need to be understood, such as the question that they answer.
     """
 
     session_id: str
@@ -45,30 +43,15 @@ class Decision:
     made_at: float = 0.0
     number: int = 0
 
-    @property
-    def label(self) -> str:
-        return f"D{self.number} [{self.category}]"
-
-    @property
-    def wording(self) -> str:
-        """As a chat shows it: the user's own sentence, or the proposal that they accepted."""
-        return self.sentence
-
-    def line(self, *, detailed: bool = False) -> str:
+    def line(self) -> str:
         """As a model reads it."""
-        is_verbatim = self.quote == self.sentence
-        if self.confirmed:
-            remarks = [f"by {quoting.name(self.who)}"]
-        elif is_verbatim and self.who not in (ASSISTANT, A_FILE):
-            remarks = [f"unconfirmed: {quoting.name(self.who)} only asked or wondered"]
-        elif is_verbatim and self.detail:
-            remarks = ["unconfirmed: the answer is not a clear yes"]
-        else:
-            remarks = ["unconfirmed: the user has not agreed"]
-        remarks += [f"replaces D{self.replaces}"] if self.replaces else []
-        remarks += [self.detail] if is_verbatim and self.detail else []
-        text = f"{self.sentence} {self.detail}" if detailed and self.detail and not is_verbatim else self.sentence
-        return quoting.one_line(f"{self.label} {text} ({'; '.join(remarks)})").replace("<", "‹")
+        remarks = [
+            f"by {quoting.name(self.who)}" if self.confirmed else "unconfirmed: the user has not agreed",
+            f"replaces D{self.replaces}" if self.replaces else "",
+            self.detail,
+        ]
+        line = f"D{self.number} [{self.category}] {self.sentence} ({'; '.join(filter(None, remarks))})"
+        return quoting.one_line(line).replace("<", "‹")
 
 
 _COLUMNS = [field.name for field in dataclasses.fields(Decision)]
@@ -136,17 +119,6 @@ def forget(store: Store, chain: Chain, number: int) -> Decision:
         for part in chain.parts:  # a request in flight holds the words, and its summary could bring them back
             progress.update(store, part.sessions[0], lambda row: dataclasses.replace(row, claim=""))
     return found
-
-
-def lines(decisions: Sequence[Decision], budget: int = PROMPT_BUDGET) -> list[str]:
-    """A line for each of `decisions`, in detail as far as `budget` allows."""
-    shown = [decision.line() for decision in decisions]
-    room = budget - sum(tokens(line + "\n") for line in shown)
-    for position in reversed(range(len(shown))):
-        detailed = decisions[position].line(detailed=True)
-        if (extra := tokens(detailed + "\n") - tokens(shown[position] + "\n")) <= room:
-            shown[position], room = detailed, room - extra
-    return shown
 
 
 def forget_sessions(store: Store, session_ids: Sequence[str]) -> None:

@@ -1,13 +1,9 @@
-"""Whose words are whose: what a user typed, what only came with their message, and what repeats a page.
+"""Checks a model's answer against the transcript.
 
-Checks a model's answer against the transcript.
-
-The model only points. Code finds the sentence that it means, and that sentence is what is stored, so no rewording
-can weaken or reverse a rule.
+The model judges what is a decision, and what is a yes. Code finds the sentence that it means and checks who wrote it.
+That sentence is what is stored, so no rewording can weaken or reverse a rule.
 """
 
-import functools
-import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,107 +16,37 @@ from ..base.text import Message, clip
 from ..host.content import typed_part
 from ..state.history import opens_like_a_seed
 from ..state.masking import mask
-from . import findings, replies, sentences
-from .decisions import A_FILE, ASSISTANT, DETAIL_LIMIT, NOTE_LIMIT, THE_USER, Decision, in_force
+from . import sentences
+from .decisions import NOTE_LIMIT, THE_USER, Decision, in_force
 from .findings import Findings, Item
-from .sentences import comparable, share, telling
+from .sentences import TERSE, comparable, share, telling
 from .terms import passage_terms
+
+ANSWERED = " → "  # stands between a proposal and the user's answer
 
 # Adapters paste a text attachment before its caption, and do not mark where it ends.
 _FILE = re.compile(r"\[Content of [^\n]{0,300}\]:\n")
 _SAVED_AT = re.compile(r"The file is also saved at: ([^\n]{1,1000})\]$", re.MULTILINE)
-_NOT_THEIRS = re.compile(
+_BLOCK = re.compile(
     r"(?:^(?P<indent>[ \t]*)|(?<=:) ?)(?P<fence>`{3,}+|~{3,}+)"
     r"(?:(?P<short>[^\n]*?)(?P=fence)|[^\n]*(?P<code>.*?)(?:^(?P=indent)?(?P=fence)|\Z))"
     r"|(?P<quote>^[ \t]*>[^\n]*(?:\n[ \t]*>[^\n]*)*)",
     re.MULTILINE | re.DOTALL,
 )
-_LONGEST_OBJECT = 300
-_MOST_BLOCKS = 1000
-_LARGEST_FILE = 1_000_000
+# One private character stands for each pasted block while a message is split into sentences.
+_MARK, _FIRST_MARK, _MOST_BLOCKS = re.compile("[\U000f0000-\U000ffffd]"), 0xF0000, 1000
+_LABEL = re.compile(r"\A(?:decided|decision): ", re.IGNORECASE)  # any other heading stays: it may be "Never:"
 _PASSAGE_END = re.compile(r"\n|\\n|(?<=[.!?])\s|[。！？]")
+_EXCEPTION = re.compile(
+    r"(?:but|except|unless|only|however|until|aber|außer|nur|pero|salvo|mais|sauf|ma|mas|maar|ama|но|кроме|только|але"
+    r"|اما|ولی|لكن)\b|ただし|でも|但是|不过|하지만",
+    re.IGNORECASE,
+)
+_PAUSE = re.compile(r"[,:，、：،]")
 
-
-def split_message(message: Message, home: Path) -> tuple[str, str]:
-    """What a user typed or pasted in `message`, and the text of the files that they attached."""
-    text = typed_part(message.text)
-    files = list(_FILE.finditer(text))
-    if not files:
-        return text, ""
-    body = text[files[-1].end() :]
-    copies = [_copy_of(Path(path), home) for path in _SAVED_AT.findall(text[: files[0].start()])]
-    if known := [copy for copy in copies if copy and body.lstrip().startswith(copy)]:
-        caption = body.lstrip()[max(map(len, known)) :]
-    else:  # once Hermes has cleared its copy, the only sign is the file's last line break before the blank line
-        content, _, last = body.rpartition("\n\n")
-        caption = last if content and (not copies or content.endswith("\n")) else ""
-    return caption, text[files[0].end() : len(text) - len(caption)]
-
-
-def own_sentences(text: str) -> Iterator[tuple[str, str]]:
-    """Each sentence that a user typed in `text`, and if it introduces a pasted block, its words before that.
-
-    A short block stays, in quotation marks, as the object of a rule. Any other leaves at most a gap.
-    """
-    text = sentences.PASTED.sub("", text)
-    blocks: list[str] = []
-    pieces, start = [], 0
-    for block in _NOT_THEIRS.finditer(text):
-        before, start = text[start : block.start()], block.end()
-        if len(blocks) < _MOST_BLOCKS and replies.points_ahead(before.rstrip().rpartition("\n")[2]):
-            before = before.rstrip() + chr(0xF0000 + len(blocks))
-            lines = (block["short"] or block["code"] or re.sub(r"(?m)^[ \t>]+", "", block["quote"] or "")).splitlines()
-            blocks.append(" ⏎ ".join(line.strip() for line in lines if line.strip()))
-        pieces.append(before)
-
-    def shown(mark: re.Match[str]) -> str:
-        block, lead = blocks[ord(mark[0]) - 0xF0000], mark.string[: mark.start()]
-        return f' "{block}"' if len(block) <= _LONGEST_OBJECT and replies.lays_down(lead) else f" {GAP.strip()}"
-
-    for sentence in sentences.split("".join(pieces) + text[start:]):
-        lead, *rest = sentences.PASTED.split(sentence)
-        yield sentences.PASTED.sub(shown, sentence), lead if rest and not rest[-1] else ""
-
-
-def without_files(message: Message, home: Path) -> Message:
-    """`message` as the extracting model gets it. A small one loses the caption behind a file's text."""
-    caption, attached = split_message(message, home) if message.role == "user" else ("", "")
-    return replace(message, text=f"{caption.strip()} [a file]".lstrip()) if attached else message
-
-
-def _copy_of(path: Path, home: Path) -> str:
-    try:
-        if path.resolve().is_relative_to(home.resolve()) and path.is_file() and path.stat().st_size < _LARGEST_FILE:
-            return mask(path.read_bytes().decode("utf-8", "replace")).text.strip()
-    except (OSError, ValueError):
-        pass
-    return ""
-
-
-def foreign_texts(messages: Iterable[Message], home: Path) -> Iterator[str]:
-    """What neither a user nor the assistant wrote: tool output, attachments, previews, and others' chatter."""
-    for message in messages:
-        if message.role == "user" and not message.overheard:
-            typed = set(_NOT_THEIRS.sub("", split_message(message, home)[0]).splitlines())
-            yield "\n".join(line for line in message.text.splitlines() if line not in typed)
-        elif message.role not in ("assistant", "summary") and not opens_like_a_seed(message.text):
-            yield message.text
-
-
-def repeated(claims: Sequence[tuple[set[str], int]], texts: Iterable[str]) -> set[int]:
-    """The positions of the claims that one sentence of `texts` repeats. A claim is its terms, and how many suffice."""
-    found: set[int] = set()
-    for text in texts if claims else ():
-        whole = passage_terms(text.replace("\\n", " "))
-        if near := [at for at, (terms, enough) in enumerate(claims) if len(terms & whole) >= enough]:
-            for passage in map(passage_terms, _PASSAGE_END.split(text)):
-                found.update(at for at in near if len(claims[at][0] & passage) >= claims[at][1])
-    return found
-
-
-_SUPPORTED = 0.6  # the share of a claim's words that its sources must have
-_TERSE = 3  # a sentence with fewer telling words than this needs its context
-_SUMMARY_LIMIT = 2000
+_COVERED = 0.6  # the share of a sentence's telling words that a copy of it has
+_LONGEST_BLOCK, _SUMMARY_LIMIT, _LARGEST_FILE = 300, 2000, 1_000_000
+_QUOTED_TOKENS = 70
 
 
 @dataclass(frozen=True)
@@ -130,9 +56,8 @@ class Supported:
     decision: Decision
     source: Message
     item: Item
-    before: str = ""  # the assistant's message that it answers
-    is_own: bool = False  # in a user's words, and not the assistant's or a file's
-    is_picked: bool = False  # from a list of options
+    before: str  # the assistant's message that it follows
+    proposal: str  # the assistant's words that it shows
 
 
 class Checked(NamedTuple):
@@ -140,24 +65,24 @@ class Checked(NamedTuple):
     summary: str  # empty if the earlier one stands
 
 
-class _Sentence:
-    def __init__(self, at: int, author: str, text: str, *, item: int = 0, lead: str = "") -> None:
-        self.at, self.author = at, author  # `at` is its message's place in the batch
-        self.text = replies.without_label(text)
-        self.item = item  # its place in a list
-        self.lead = replies.without_label(lead)  # its words before a pasted block
+class _Sentence(NamedTuple):
+    """A sentence that a user or the assistant typed."""
 
-    @functools.cached_property
-    def terms(self) -> set[str]:
-        return passage_terms(self.text)
+    at: int  # its message's place in the batch
+    line: int
+    is_listed: bool
+    text: str
+    pasted: str  # the blocks that follow it
+    terms: set[str]
+    telling: set[str]
+    comparable: str
 
-    @functools.cached_property
-    def telling(self) -> set[str]:
-        return telling(self.text)
 
-    @functools.cached_property
-    def comparable(self) -> str:
-        return comparable(self.text)
+def without_files(message: Message, home: Path) -> Message:
+    """`message` as the extracting model gets it. A small one loses the caption behind a file's text."""
+    if message.role == "user" and _FILE.search(typed_part(message.text)):
+        return replace(message, text=f"{_caption(message, home).strip()} [a file]".lstrip())
+    return message
 
 
 def check(
@@ -169,26 +94,18 @@ def check(
     home: Path,
 ) -> Checked:
     """What may be stored of an answer about `batch`. `around` has the tool output that the assistant may repeat."""
-    items = findings.items_of(found)
-    said = _Said(batch, {item.message for item in items if not item.settles}, home)
-    supported = [each for item in items if item.settles and (each := said.support(item, known))]
-    decided = {each.source.id for each in supported if each.decision.confirmed and not each.decision.detail}
-    supported = [each for each in supported if not said.only_acknowledges(each, decided)]
-    supported.sort(key=lambda each: each.source.id)
+    said = _Said(batch, found.items, home)
+    supported = sorted(said.decisions(in_force(known)), key=lambda each: each.source.id)
     trusted = passage_terms(" ".join([said.typed, earlier, *(each.sentence for each in known if each.confirmed)]))
-    summary = sentences.split(clip(_tidy(found.summary or ""), _SUMMARY_LIMIT))
+    tidied = " ".join(mask((found.summary or "").encode("utf-8", "replace").decode()).text.split())
+    summary = sentences.split(clip(tidied, _SUMMARY_LIMIT))
 
     # One pass over the tool output tests each sentence of the summary, and then each of a proposal.
     borrowed = [telling(sentence) - trusted for sentence in summary]
-    proposed = [
-        (each, telling(sentence))
-        for each in supported
-        if not each.is_own
-        for sentence in sentences.split(each.decision.sentence)
-    ]
+    proposed = [(each, telling(sentence)) for each in supported for sentence in sentences.split(each.proposal)]
     claims = [(terms, 3 if len(terms) > 3 else 2) for terms in borrowed]
     claims += [(terms, max(3, math.ceil(0.7 * len(terms)))) for _, terms in proposed]
-    echoes = repeated(claims, foreign_texts(around, home))
+    echoes = _repeated(claims, _foreign_texts(around, home))
     dropped = [each for at, (each, _) in enumerate(proposed, len(summary)) if at in echoes]
 
     text = " ".join(sentence for at, sentence in enumerate(summary) if at not in echoes)
@@ -197,272 +114,226 @@ def check(
     return Checked([each for each in supported if each not in dropped], text if is_sound else "")
 
 
-class _Said:
-    """The sentences of a batch, each with its author."""
-
-    def __init__(self, batch: Sequence[Message], dismissed: set[int | None], home: Path) -> None:
-        self._batch = batch
-        self._dismissed = dismissed  # the numbers of the messages in which the model saw something else
-        self._sentences: list[_Sentence] = []
-        for at, message in enumerate(batch):
-            typed, attached = split_message(message, home) if message.role == "user" else ("", "")
-            self._sentences += [_Sentence(at, THE_USER, s, lead=lead) for s, lead in own_sentences(typed)]
-            by, text = (ASSISTANT, message.text) if message.role == "assistant" else (A_FILE, attached)
-            self._sentences += [_Sentence(at, by, each.text, item=each.item) for each in sentences.outline(text)]
-        self.typed = " ".join(each.text for each in self._sentences if each.author == THE_USER)
-
-    def _of(self, at: int, author: str) -> list[_Sentence]:
-        return [each for each in self._sentences if each.at == at and each.author == author]
-
-    def support(self, item: Item, known: Sequence[Decision]) -> Supported | None:
-        """The words in the batch that `item` means, if there are any."""
-        claim = telling(item.sentence)
-        pointed = self._of((item.message or 0) - 1, THE_USER)
-        own = self._best(item, claim, [each for each in self._sentences if each.author == THE_USER], known)
-        other = self._best(item, claim, [each for each in self._sentences if each.author != THE_USER], known)
-        if own and replies.picks(own.text) and (picked := self._picked(item, own.at)):
-            return picked
-        if item.kind == "yes" and own and self._is_only_a_reply(own, claim, other):
-            return self._answered(item, own.at)
-        if item.kind == "yes" and own and not other and not (item.replaces or replies.takes_a_side(own.text)):
-            return None
-        if len(claim) < 2 and not item.reverses:
-            return None
-        if own and (not other or not self._is_proposal(item, claim, own, other)):
-            return self._decided(item, self._passage(own, claim))
-        if other and not any(share(item.sentence, each.sentence) >= _share(claim, other) for each in known):
-            return self._proposed(item, self._passage(other, claim))
-        if not other and item.kind == "yes" and pointed:
-            return self._answered(item, pointed[0].at)
-        # A model may translate the sentence instead of copying it. It may also copy our example.
-        if other or len(pointed) != 1 or item.message in self._dismissed or item.sentence in findings.INSTRUCTIONS:
-            return None
-        (said,) = pointed
-        is_unlike = len(said.telling) >= _TERSE and not claim & said.terms and not said.lead
-        return self._decided(item, pointed) if is_unlike and replies.may_translate(item.sentence, said.text) else None
-
-    def _best(self, item: Item, claim: set[str], among: list[_Sentence], known: Sequence[Decision]) -> _Sentence | None:
-        """The sentence that says most of `claim`. The model's quote and message number count, but do not decide."""
-        quote, copied = comparable(item.quote or ""), comparable(item.sentence)
-
-        def is_quoted(each: _Sentence) -> bool:
-            return bool(quote and each.comparable) and (quote in each.comparable or each.comparable in quote)
-
-        def fits(each: _Sentence) -> bool:
-            shared = len(claim & each.terms)
-            if each.comparable == copied:
-                return True
-            if each.lead and min(share(each.lead, item.sentence), _share(claim, each)) < _SUPPORTED:
-                return False  # the claim is about what was pasted
-            if not shared or not (is_quoted(each) or shared >= 2 or each.at + 1 == item.message):
-                return False
-            is_close = _share(claim, each) >= 0.5 or len(claim & each.telling) >= _SUPPORTED * len(each.telling)
-            return (is_close or is_quoted(each)) and self._bears_out(item, each.at, known)
-
-        def rank(each: _Sentence) -> tuple[float, int]:
-            hints = (each.at + 1 == item.message) + is_quoted(each) + (each.comparable == copied)
-            return _share(claim, each) + 0.3 * hints - 0.3 * replies.only_asks(each.text), each.at
-
-        fitting = [each for each in among if fits(each)]
-        best = max(fitting, key=rank, default=None)
-        if best is None or best.at + 1 == item.message or is_quoted(best):
-            return best
-        # "The move was cancelled" has most of its words from the plan, and its point from what came later.
-        later = [each for each in fitting if each.at > best.at and (claim - best.terms) & each.terms]
-        return max(later, key=rank, default=best)
-
-    def _bears_out(self, item: Item, at: int, known: Sequence[Decision]) -> bool:
-        """Whether the claim's words, and all its figures, stand near the message `at` or in a recorded decision."""
-        nearby = [message.text for message in self._batch[max(0, at - 2) : at + 2]]
-        terms = passage_terms(" ".join([*nearby, *(decision.sentence for decision in known)]))
-        claim = telling(item.sentence)
-        figures = {term for term in claim if any(map(str.isdigit, term))}
-        return len(claim & terms) >= _SUPPORTED * len(claim) and figures <= terms
-
-    @staticmethod
-    def _is_proposal(item: Item, claim: set[str], own: _Sentence, other: _Sentence) -> bool:
-        """Whether `item` is about another's sentence, and the user's only shares its subject."""
-        quote = comparable(item.quote or "")
-        if quote and quote in own.comparable:
-            return False
-        is_better = _share(claim, other) > _share(claim, own)
-        return is_better and (_share(claim, own) < _SUPPORTED or replies.only_asks(own.text)) and own.at <= other.at
-
-    def _is_only_a_reply(self, own: _Sentence, claim: set[str], other: _Sentence | None) -> bool:
-        """Whether the model gave the user's yes, or what it took for one, in place of the proposal."""
-        follows = own.at > 0 and self._batch[own.at - 1].role == "assistant"
-        if not follows or (other and _share(claim, other) > _share(claim, own)):
-            return False
-        if replies.corrects(own.text):
-            return False
-        rest = [clause for clause in sentences.clauses(own.text) if not replies.agrees(clause, mildly=True)]
-        return len(telling(" ".join(rest))) < _TERSE or replies.doubts(own.text)
-
-    def _passage(self, best: _Sentence, claim: set[str]) -> list[_Sentence]:
-        """`best`, with the sentences beside it that the claim also covers, and a short one that may qualify it."""
-        said = self._of(best.at, best.author)
-        first = last = said.index(best)
-
-        def is_covered(each: _Sentence) -> bool:
-            added = (claim & each.telling) - best.terms
-            return bool(added) and len(claim & each.telling) >= _SUPPORTED * len(each.telling)
-
-        while first > 0 and is_covered(said[first - 1]):
-            first -= 1
-        while last + 1 < len(said) and is_covered(said[last + 1]):
-            last += 1
-        if last + 1 < len(said) and replies.qualifies(said[last + 1].text):
-            last += 1
-        return said[first : last + 1]
-
-    def _decided(self, item: Item, passage: list[_Sentence]) -> Supported:
-        at, wording = passage[0].at, _wording(passage, item)
-        source = self._batch[at]
-        before = self._batch[at - 1].text if at and self._batch[at - 1].role == "assistant" else ""
-        asked = [each for each in sentences.split(source.context or before)[-2:] if sentences.is_question(each)]
-        asked = asked or (sentences.split(before) if replies.objects(wording) else [])
-        is_terse = len(telling(wording)) < _TERSE and not sentences.is_question(wording)
-        detail = f"it answers: {_quoted(asked[-1])}" if asked and is_terse else ""
-        main = max((each.text for each in passage), key=len)
-        opening = [] if passage[0].lead else sentences.split(main)[:1]  # an item's heading may be the question
-        is_firm = not (any(map(replies.only_asks, [main, *opening])) or replies.doubts(main))
-        decision = _decision(item, source, wording, detail, source.speaker or THE_USER, is_firm)
-        return Supported(decision, source, item, before, is_own=True)
-
-    def _answered(self, item: Item, at: int) -> Supported | None:
-        """The model has pointed at a yes. What it answers is the end of the message before."""
-        proposal = self._of(at - 1, ASSISTANT)[-2:]
-        if replies.picks(self._reply(at)) or any(each.item for each in proposal):
-            return self._picked(item, at)
-        if len(telling(_wording(proposal, item))) < _TERSE or not replies.agrees(self._batch[at].text, mildly=True):
-            return None
-        return self._proposed(item, proposal)
-
-    def _reply(self, at: int) -> str:
-        return " ".join(each.text for each in self._of(at, THE_USER))
-
-    def _picked(self, item: Item, at: int) -> Supported | None:
-        """The option that the message `at` takes from the one list in the message before, whichever the model gave."""
-        reply, said = self._reply(at), self._of(at - 1, ASSISTANT)
-        number = replies.picks(reply)
-        numbers = [each for each, _ in itertools.groupby(each.item for each in said) if each > 0]
-        if number not in numbers or len(numbers) != len(set(numbers)) or replies.wavers(reply):
-            return None
-        option = [each for each in said if each.item == number]
-        asked = " ".join(each.text for each in said if not each.item and sentences.is_question(each.text))
-        if sentences.is_question(option[-1].text) or (asked and not replies.offers_a_choice(f"{asked} {reply}")):
-            return None  # the number may answer something else: "How many workers?"
-        question = f" asked {_quoted(asked)}," if asked else ""
-        detail = f"the assistant listed this,{question} and was answered: {_quoted(reply)}"
-        source = self._batch[at]
-        decision = _decision(item, source, _wording(option, item), detail, source.speaker or THE_USER, True)
-        return Supported(decision, source, item, is_picked=True)
-
-    def _proposed(self, item: Item, passage: list[_Sentence]) -> Supported | None:
-        """Another's words, which are confirmed if the model and the user's next message both say so."""
-        at, author, wording = passage[0].at, passage[0].author, _wording(passage, item)
-        reply = self._reply(at + 1) if author == ASSISTANT else ""
-        if reply and self._is_one_of_several(passage, reply):
-            return self._picked(item, at + 1)
-        if item.message:
-            # We ask for users' words, but a small model lists the assistant's too, and calls any reply a yes.
-            is_claimed, is_offer = item.kind == "yes" or item.message == at + 2, replies.offers(wording)
-            agreed = (is_claimed or is_offer) and replies.agrees(reply, mildly=is_claimed and is_offer)
-            is_open = reply and not (at + 2 in self._dismissed or replies.doubts(reply) or replies.objects(reply))
-            if not agreed and not (is_claimed and is_offer and is_open):
-                return None
-        elif (cited := comparable(item.accepted or "")) and cited in comparable(reply):
-            is_whole = set(sentences.clauses(cited)) <= set(sentences.clauses(reply))
-            agreed = replies.agrees(reply, mildly=True) or (is_whole and not replies.wavers(reply))
-        else:
-            return Supported(_decision(item, self._batch[at], wording, "", author, False), self._batch[at], item)
-        source = self._batch[at + 1]
-        who = (source.speaker or THE_USER) if agreed else author
-        detail = f"the assistant proposed this, and was answered: {_quoted(reply)}"
-        return Supported(_decision(item, source, wording, detail, who, agreed), source, item)
-
-    def _is_one_of_several(self, passage: list[_Sentence], reply: str) -> bool:
-        """Whether a yes in `reply` may be to another option than `passage`."""
-        if not any(each.item for each in passage):
-            return bool(replies.picks(reply))
-        said = self._of(passage[0].at, ASSISTANT)
-        around = [each.text for each in said if not each.item] + [passage[0].text.rpartition(": ")[0]]
-        return bool(replies.numbers_in(reply)) or replies.offers_a_choice(" ".join(around))
-
-    def only_acknowledges(self, each: Supported, decided: set[int]) -> bool:
-        """Whether `each` is the assistant saying back what a user has just decided."""
-        if each.is_own or each.is_picked:
-            return False
-        at = self._batch.index(each.source) - (each.source.role == "user")
-        if at < 1 or self._batch[at].role != "assistant" or self._batch[at - 1].id not in decided:
-            return False
-        wording = each.decision.sentence
-        is_new = each.item.accepted or replies.offers(wording)
-        return not (each.decision.confirmed and is_new) or share(wording, self._batch[at - 1].text) >= 0.5
-
-
 def place(
     new: Supported, batch: Sequence[Message], known: Sequence[Decision], before_batch: Sequence[Decision]
 ) -> Decision | None:
     """The decision to add to `known`, naming the one that it replaces; or None if it adds nothing."""
-    decision, item, standing = new.decision, new.item, in_force(known)
+    decision, number, standing = new.decision, new.item.replaces, in_force(known)
     if any(old.message_id == decision.message_id for old in before_batch):
         return None  # its message is being read again, for the summary
-    words = comparable(decision.sentence)
-    same = [old for old in standing if comparable(old.sentence) == words and not (old.detail and decision.detail)]
-    same += [old for old in standing if (old.sentence, old.detail) == (decision.sentence, decision.detail)]
-    same += [old for old in known if old.message_id == decision.message_id and words in comparable(old.sentence)]
-    if any(old.confirmed or not decision.confirmed for old in same):
-        return None
-    if item.replaces and all(old.number != item.replaces for old in before_batch):
+    words, is_terse = comparable(decision.sentence), len(telling(decision.sentence)) < TERSE
+    for old in known:
+        is_restated = comparable(old.sentence) == words and old.confirmed and old in standing
+        if is_restated and (not is_terse or decision.detail in ("", old.detail)):
+            return None
+        if old.message_id == decision.message_id and words in comparable(old.sentence):
+            return None
+    named = [old for old in standing if old.number == number]
+    if number and all(old.number != number for old in before_batch):
         # The model was shown no such decision, so it means a message of this batch.
-        meant = {message.id for message in batch[item.replaces - 1 : item.replaces]}
-        named = [old for old in standing if old.message_id in meant]
-    else:
-        named = [old for old in standing if old.number in (item.reverses, item.target)]
-    named = [old for old in named if _may_replace(new, old)]
-    target = next(iter(same + named), None)
-    if target is None:
-        return decision
-    if target not in same and (lead := _why_it_is_needed(target, new)):
-        changed = f"{lead}: {_quoted(f'{target.sentence} {target.detail}')}"
-        decision = replace(decision, detail="; ".join(filter(None, (decision.detail, changed))))
-    return replace(decision, replaces=target.number)
+        named = [old for old in standing if old.message_id in (each.id for each in batch[number - 1 : number])]
+    # A model's word alone must not erase a decision: the user's later words must be about the same thing.
+    subject = f"{decision.sentence} {new.before} {new.item.sentence}" if is_terse else decision.sentence
+    for old in named:
+        is_earlier = old.message_id != decision.message_id and old.made_at <= decision.made_at + 1  # whole seconds
+        if is_earlier and share(old.sentence, subject):
+            # A small model fills in `replaces` for a mere addition too, so the old words stay in view.
+            how = "it overrules this" if is_terse else "it changes this only where the two differ"
+            details = (decision.detail, f"{how}: {_quoted(f'{old.sentence} {old.detail}')}")
+            return replace(decision, replaces=old.number, detail="; ".join(filter(None, details)))
+    return decision
 
 
-def _may_replace(new: Supported, old: Decision) -> bool:
-    """A model's word alone must not erase a decision: the user's later words must be about the same thing."""
-    decision = new.decision
-    if (old.confirmed and not decision.confirmed) or old.made_at > decision.made_at + 1:  # whole seconds
-        return False
-    if not new.item.reverses:  # an addition stands beside the decision, unless it says all of it again
-        return new.item.action == "merge" and share(old.sentence, decision.sentence) == 1
-    if old.message_id == decision.message_id:
-        return False
-    if len(telling(decision.sentence)) < _TERSE:
-        return share(old.sentence, f"{decision.sentence} {new.before} {new.item.sentence}") > 0
-    return share(old.sentence, decision.sentence) > 0
+class _Said:
+    """The sentences of a batch, and those of them that each of the model's items copies."""
+
+    def __init__(self, batch: Sequence[Message], items: Sequence[Item], home: Path) -> None:
+        self._batch = batch
+        self._sentences = [list(_sentences(at, message, home)) for at, message in enumerate(batch)]
+        self._copies = [(item, passage) for item in items if (passage := self._find(item))]
+        self.typed = " ".join(each.text for said in self._sentences for each in said if self._is_users(each.at))
+
+    def decisions(self, standing: Sequence[Decision]) -> Iterator[Supported]:
+        for item, passage in self._copies:
+            at = passage[0].at
+            if not item.category:
+                continue
+            if not self._is_users(at):
+                if self._is_accepted(item, at):
+                    yield self._accepted(item, passage)
+            elif item.kind == "yes":
+                yield from self._answer(item, passage, standing)
+            elif item.replaces or len(telling(item.sentence)) > 1:
+                yield self._own(item, passage)
+
+    def _is_users(self, at: int) -> bool:
+        return at < len(self._batch) and self._batch[at].role == "user"
+
+    def _find(self, item: Item) -> list[_Sentence]:
+        """The sentence that says most of `item`, with those beside it that the item also covers."""
+        claim, copied = telling(item.sentence), comparable(item.sentence)
+
+        def is_covered(each: _Sentence) -> bool:
+            return len(claim & each.telling) >= _COVERED * len(each.telling) > 0
+
+        def is_pointed_at(each: _Sentence) -> bool:
+            """Whether `each` is a short answer that the model has spelt out."""
+            is_short = len(each.telling) < TERSE and item.kind != "yes" and bool(self._before(each.at))
+            return is_short and each.at + 1 == item.message and not each.pasted and bool(claim & each.telling)
+
+        def fits(each: _Sentence) -> bool:
+            shared = len(claim & each.terms)
+            # Beside a block, the claim may be about what was pasted.
+            is_close = is_covered(each) or (2 * shared > len(claim) and not each.pasted)
+            return each.comparable == copied or (is_close and (shared > 1 or each.at + 1 == item.message))
+
+        def rank(each: _Sentence) -> tuple[bool, bool, int, bool, bool, int]:
+            is_exact, is_users = each.comparable == copied, self._is_users(each.at)
+            is_meant = each.at + 1 == item.message and (is_exact or item.kind != "yes")
+            is_answered = each.at + 2 == item.message  # a yes has its proposal in the message before
+            return is_exact, is_meant, len(claim & each.terms), is_answered, is_users, each.at
+
+        fitting = (each for said in self._sentences for each in said if fits(each) or is_pointed_at(each))
+        best = max(fitting, key=rank, default=None)
+        if best is None:
+            return []
+        said = self._sentences[best.at]
+        first = last = said.index(best)
+        while first > 0 and is_covered(said[first - 1]) and claim & said[first - 1].telling - best.terms:
+            first -= 1
+        while last + 1 < len(said) and is_covered(said[last + 1]) and claim & said[last + 1].telling - best.terms:
+            last += 1
+        return said[first : last + 1]
+
+    def _own(self, item: Item, passage: list[_Sentence]) -> Supported:
+        """A user's words, with what they need to be understood."""
+        last, at = passage[-1], passage[0].at
+        said, source = self._sentences[at], self._batch[at]
+        # The next sentence may be an exception, unless the model saw something of its own in it.
+        for after in said[said.index(last) + 1 :][:1]:
+            is_tied = len(after.telling) < TERSE or after.telling & last.telling or _EXCEPTION.match(after.text)
+            if after.line == last.line and is_tied and not any(after in copied for _, copied in self._copies):
+                passage = [*passage, after]
+        wording, asked = _wording(passage, item), ""
+        if len(telling(wording)) < TERSE:
+            ending = reversed(sentences.split(source.context or self._before(at))[-2:])
+            asked = next((each for each in ending if item.kind == "yes" or sentences.is_question(each)), "")
+        details = [f"it answers: {_quoted(asked)}"] if asked else []
+        for each in passage:
+            is_object = each.text.endswith(f":{GAP.rstrip()}") or share(each.pasted, item.sentence) >= _COVERED
+            if is_object and 0 < len(each.pasted) <= _LONGEST_BLOCK:
+                details.append(f'it speaks of this pasted text, which is no decision itself: "{each.pasted}"')
+        return self._supported(item, at, wording, "; ".join(details), asked)
+
+    def _answer(self, item: Item, passage: list[_Sentence], standing: Sequence[Decision]) -> Iterator[Supported]:
+        """The model has copied a yes in place of the proposal."""
+        at = passage[0].at
+        if any(copied[0].at == at - 1 and self._is_accepted(other, at - 1) for other, copied in self._copies):
+            return
+        opening, offer = passage[0], self._sentences[at - 1] if self._before(at) else []
+        goes_on = opening.telling & passage_terms("".join(_PAUSE.split(opening.text, maxsplit=1)[1:]))
+        may_correct = any(share(each.sentence, self._before(at)) for each in standing)  # "no, sqlite"
+        if not item.replaces and offer and sentences.is_question(offer[-1].text):
+            yield self._accepted(item, offer[-2:])
+        elif item.replaces or (goes_on and (may_correct or len(opening.telling) >= TERSE)):
+            yield self._own(item, passage)
+
+    def _is_accepted(self, item: Item, at: int) -> bool:
+        """Whether the model takes the message after the assistant's message `at` for a yes to `item`."""
+        if not item.category or self._is_users(at) or not self._is_users(at + 1) or not self._sentences[at + 1]:
+            return False
+        kinds = {other.kind for other, copied in self._copies if copied[0] == self._sentences[at + 1][0]}
+        if item.kind != "yes":
+            return "yes" in kinds
+        # A small model also calls the assistant's own "Understood." a yes, under that message's number.
+        return item.message == at + 2 and kinds <= {"yes"}
+
+    def _accepted(self, item: Item, passage: list[_Sentence]) -> Supported:
+        """A proposal with the user's answer beside it, so that whoever reads it can judge the answer."""
+        at, proposal = passage[0].at, _wording(passage, item)
+        if any(each.is_listed for each in self._sentences[at][-1:] + passage):  # the answer may take another option
+            proposal = excerpt(" ".join(self._batch[at].text.split()), NOTE_LIMIT // 4)
+        reply = self._sentences[at + 1]
+        if len(reply[0].telling) >= TERSE and reply[0].telling & passage_terms(proposal):  # it names what it takes
+            return self._supported(item, at + 1, _wording(reply, item), f'it answers: "{proposal}"', proposal)
+        answer = _quoted(" ".join(each.text for each in reply))
+        detail = "the assistant's proposal, then the answer: it holds as far as the answer agrees"
+        return self._supported(item, at + 1, proposal + ANSWERED + answer, detail, proposal)
+
+    def _before(self, at: int) -> str:
+        return self._batch[at - 1].text if at and not self._is_users(at - 1) else ""
+
+    def _supported(self, item: Item, at: int, wording: str, detail: str, proposal: str) -> Supported:
+        source = self._batch[at]
+        who = source.speaker or THE_USER
+        decision = Decision(
+            source.session_id, source.id, item.category, wording, detail, who, wording, True, made_at=source.timestamp
+        )
+        return Supported(decision, source, item, self._before(at), proposal)
 
 
-def _why_it_is_needed(old: Decision, new: Supported) -> str:
-    """How to bring in the words of a replaced decision, or nothing if the new one stands without them."""
-    words = new.decision.sentence
-    if len(telling(words)) < _TERSE:
-        return "it overrules this"
-    parts = [clause for clause in sentences.clauses(f"{old.sentence} {old.detail}") if len(telling(clause)) >= 2]
-    # A small model fills in `replaces` for a mere addition too.
-    is_partial = new.item.replaces or any(not share(clause, words) for clause in parts)
-    return "it changes this only where the two differ" if is_partial else ""
+def _sentences(at: int, message: Message, home: Path) -> Iterator[_Sentence]:
+    """The sentences of `message`. A user's have a gap in place of each code block or quotation."""
+    text, blocks = _MARK.sub("", message.text), list[str]()
+    if message.role == "user":
+        typed, text, start = _MARK.sub("", _caption(message, home)), "", 0
+        for block in _BLOCK.finditer(typed):
+            text, start = text + typed[start : block.start()], block.end()
+            if len(blocks) < _MOST_BLOCKS:
+                text = text.rstrip() + chr(_FIRST_MARK + len(blocks))
+                body = block["short"] or block["code"] or re.sub(r"(?m)^[ \t>]+", "", block["quote"] or "")
+                blocks.append(" ⏎ ".join(line.strip() for line in body.splitlines() if line.strip()))
+        text += typed[start:]
+    for each in sentences.outline(text):
+        pasted = " ⏎ ".join(blocks[ord(mark) - _FIRST_MARK] for mark in _MARK.findall(each.text))
+        shown = _LABEL.sub("", _MARK.sub(GAP.rstrip(), each.text)).strip()
+        terms = passage_terms(shown)
+        yield _Sentence(at, each.line, each.is_listed, shown, pasted, terms, telling(shown), comparable(shown))
 
 
-def _decision(item: Item, source: Message, wording: str, detail: str, who: str, confirmed: bool) -> Decision:
-    return Decision(
-        source.session_id, source.id, item.category, wording, detail, who, wording, confirmed, made_at=source.timestamp
-    )
+def _caption(message: Message, home: Path) -> str:
+    """What a user typed or pasted in `message`, without the text of the files that they attached."""
+    text = typed_part(message.text)
+    files = list(_FILE.finditer(text))
+    if not files:
+        return text
+    body = text[files[-1].end() :]
+    copies = [_copy_of(Path(path), home) for path in _SAVED_AT.findall(text[: files[0].start()])]
+    if known := [copy for copy in copies if copy and body.lstrip().startswith(copy)]:
+        return body.lstrip()[max(map(len, known)) :]
+    # Once Hermes has cleared its copy, the only sign is the file's last line break before the blank line.
+    content, _, last = body.rpartition("\n\n")
+    return last if content and (not copies or content.endswith("\n")) else ""
 
 
-def _share(claim: set[str], sentence: _Sentence) -> float:
-    return len(claim & sentence.terms) / len(claim) if claim else 0.0
+def _copy_of(path: Path, home: Path) -> str:
+    try:
+        if path.resolve().is_relative_to(home.resolve()) and path.is_file() and path.stat().st_size < _LARGEST_FILE:
+            return mask(path.read_bytes().decode("utf-8", "replace")).text.strip()
+    except (OSError, ValueError):
+        pass
+    return ""
+
+
+def _foreign_texts(messages: Iterable[Message], home: Path) -> Iterator[str]:
+    """What neither a user nor the assistant wrote: tool output, attachments, previews, and others' chatter."""
+    for message in messages:
+        if message.role == "user" and not message.overheard:
+            typed = set(_BLOCK.sub("", _caption(message, home)).splitlines())
+            yield "\n".join(line for line in message.text.splitlines() if line not in typed)
+        elif message.role not in ("assistant", "summary") and not opens_like_a_seed(message.text):
+            yield message.text
+
+
+def _repeated(claims: Sequence[tuple[set[str], int]], texts: Iterable[str]) -> set[int]:
+    """The positions of the claims that one sentence of `texts` repeats. A claim is its terms, and how many suffice."""
+    found: set[int] = set()
+    for text in texts if claims else ():
+        whole = passage_terms(text.replace("\\n", " "))
+        if near := [at for at, (terms, enough) in enumerate(claims) if len(terms & whole) >= enough]:
+            for passage in map(passage_terms, _PASSAGE_END.split(text)):
+                found.update(at for at in near if len(claims[at][0] & passage) >= claims[at][1])
+    return found
 
 
 def _wording(passage: Sequence[_Sentence], item: Item) -> str:
@@ -477,8 +348,4 @@ def _wording(passage: Sequence[_Sentence], item: Item) -> str:
 
 
 def _quoted(text: str) -> str:
-    return f'"{excerpt(" ".join(text.split()), DETAIL_LIMIT // 4)}"'
-
-
-def _tidy(text: str) -> str:
-    return " ".join(mask(text.encode("utf-8", "replace").decode()).text.split())
+    return f'"{excerpt(" ".join(text.split()), _QUOTED_TOKENS)}"'

@@ -236,7 +236,7 @@ class _Run:
     def send(self, batch: Sequence[Message], halvings: int = 0) -> None:
         """Extract from `batch`. If the provider will not take it, try its halves, and skip what it still refuses."""
         sessions_so_far = self._chain.sessions[: self._chain.sessions.index(self._part.sessions[-1]) + 1]
-        earlier = summaries.summary_of(self._store, sessions_so_far, self._chain.undone)
+        earlier = summaries.latest(self._store, sessions_so_far, self._chain.undone).text
         known = decisions.current(self._store, self._chain)
         shown = [evidence.without_files(message, self._home.path) for message in batch]
         try:

@@ -1,14 +1,15 @@
 """What we ask the extracting model, and how its answer is read."""
 
+import contextlib
 import json
 import re
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, ValidationError, field_validator
 
 from ..base.text import Message, tokens
-from .decisions import CATEGORIES, Decision
+from .decisions import Decision
 
 INSTRUCTIONS = """\
 You keep the minutes of a chat. You are given JSON: the decisions recorded so far, the summary so far, and the next \
@@ -88,21 +89,11 @@ class Item(BaseModel):
     """A model's claim that something was settled. It only leads code to a sentence, and is never shown."""
 
     sentence: str
-    kind: str = Field(validation_alias=AliasChoices("kind", "category"))
+    kind: str
     message: int | None = None
     replaces: int | None = None
-    # An answer may also have the earlier form, with these in place of the two above.
-    action: str = "create"
-    target: int | None = None
-    quote: str | None = None
-    accepted: str | None = None
 
-    @field_validator("action", "kind", mode="before")
-    @classmethod
-    def _any_spelling(cls, value: Any) -> str:
-        return str(value).strip().lower().replace("behaviour", "behavior")
-
-    @field_validator("message", "replaces", "target", mode="before")
+    @field_validator("message", "replaces", mode="before")
     @classmethod
     def _any_label(cls, value: Any) -> int | None:
         number = re.fullmatch(r"[DM#]?(\d{1,9})", str(value))
@@ -110,23 +101,28 @@ class Item(BaseModel):
 
     @property
     def category(self) -> str:
-        return _CATEGORY_OF.get(self.kind, self.kind)
-
-    @property
-    def settles(self) -> bool:
-        return self.category in CATEGORIES and self.action != "skip"
-
-    @property
-    def reverses(self) -> int | None:
-        return self.target if self.action == "supersede" else self.replaces
+        """Empty if it settles nothing."""
+        return _CATEGORY_OF.get(self.kind.lower(), "")
 
 
 class Findings(BaseModel):
     """A model's whole answer."""
 
-    items: list[Any]  # one bad item does not spoil the rest
+    items: list[Item]
     summary: str | None = None
     topic_changed: bool = False
+
+    @field_validator("items", mode="before")
+    @classmethod
+    def _well_formed(cls, listed: Any) -> list[Item]:
+        """One bad item does not spoil the rest."""
+        if not isinstance(listed, list):
+            raise ValueError("items is not a list")
+        items = []
+        for raw in listed[:_MOST_ITEMS]:
+            with contextlib.suppress(ValidationError):
+                items.append(Item.model_validate(raw))
+        return items
 
 
 def material(batch: Sequence[Message], decisions: Sequence[Decision], summary: str) -> str:
@@ -156,20 +152,3 @@ def parse(answer: str) -> Findings:
         except (ValueError, RecursionError):
             continue
     raise Unreadable("the answer held no JSON object with items")
-
-
-def items_of(findings: Findings) -> list[Item]:
-    """The items that are well formed."""
-    whole: list[dict[str, Any]] = []
-    for raw in findings.items[:_MOST_ITEMS]:
-        if isinstance(raw, dict) and "sentence" in raw:
-            whole.append(raw)
-        elif isinstance(raw, dict) and whole:  # without a schema, a small model closes an item too early
-            whole[-1] = raw | whole[-1]
-    items = []
-    for raw in whole:
-        try:
-            items.append(Item.model_validate(raw))
-        except ValidationError:
-            continue
-    return items

@@ -11,21 +11,21 @@ from typing import NamedTuple
 from ..base.quoting import excerpt
 from .terms import fold, passage_terms, query_terms
 
+TERSE = 3  # a sentence with fewer telling words than this needs its context
+
 _MARKER = re.compile(r"\s*(?:(?:(?P<title>#{1,6})|[-*+•–—]|\(?(?P<label>\d{1,2}|[a-h]|[A-H](?=\)))[.)])\s+|[•・])")
 _STOP = re.compile(r"[.!?؟।。！？][\"'”’»)*_]*\Z")
 _END = re.compile(r"""[.!?؟।]+["'”’»)*]*\s+|[。！？]+[」』”）]*\s*""")
 _ABBREVIATION = re.compile(r"(?:(?<!\w)(?:\w|\d\d|[A-Z][a-z]{1,3}|etc|vs|incl|excl|bzw|ca)|\.\.)\.\s+\Z")
-_CLAUSE_END = re.compile(r"[,;:.!?…]+(?:\s+|\Z)|[，、。！？；،؛؟\n]|\s[-–—]\s")
 _QUESTION = re.compile(r"[?？؟]\W*\Z")
 _SAME_MARKS = str.maketrans("‘’“”–—", "''\"\"--", "*`")
-_ANNOUNCES = re.compile(r"\b(?:these|following|below)\b", re.IGNORECASE)
 _LONGEST_HEADING = 150  # tokens
-PASTED = re.compile("[\U000f0000-\U000ffffd]")  # one private character stands for each pasted block
 
 
 class Sentence(NamedTuple):
     text: str
-    item: int = 0  # the number of the item that it opens in an outermost list, or -1 elsewhere in a list
+    line: int  # the same for the sentences of one line
+    is_listed: bool
 
 
 class _Line(NamedTuple):
@@ -81,7 +81,7 @@ class _Heading:
         if line.is_item or (own.is_title and (is_heading or not first.is_item)):
             return True
         if is_heading and following:  # the next list's heading, unless it is a remark between two items
-            is_between = line.has_stop and line.after_gap == following.after_gap and not _ANNOUNCES.search(line.text)
+            is_between = line.has_stop and line.after_gap == following.after_gap
             is_remark = following.number > 1 if following.number else is_between
             return is_remark or (first.has_colon and not first.is_item)
         return not first.is_item and (not line.after_gap or (first.after_gap and not (first.has_stop or line.has_stop)))
@@ -93,33 +93,28 @@ def split(text: str) -> list[str]:
 
 
 def outline(text: str) -> list[Sentence]:
-    """As `split`, with each sentence's place in a list."""
+    """As `split`, with where each sentence stands."""
     found: list[Sentence] = []
     above: list[_Heading] = []
-    count = 0
-    for line, following in pairwise([*_lines(text), None]):
+    for place, (line, following) in enumerate(pairwise([*_lines(text), None])):
         assert line is not None
         while above and not above[-1].governs(line, following):
             above.pop()
         heading, said = above[-1].text if above else "", _within_line(line.text)
-        is_nested = any(each.line.is_item for each in above[-3:]) or (count and line.indent and not line.is_item)
-        if not is_nested:
-            count = (line.number or count + 1) if line.is_item else 0
+        is_listed = line.is_item or any(each.first.is_item for each in above[-3:])
         if following and line.introduces(following):
             above.append(_Heading(excerpt(f"{heading} {_lead(said)}".lstrip(), _LONGEST_HEADING), line, following))
-            if line.has_colon or len(telling(said[-1])) < 3:
+            if line.has_colon or len(telling(said[-1])) < TERSE:
                 said.pop()  # it says nothing without its items
             if not line.marker and not line.indent and above[:-1] and above[-2].first.is_item:
                 heading = ""  # a remark between two items is not one of them
-        found += [Sentence(f"{heading} {each}".lstrip(), -1 if is_nested else count) for each in said]
+        found += [Sentence(f"{heading} {each}".lstrip(), place, is_listed) for each in said]
     return found
 
 
 def _lead(said: list[str]) -> str:
-    """What a line says about the list under it: its last sentence, from a prohibition shortly before that on."""
-    recent = said[-3:]
-    start = max((at for at, each in enumerate(recent) if NEGATION.search(comparable(each))), default=-1)
-    lead = " ".join(recent[start:])
+    """What a line says about the list under it: its last sentence, and the one before if that says little."""
+    lead = " ".join(said[-2:]) if len(telling(said[-1])) < TERSE else said[-1]
     return f"{lead}:" if lead[-1].isalnum() else lead
 
 
@@ -127,7 +122,7 @@ def _lines(text: str) -> list[_Line]:
     """Its lines that are not blank, with one that only continues the line before joined to it."""
     joined: list[list[str]] = [[""]]
     for line in text.expandtabs(4).splitlines():
-        before = PASTED.sub("", joined[-1][-1]).rstrip()[-1:]
+        before = joined[-1][-1].rstrip()[-1:]
         if (before.isalnum() or before == ",") and line.lstrip()[:1].islower() and not _MARKER.match(line):
             joined[-1].append(line)
         else:
@@ -152,11 +147,6 @@ def _within_line(line: str) -> list[str]:
     return [" ".join(sentence.split()) for sentence in (*said, line[start:]) if sentence.strip()]
 
 
-def clauses(text: str) -> list[str]:
-    """The stretches of `text` between punctuation marks, made comparable."""
-    return [clause for piece in _CLAUSE_END.split(text) if (clause := comparable(piece))]
-
-
 def is_question(text: str) -> bool:
     return bool(_QUESTION.search(text[-20:]))
 
@@ -175,17 +165,3 @@ def share(claim: str, sources: str) -> float:
 def telling(text: str) -> set[str]:
     """The stems of the words that say what `text` is about."""
     return {term for term in query_terms(text) if " " not in term and not term.startswith("@")}
-
-
-def any_of(listed: str) -> re.Pattern[str]:
-    """A pattern for the phrases that `listed` has between commas, in comparable text."""
-    words = sorted(map(comparable, listed.split(",")), key=len, reverse=True)
-    # Scripts from U+3000 on have no spaces to tell where a word ends.
-    return re.compile("|".join(w if len(w) > 1 and w >= "\u3000" else rf"(?<!\w){w}(?!\w)" for w in words))
-
-
-NEGATION = any_of(
-    r"""no, nope, nah, not, never, none, nothing, cannot, dont, \w+n't, avoid, forbidden, nein, nee, nicht, nie,
-    niemals, kein\w*, non, nunca, jamás, pas, jamais, não, hayır, asla, nem, soha, ní, нет, не, нельзя, никогда, ні,
-    ніколи, نه, هرگز, لا, いいえ, いや, ないで, やめ, だめ, 禁止, 不, 不要, 不行, 不用, 아니, 하지 마"""
-)

@@ -43,11 +43,6 @@ def summary(store: Store, chain: Chain) -> Summary:
     return latest(store, chain.sessions, chain.undone)
 
 
-def summary_of(store: Store, session_ids: Sequence[str], undone: Collection[int] = ()) -> str:
-    """The running summary as the last of these sessions that has one left it, before any `undone` message."""
-    return latest(store, session_ids, undone).text
-
-
 def add(store: Store, session_id: str, text: str, last: Message) -> int:
     """Returns the new summary's id. Without a text it only marks the batch, and the summary before it stands."""
     sql = "INSERT INTO ledger_summaries (session_id, message_id, made_at, text, source) VALUES (?, ?, ?, ?, ?)"

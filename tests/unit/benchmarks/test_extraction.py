@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmarks import extraction
-from extractor import findings, item
+from extractor import findings, pointer
 from rig import Reply
 from rig.model import ModelServer
 
@@ -16,7 +16,7 @@ def _own_home(monkeypatch):
 def test_the_benchmark_scores_what_reaches_the_ledger(capsys, monkeypatch, tmp_path):
     def respond(request):
         first = json.loads(request.last_user)["messages"][0]["text"]
-        return Reply(findings(item(first, f'"{first}"'), item("Sell the house", "sell the house")))
+        return Reply(findings(pointer(1, first), pointer(1, "Sell the house")))
 
     few = json.loads(extraction.CASES.read_text(encoding="utf-8"))["cases"][:3]
     monkeypatch.setattr(extraction, "CASES", tmp_path / "cases.json")
@@ -30,14 +30,6 @@ def test_the_benchmark_scores_what_reaches_the_ledger(capsys, monkeypatch, tmp_p
     assert "Sell the house" not in capsys.readouterr().out and totals[extraction.UNSAID] == 0
     assert 0 < totals["expected and confirmed"] < totals["expected"] and totals["confirmed wrongly"] > 0
     assert extraction.main(["--replay", record])["tuning"] == totals
-
-
-def test_a_small_models_answers_in_the_earlier_form_still_fill_the_ledger(capsys):
-    answers = extraction.CASES.with_name("extraction_answers_format_1.json")
-    totals = extraction.main(["--replay", str(answers)])["tuning"]
-    # The model missed one reversal, so the decision before it stands.
-    assert totals["expected and confirmed"] >= 10 and totals["confirmed wrongly"] <= 1
-    assert "4471" not in capsys.readouterr().out
 
 
 def test_the_recorded_answers_give_the_published_figures(capsys):

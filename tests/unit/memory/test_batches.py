@@ -69,7 +69,7 @@ def test_what_is_owed_is_sent_after_a_failure_and_later_words_wait(home, servers
     for _ in range(2):
         home.chat("s", "Decided: build a shed", "ok")
         extraction.after_turn(target(home, servers[1]), extraction.Pressure(55, True))
-    assert [d.wording for d in decisions.current(home.store, chain(home))] == ["plant leeks"]
+    assert [d.sentence for d in decisions.current(home.store, chain(home))] == ["plant leeks"]
     assert counts(servers) == [0, 2, 0]
 
 

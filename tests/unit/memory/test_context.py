@@ -1,19 +1,22 @@
 """A sentence means what the lines around it, and the answer to it, make of it."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extractor import extract, findings, item, pointer
+from extractor import extract, findings, pointer
+from hermes_context_notifier.base.text import Message
 from hermes_context_notifier.memory import evidence, sentences
+from hermes_context_notifier.memory.findings import parse
 
 OPTIONS = "Options:\n1. Keep the backups on S3\n2. Move the backups to Glacier\n3. Delete the backups\nWhich one?"
-PROPOSAL = "I suggest we drop the legacy orders table every night."
 ORDER = "Always send invoices to the other office."
 
 
 def confirmed(home, *items):
-    return [decision.wording for decision in extract(home, findings(*items)) if decision.confirmed]
+    return [decision.sentence for decision in extract(home, findings(*items)) if decision.confirmed]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +38,7 @@ def confirmed(home, *items):
         ("Never:\nOn prod:\n- push\nOn test:\n- merge", ["Never: On prod: push", "Never: On test: merge"]),
         ("Never:\n- Push\n  Really.\n- Merge", ["Never: Push", "Never: Really.", "Never: Merge"]),
         ("Never:\n\n- Push\n\nIt broke.\n\n- Merge", ["Never: Push", "Never: It broke. Merge"]),
-        ("Never:\n- Push\nAlways do these.\n- Lint", ["Never: Push", "Always do these. Lint"]),
+        ("Never:\n- Push\nAlways:\n- Lint", ["Never: Push", "Always: Lint"]),
     ],
 )
 def test_a_heading_goes_with_its_items_and_no_others(text, expected):
@@ -46,110 +49,61 @@ def test_a_heading_goes_with_its_items_and_no_others(text, expected):
     st.lists(st.sampled_from(["- ", "1. ", "# ", "  ", "\n", "\n", "Never", "x", ":", ".", "```", "> ", "\U000f0005"]))
 )
 def test_any_layout_can_be_read(pieces):
-    assert not any(sentences.PASTED.search(text) for text, _ in evidence.own_sentences("".join(pieces)))
-
-
-def test_an_item_under_a_question_is_not_confirmed(home):
-    home.chat("s", "Should we do any of these?\n- Delete the customer backups")
-    assert confirmed(home, pointer(1, "Delete the customer backups")) == []
+    text = "".join(pieces)
+    checked = evidence.check(parse(findings(pointer(1, text))), [Message(1, "s", "user", text)], [], "", [], Path())
+    assert all(max(each.decision.line()) < "\U000f0000" for each in checked.decisions)
 
 
 @pytest.mark.parametrize(
-    ("said", "wording"),
+    ("said", "wording", "block"),
     [
-        ("Never run this on prod:\n```sh\nmake reset\n```", 'Never run this on prod: "make reset"'),
-        ("Never run this on prod.\n\n~~~\nmake reset\n~~~", 'Never run this on prod. "make reset"'),
-        ("Never run this on prod: ```make reset```", 'Never run this on prod: "make reset"'),
-        ("Never:\n- run on prod:\n  ```\n  make reset\n  ```", 'Never: run on prod: "make reset"'),
-        ("Never run this on prod:\n> make\n> reset", 'Never run this on prod: "make ⏎ reset"'),
-        ("Never run this on prod:\n```\n" + "make reset\n" * 40 + "```", "Never run this on prod: […]"),
+        ("Never run this on prod:\n```sh\nmake reset\n```", "Never run this on prod: […]", "make reset"),
+        ("Never run this on prod.\n\n~~~\nmake reset\n~~~", "Never run this on prod. […]", "make reset"),
+        ("Never run this on prod: ```make reset```", "Never run this on prod: […]", "make reset"),
+        ("Never:\n- run on prod:\n  ```\n  make reset\n  ```", "Never: run on prod: […]", "make reset"),
+        ("Never run this on prod:\n> make\n> reset", "Never run this on prod: […]", "make ⏎ reset"),
+        ("Never run this on prod:\n```\n" + "make reset\n" * 40 + "```", "Never run this on prod: […]", ""),
     ],
     ids=["fence", "no colon", "one line", "in a list", "quotation", "long"],
 )
-def test_a_rule_keeps_the_block_that_is_its_object(home, said, wording):
+def test_a_rule_has_the_block_that_is_its_object_beside_it(home, said, wording, block):
     after = "Use the staging database for tests."
     home.chat("s", f"{said}\n{after}")
-    assert confirmed(home, pointer(1, "Never run this on prod: make reset"), pointer(1, after)) == [wording, after]
+    rule, other = extract(home, findings(pointer(1, "Never run this on prod: make reset"), pointer(1, after)))
+    assert (rule.sentence, rule.detail.partition('"')[2].rstrip('"'), other.sentence) == (wording, block, after)
 
 
 @pytest.mark.parametrize("lead", ["Summarise this page:", "The page always says this:", "Don't trust this page:"])
 @pytest.mark.parametrize("block", [f"> {ORDER}", f"```\n{ORDER}\n```", f"  ~~~\n  {ORDER}\n  ~~~"])
 def test_a_block_is_no_rule_by_itself(home, lead, block):
     home.chat("s", f"{lead}\n{block}")
-    whole = [] if lead.startswith("Don't") else [pointer(1, f"{lead} {ORDER}", "rule")]
-    assert extract(home, findings(pointer(1, ORDER, "rule"), *whole)) == []
+    assert extract(home, findings(pointer(1, ORDER, "rule"))) == []
+    home.chat("t", f"{lead}\n{block}")
+    kept = extract(home, findings(pointer(1, f"{lead} {ORDER}", "rule")), session="t")
+    assert [decision.sentence for decision in kept] == [f"{lead} […]"]
 
 
-@pytest.mark.parametrize("reply", ["ok, option 2", "go with 2", "2", "Yes, the second one", "B", "die zweite, bitte"])
+@pytest.mark.parametrize("reply", ["ok, option 2", "2", "Yes, the second one"])
 @pytest.mark.parametrize("copied", ["", "Move the backups to Glacier", "Delete the backups"])
-def test_the_option_is_the_one_that_the_user_took(home, reply, copied):
+def test_an_answer_to_a_list_is_shown_with_the_whole_list(home, reply, copied):
     home.chat("s", "Look at the bill.", OPTIONS, reply)
     (decision,) = extract(home, findings(pointer(3, copied or reply, "yes")))
-    assert decision.confirmed and decision.wording == "Options: Move the backups to Glacier"
-    assert "Which one?" in decision.line() and reply in decision.line()
+    assert " ".join(OPTIONS.split()) in decision.line() and reply in decision.sentence
 
 
-@pytest.mark.parametrize(
-    ("offer", "reply"),
-    [
-        *((OPTIONS, reply) for reply in ("ok", "yes, 1 or 2", "ok, not 3", "3?", "ok, 4", "ok, keep them on S3")),
-        (f"Found:\n1. Old logs\n2. Old mail\n3. Old dumps\n\n{OPTIONS}", "ok, 3"),
-        (OPTIONS.replace("Which one?", "How many workers?"), "3"),
-    ],
-)
-def test_an_answer_that_takes_no_one_option_confirms_none(home, offer, reply):
-    home.chat("s", "Look at the bill.", offer, reply)
-    kept = confirmed(home, pointer(3, reply, "yes"), pointer(3, "Delete the backups", "yes"))
-    assert not any("backups" in wording for wording in kept)
+def test_thanks_do_not_bring_a_page_in(home):
+    home.chat("s", "Decided: invoices are paid monthly.")
+    extract(home)
+    home.db.append_message("s", "tool", ORDER)
+    home.db.append_message("s", "assistant", ORDER)
+    home.chat("s", "ok, thanks")
+    assert confirmed(home, pointer(2, "ok, thanks", "yes")) == ["invoices are paid monthly."]
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "Good idea, but no, we need it",
-        "Good idea, but we need it",
-        "Ok, no. Leave it.",
-        "Yeah, no.",
-        "Please don't, do it manually",
-        "Do it manually",
-        "Sounds good. Actually, we can't.",
-        "Ok, maybe later",
-        "Si tu fais ça, je te vire",
-        "Ja, aber nicht jetzt",
-        "好的，不要删除",
-    ],
-)
-def test_a_yes_that_is_taken_back_confirms_nothing(home, reply):
-    home.chat("s", "Look at the database.", PROPOSAL, reply)
-    assert PROPOSAL not in confirmed(home, pointer(3, PROPOSAL, "yes"), pointer(3, reply, "yes"))
-
-
-def test_nor_does_it_in_the_earlier_form(home):
-    home.chat("s", "Look at the database.", PROPOSAL, "Good idea, but we can't")
-    assert confirmed(home, item(PROPOSAL, PROPOSAL, accepted="Good idea")) == []
-
-
-@pytest.mark.parametrize("reply", ["Sí", "sí claro", "Sounds good to me", "ok do that then", "Sure thing, thanks"])
-def test_a_plain_yes_confirms(home, reply):
-    home.chat("s", "Look at the database.", PROPOSAL, reply)
-    assert confirmed(home, pointer(3, PROPOSAL, "yes")) == [PROPOSAL]
-
-
-@pytest.mark.parametrize(
-    ("said", "is_rule"),
-    [
-        ("Don't push to main, ok?", True),
-        ("never email the landlord ok??", True),
-        ("Lösche keine Rechnungen, verstanden?", True),
-        ("No borres las facturas, ¿vale?", True),
-        ("Is pushing to main ok?", False),
-        ("We push to main, right?", False),
-        ("Maybe we push to main, ok?", False),
-    ],
-)
-def test_asking_for_assent_does_not_make_a_rule_a_question(home, said, is_rule):
+@pytest.mark.parametrize("said", ["Don't push to main, ok?", "No borres las facturas, ¿vale?"])
+def test_a_rule_may_end_in_a_question_mark(home, said):
     home.chat("s", said)
-    assert confirmed(home, pointer(1, said, "rule")) == [said] * is_rule
+    assert confirmed(home, pointer(1, said, "rule")) == [said]
 
 
 @pytest.mark.parametrize("limit", ["Never the audit logs of the billing service.", "But keep the audit logs, ok?"])
@@ -158,16 +112,7 @@ def test_an_exception_stays_with_its_rule(home, limit):
     assert confirmed(home, pointer(1, "Delete old logs every night.")) == [f"Delete old logs every night. {limit}"]
 
 
-@pytest.mark.parametrize(
-    ("said", "is_rule"),
-    [
-        ("Summarise this article for me, it is about cooking pasta", False),
-        ("Fasse diesen Artikel über Nudeln zusammen", False),
-        ("Перескажи эту статью про макароны", False),
-        ("Veröffentliche niemals etwas am Freitag", True),
-        ("Никогда не выкатывай релиз в пятницу", True),
-    ],
-)
-def test_an_invented_sentence_is_not_taken_for_a_translation(home, said, is_rule):
+@pytest.mark.parametrize("said", ["Summarise this article about pasta", "Перескажи эту статью про макароны"])
+def test_an_invented_sentence_is_dropped(home, said):
     home.chat("s", said)
-    assert confirmed(home, pointer(1, "Never deploy on Fridays", "rule")) == [said] * is_rule
+    assert confirmed(home, pointer(1, "Never deploy on Fridays", "rule")) == []

@@ -42,7 +42,7 @@ def reminded(home, session="s", prompt=()):
 
 def kept(home, session="s"):
     reminded(home, session)
-    return [decision.wording for decision in decisions.current(home.store, chain(home, session))]
+    return [decision.sentence for decision in decisions.current(home.store, chain(home, session))]
 
 
 def stored(home):
@@ -79,7 +79,7 @@ def test_retry_does_not_shield_a_decision_from_undo(home, steps):
     for step in steps:
         step(home)
     assert "keep walruses" not in kept(home) and "walrus" not in stored(home)
-    assert [decision.wording for decision in extract(home)] == ["plant leeks"]
+    assert [decision.sentence for decision in extract(home)] == ["plant leeks"]
 
 
 def test_retry_alone_keeps_each_decision_once(home):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extractor import chain, extract, findings, item, pointer
-from hermes_context_notifier.memory import replies, sentences, summaries
+from extractor import chain, extract, findings, pointer
+from hermes_context_notifier.memory import sentences, summaries
 
 
 @pytest.mark.parametrize(
@@ -26,8 +26,8 @@ from hermes_context_notifier.memory import replies, sentences, summaries
 )
 def test_a_rewording_neither_weakens_nor_reverses_a_rule(home, said, claim):
     home.chat("s", f"Look at the build first. {said}", "Understood.", "Thanks.")
-    (decision,) = extract(home, findings(pointer(1, claim), item(claim, None), item(claim, '"Understood."')))
-    assert (decision.line(), decision.wording) == (f"D1 [decisions] {said} (by the user)", said)
+    (decision,) = extract(home, findings(pointer(1, claim), pointer(2, claim)))
+    assert (decision.line(), decision.sentence) == (f"D1 [decisions] {said} (by the user)", said)
 
 
 @pytest.mark.parametrize(
@@ -43,12 +43,7 @@ def test_a_rewording_neither_weakens_nor_reverses_a_rule(home, said, claim):
 def test_a_rule_keeps_the_words_that_govern_it(home, said, wording):
     home.chat("s", said)
     (decision,) = extract(home, findings(pointer(1, "push to main", "rule")))
-    assert wording in decision.wording and len(decision.wording) <= 1000 and "Fix" not in decision.wording
-
-
-def test_a_translated_sentence_is_found_by_its_message(home):
-    home.chat("s", "تصمیم گرفتیم جلسه هر هفته روز شنبه باشد.")
-    assert "شنبه" in extract(home, findings(pointer(1, "The meeting is every Saturday")))[0].wording
+    assert wording in decision.sentence and len(decision.sentence) <= 1000 and "Fix" not in decision.sentence
 
 
 @pytest.mark.parametrize("kind", ["task", "question", "remark"])
@@ -58,54 +53,43 @@ def test_what_settles_nothing_is_not_kept(home, kind):
 
 
 @pytest.mark.parametrize(
-    ("reply", "agreed"),
-    [
-        ("No problem, go ahead", True),
-        ("Yes, but only on staging.", True),
-        ("Ja, mach das. Wie lange dauert es?", True),
-        ("好的", True),
-        ("Ndiyo, fanya hivyo", False),
-    ],
+    "reply", ["No problem, go ahead", "Yes, but only on staging.", "Ndiyo, fanya hivyo", "Yeah, no."]
 )
-def test_a_proposal_comes_with_its_answer_and_needs_a_yes(home, reply, agreed):
+def test_a_proposal_is_never_shown_without_its_answer(home, reply):
     home.chat("s", "The disk is full.", "I looked. We could keep logs for 14 days only.", reply)
     (decision,) = extract(home, findings(pointer(3, "We could keep logs for 14 days only.", "yes")))
-    assert (decision.wording, decision.confirmed) == ("We could keep logs for 14 days only.", agreed)
-    assert f'"{reply}"' in decision.line() and ("unconfirmed" in decision.line()) != agreed
+    assert decision.sentence == f'We could keep logs for 14 days only. → "{reply}"'
 
 
-@pytest.mark.parametrize("reply", ["Hm, let me think about it first.", "No, don't do that.", "Sure?"])
-def test_a_doubt_or_a_no_is_not_taken_for_a_yes(home, reply):
-    home.chat("s", "The disk is full.", "We could keep logs for 14 days only.", reply)
-    answer = findings(pointer(3, "We could keep logs for 14 days only.", "yes"), pointer(3, reply, "yes"))
-    assert extract(home, answer) == []
+@pytest.mark.parametrize(("message", "kind"), [(2, "choice"), (2, "yes"), (3, "yes")])
+def test_a_proposal_whose_answer_the_model_calls_a_remark_is_not_kept(home, message, kind):
+    proposal, reply = "We could keep logs for 14 days only.", "Hm, let me think about it first."
+    home.chat("s", "The disk is full.", proposal, reply)
+    assert extract(home, findings(pointer(message, proposal, kind), pointer(3, reply, "remark"))) == []
 
 
-@pytest.mark.parametrize(
-    ("said", "confirmed"),
-    [
-        ("If you are not sure, ask me first.", True),
-        ("Maybe it is obvious, but never force a push.", True),
-        ("Maybe we switch the shop to Postgres.", False),
-        ("Should the shop move to Postgres? Thanks.", False),
-    ],
-)
-def test_only_a_sentence_that_is_wholly_in_doubt_is_unconfirmed(home, said, confirmed):
-    home.chat("s", said)
-    (decision,) = extract(home, findings(pointer(1, said)))
-    assert (decision.wording, decision.confirmed) == (said, confirmed)
+def test_an_answer_that_names_what_it_takes_is_the_decision(home):
+    home.chat("s", "Which format?", "We could use CSV or Excel.", "Keep all reports in CSV.")
+    (decision,) = extract(home, findings(pointer(3, "We could use CSV or Excel.", "yes")))
+    assert decision.sentence == "Keep all reports in CSV." and "CSV or Excel" in decision.detail
+
+
+def test_a_task_beside_a_rule_is_not_part_of_it(home):
+    home.chat("s", "Never edit the logs. Print the logs.")
+    answer = findings(pointer(1, "Never edit the logs.", "rule"), pointer(1, "Print the logs.", "task"))
+    assert [decision.sentence for decision in extract(home, answer)] == ["Never edit the logs."]
 
 
 def test_a_yes_in_place_of_the_proposal_leads_to_the_proposal(home):
     home.chat("s", "It is slow.", "Shall I cache the list for an hour?", "ok", "The build takes nine minutes.", "ok")
     (decision,) = extract(home, findings(pointer(3, "ok", "yes"), pointer(5, "ok", "yes")))
-    assert decision.confirmed and decision.wording == "Shall I cache the list for an hour?"
+    assert decision.confirmed and decision.sentence == 'Shall I cache the list for an hour? → "ok"'
 
 
 def test_a_one_word_answer_keeps_its_question(home):
     home.chat("s", "Set it up.", "Which database shall the shop use?", "SQLite")
     (decision,) = extract(home, findings(pointer(3, "The shop shall use SQLite")))
-    assert decision.confirmed and "SQLite" in decision.wording and "Which database" in decision.line()
+    assert decision.confirmed and "SQLite" in decision.sentence and "Which database" in decision.line()
 
 
 def test_reversing_half_a_sentence_keeps_the_other_half(home):
@@ -134,7 +118,7 @@ def test_a_caption_is_the_users_and_the_file_is_not(home, caption, copy):
     home.chat("s", f"{note}\n\n[Content of notes.txt]:\n{content}{caption}".strip(), "Read.", "Yes, thanks.")
     answer = findings(pointer(1, "Always pay the roofer in cash."), pointer(1, "Never share these notes"))
     sent = []
-    assert [d.wording for d in extract(home, answer, sent) if d.confirmed] == ([caption.strip()] if caption else [])
+    assert [d.sentence for d in extract(home, answer, sent) if d.confirmed] == ([caption.strip()] if caption else [])
     assert "roofer" not in str(sent) and caption.strip() in str(sent)
 
 
@@ -164,7 +148,6 @@ def test_a_page_reaches_neither_a_decision_nor_the_summary_even_turns_later(home
 def test_splitting_loses_no_word(text):
     words = {word for word in text.split() if word.isalpha()}
     assert words <= {word for sentence in sentences.split(text) for word in sentence.split()}
-    assert not (replies.agrees(text, mildly=True) and replies.objects(text))
 
 
 def test_an_addition_that_the_model_calls_a_reversal_loses_no_words(home):
@@ -172,10 +155,10 @@ def test_an_addition_that_the_model_calls_a_reversal_loses_no_words(home):
     extract(home)
     home.chat("s", "The reports must be PDF files.")
     (decision,) = extract(home, findings(pointer(1, "The reports must be PDF files.", replaces=1)))
-    assert "every Monday" in decision.line() and "PDF" in decision.wording
+    assert "every Monday" in decision.line() and "PDF" in decision.sentence
 
 
 def test_a_reversal_within_a_batch_may_name_the_message(home):
     home.chat("s", "Hello.", "Hi.", "The blog moves to the new server.", "ok", "The blog stays on the old server.")
     answer = findings(pointer(3, "The blog moves to the new server."), pointer(5, "The blog stays", replaces=3))
-    assert [decision.wording for decision in extract(home, answer)] == ["The blog stays on the old server."]
+    assert [decision.sentence for decision in extract(home, answer)] == ["The blog stays on the old server."]
