@@ -121,14 +121,6 @@ def forget(store: Store, chain: Chain, number: int) -> Decision:
     return found
 
 
-def forget_sessions(store: Store, session_ids: Sequence[str]) -> None:
-    """Remove all that the ledger holds of these sessions."""
-    with store.writing():
-        store.execute(f"DELETE FROM decisions WHERE {_OF_SESSIONS}", json.dumps(list(session_ids)))
-        summaries.forget(store, session_ids)
-        progress.forget(store, session_ids)
-
-
 def sources(store: Store, session_ids: Sequence[str]) -> list[tuple[int, float, bytes | None]]:
     """The id, time and digest of each message of these sessions that a decision came from."""
     sql = f"SELECT DISTINCT message_id, made_at, source FROM decisions WHERE {_OF_SESSIONS} AND message_id > 0"

@@ -29,9 +29,10 @@ _COMPARED = 80  # characters; an exchange is clipped, and someone may have edite
 _TELLING = 40  # characters from which a reply alone shows that its exchange stands
 
 # The tables whose rows belong to a session or to a conversation, each with the column that names it.
+_LEDGER = dict.fromkeys(("decisions", "extracted", "ledger_progress", "ledger_summaries"), "session_id")
 _BY_SESSION = {
     **dict.fromkeys(("activity", "auto_handoff", "buttons", "moved_todos", "usage_readings"), "session_id"),
-    **dict.fromkeys(("decisions", "extracted", "ledger_progress", "ledger_summaries"), "session_id"),
+    **_LEDGER,
     **dict.fromkeys(("recall_kept", "recall_progress"), "session_id"),
     "sessions": "id",
 }
@@ -206,9 +207,9 @@ def follow(home: Home, database: Database, chain: Chain) -> None:
     if known and known != (remains := Remains(database, chain.parts[-1])).first_row:
         held = [*decisions.everything(store, Chain((remains.part,))), *summaries.of_sessions(store, [chain.tip])]
         if remains.was_deleted(chain.tip):
-            decisions.forget_sessions(store, [chain.tip] if known > 0 else [])
+            _delete(store, _LEDGER, [chain.tip] if known > 0 else [])
         elif remains.was_made_again(since=max((each.made_at for each in held), default=0.0)):
-            decisions.forget_sessions(store, [chain.tip])
+            _delete(store, _LEDGER, [chain.tip])
         else:
             _relocate(store, remains)
         home.changes.note()
@@ -284,5 +285,6 @@ def forget_conversations(store: Store, keys: Sequence[str]) -> None:
 
 
 def _delete(store: Store, tables: Mapping[str, str], names: Sequence[str]) -> None:
-    for table, column in tables.items():
-        store.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", json.dumps(names))
+    with store.writing():
+        for table, column in tables.items():
+            store.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", json.dumps(names))

@@ -1,7 +1,7 @@
 """How far extraction has come in each session, and what it has cost."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ..base.text import Message
@@ -79,12 +79,6 @@ def note_sent(store: Store, session_id: str, messages: Iterable[Message], summar
 def unsend(store: Store, session_id: str, from_summary: int) -> None:
     """Have the messages sent again that went into this summary or a later one."""
     store.execute("DELETE FROM extracted WHERE session_id = ? AND summary_id >= ?", session_id, from_summary)
-
-
-def forget(store: Store, session_ids: Sequence[str]) -> None:
-    _TABLE.delete(store, session_ids)
-    for session_id in session_ids:
-        unsend(store, session_id, 0)
 
 
 def source_of(message: Message) -> bytes:

@@ -68,7 +68,3 @@ def strike(store: Store, chain: Chain, words: str) -> None:
         kept = [sentence for sentence in said if sentences.share(words, sentence) < 0.5]
         if kept != said:
             store.execute("UPDATE ledger_summaries SET text = ? WHERE id = ?", " ".join(kept), each.id)
-
-
-def forget(store: Store, session_ids: Sequence[str]) -> None:
-    remove(store, of_sessions(store, session_ids))

@@ -6,6 +6,7 @@ import uuid
 import pytest
 from agent.context_compressor import SUMMARY_PREFIX
 
+from extractor import chain
 from hermes_context_notifier.base.text import tokens
 from hermes_context_notifier.handoff import plan
 from hermes_context_notifier.host.work_state import LiveWork
@@ -41,10 +42,12 @@ def rows(seed, count=20):
     )
 
 
-def test_three_hundred_decisions_on_a_small_window_leave_room_for_the_conversation(home, monkeypatch):
+def test_three_hundred_decisions_on_a_small_window_leave_room_for_the_conversation(home):
     home.chat("s", "Plan the fair.", "Gladly.")
-    lines = [f"D{n} [decisions] " + "Stall number so-and-so stands by the north gate. " * 3 for n in range(1, 301)]
-    monkeypatch.setattr(decisions, "lines", lambda *arguments: lines)
+    rule = decisions.Decision("s", 0, "decisions", "Stall so-and-so stands by the north gate. " * 3, "", "Al", "", True)
+    with home.store.writing():
+        for _ in range(300):
+            decisions.add(home.store, chain(home), rule)
     made = planned(home, wall=54_400)
     assert "> Plan the fair." in made.seed and "\nD300 " in made.seed and 100 < made.carry.decisions < 300
     assert f"({300 - made.carry.decisions} earlier decisions are in force too." in made.seed

@@ -90,7 +90,6 @@ def test_retry_alone_keeps_each_decision_once(home):
 
 
 def forget_all(home):
-    decisions.forget_sessions(home.store, ["s"])
     forgetting.forget_sessions(home.store, ["s"])
 
 
