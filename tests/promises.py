@@ -26,12 +26,10 @@ from hermes_context_notifier.base.errors import Refusal
 from hermes_context_notifier.base.messages import Catalogue
 from hermes_context_notifier.chat import commands, removal, turn
 from hermes_context_notifier.chat.commands import Caller, Command
-from hermes_context_notifier.chat.presenters import present
-from hermes_context_notifier.chat.status import preview_of
+from hermes_context_notifier.chat.presenters import receipt
 from hermes_context_notifier.chat.turn import Turn, Turns, finish
 from hermes_context_notifier.handoff import engine, journal
-from hermes_context_notifier.handoff.export import TRANSCRIPT, Export
-from hermes_context_notifier.handoff.plan import Request
+from hermes_context_notifier.handoff.plan import Request, preview
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.host.model import Answer
 from hermes_context_notifier.host.requests import AgentMessages, ModelRequest
@@ -228,8 +226,8 @@ class Promises(RuleBasedStateMachine):
             entry = journal.begin(self.home.store, chat.key, chat.current(), address={})
             handoff = engine.hand_off(self.home, chat, entry, Request(platform="telegram"))
             entry.close()
-            self.check(chat, "the receipt", present(Catalogue(), handoff))
-            chat.session.seeded = set(MARKER.findall(handoff.child.plan.seed))
+            self.check(chat, "the receipt", receipt(Catalogue(), handoff))
+            chat.session.seeded = set(MARKER.findall(handoff.plan.seed))
 
     @rule(number=CHATS)
     def handoff_undo(self, number):
@@ -340,9 +338,9 @@ class Promises(RuleBasedStateMachine):
         assert not found & chat.taken_back, f"{found & chat.taken_back} was taken back, and is in {where}: {text}"
 
     def command(self, chat, verb):
-        caller = Caller(self.home, chat.key, "telegram", "direct", chat.current(), "", None)
+        caller = Caller(self.home, chat.key, "telegram", "direct", chat.current(), "", Catalogue(), None, None)
         result = commands.run(caller, Command(verb))
-        return (result.folder / TRANSCRIPT).read_text() if isinstance(result, Export) else present(Catalogue(), result)
+        return result if isinstance(result, str) else result.read_text()
 
     @invariant()
     def the_promises_hold(self):
@@ -354,7 +352,7 @@ class Promises(RuleBasedStateMachine):
             if not session.turns:
                 continue
             self.check(chat, "the export", self.command(chat, "export"))
-            carry = preview_of(self.home, session.id).text
+            carry = preview(self.home, session.id, Request()).seed
             self.check(chat, "the carry", carry)
             users = {turn[0] for each in chat.sessions.values() for turn in each.turns}
             must = users & (live | session.seeded)

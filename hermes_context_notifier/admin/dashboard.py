@@ -18,11 +18,13 @@ from ..base.errors import Refusal, cause
 from ..base.messages import Catalogue
 from ..base.text import printable_lines
 from ..chat import status
-from ..chat.status import list_of, preview_of, status_of
+from ..chat.status import status_of
+from ..handoff import plan
 from ..handoff.engine import export_session
 from ..handoff.export import TRANSCRIPT
 from ..host import config, current_home
 from ..host.database import Database
+from ..memory import decisions
 from ..memory.decisions import Decision
 from ..state import activity, history, usage
 from ..state.conversations import get
@@ -84,7 +86,7 @@ def conversation(key: str, profile: str = "") -> JSONResponse:
                 for event in activity.of(home.store, key, chain.sessions)
             ],
             "chain": _parts(home, database, chain),
-            "decisions": [_decision(decision) for decision in list_of(home, session_id).current],
+            "decisions": [_decision(decision) for decision in decisions.current(home.store, chain)],
         }
     return _json(page)
 
@@ -93,22 +95,22 @@ def conversation(key: str, profile: str = "") -> JSONResponse:
 def carry_preview(key: str, profile: str = "") -> JSONResponse:
     """What a handoff would carry now. It reads the whole chain, so it is not part of the page."""
     with _opened(profile) as home, _found(home, key) as (_, row):
-        preview = preview_of(home, row["session_id"], platform=row["platform"])
+        preview = plan.preview(home, row["session_id"], plan.Request(platform=row["platform"]))
     carry = preview.carry
     facts = {
         "title": shown(preview.title),
-        "size_before": preview.size_before,
-        "size_after": preview.size_after,
-        "messages": carry.user_total - preview.messages_left,
-        "messages_left": preview.messages_left,
+        "size_before": preview.weight.reading.used,
+        "size_after": preview.size,
+        "messages": carry.user_total - carry.user_omitted,
+        "messages_left": carry.user_omitted,
         "replies": carry.assistant_carried,
-        "replies_left": preview.replies_left,
+        "replies_left": carry.assistant_total - carry.assistant_carried,
         "decisions": carry.decisions,
-        "decisions_left": preview.decisions_left,
+        "decisions_left": len(preview.decisions) - carry.decisions,
         "open_todos": preview.open_todos,
         "files": carry.files,
         "masked": preview.masked,
-        "text": printable_lines(preview.text),
+        "text": printable_lines(preview.seed),
     }
     return _json(facts)
 

@@ -16,15 +16,16 @@ from ..base.messages import Catalogue, size
 from ..base.text import printable
 from ..chat import removal as removing
 from ..chat.presenters import receipt
-from ..chat.status import list_of, status_of
+from ..chat.status import status_of
 from ..handoff import engine, plan
 from ..handoff.chains import Link, read_links
-from ..handoff.engine import Child, export_session, run_headless_turn
+from ..handoff.engine import Handoff, export_session, run_headless_turn
 from ..host import config, runs_terminals
 from ..host.config import local_time
 from ..host.database import Database, Label
 from ..host.limits import configured_threshold
 from ..host.sessions import writing
+from ..memory import decisions as ledger
 from ..state import history, usage
 from ..state.home import Home
 from ..state.masking import mask
@@ -180,20 +181,21 @@ def hand_off(args: argparse.Namespace) -> None:
     home = common.open_home(args, read_only=False)
     with writing(home.database_path) as writer:
         handoff = engine.hand_off_here(home, engine.Detached(writer, parent), request, common.show_progress)
-    child = handoff.child
-    _warn_if_clipped(request.brief, child.plan)
+    _warn_if_clipped(request.brief, handoff.plan)
     result = {
-        **_facts(child.plan),
-        "child": child.id,
-        "export": child.export.folder,
+        **_facts(handoff.plan),
+        "child": handoff.child,
+        "export": handoff.export.folder,
         "verified": True,
         "reply": None,
     }
     if not args.json:
-        closing = f"session_id: {child.id}\nexport: {child.export.folder}\nresume: hermes --resume {child.id}"
+        closing = (
+            f"session_id: {handoff.child}\nexport: {handoff.export.folder}\nresume: hermes --resume {handoff.child}"
+        )
         print(receipt(Catalogue(), handoff, closing), flush=True)
     if args.task and not args.no_kickoff:
-        result["reply"] = _kick_off(home, child, args)
+        result["reply"] = _kick_off(home, handoff, args)
     if args.json:
         common.print_json(result)
     elif result["reply"]:
@@ -230,14 +232,14 @@ def _require_not_live(home: Home, database: Database, parent: str) -> None:
         )
 
 
-def _kick_off(home: Home, child: Child, args: argparse.Namespace) -> str:
+def _kick_off(home: Home, handoff: Handoff, args: argparse.Namespace) -> str:
     settings = dataclasses.replace(
-        child.run_settings, skills=args.skills, max_turns=args.work_turns or child.run_settings.max_turns
+        handoff.run_settings, skills=args.skills, max_turns=args.work_turns or handoff.run_settings.max_turns
     )
     try:
-        return run_headless_turn(home, child.id, args.task, settings)
+        return run_headless_turn(home, handoff.child, args.task, settings)
     except Refusal as refusal:
-        raise Refusal(f"{child.id} is seeded, but its task failed: {refusal}") from refusal
+        raise Refusal(f"{handoff.child} is seeded, but its task failed: {refusal}") from refusal
 
 
 def _facts(planned: plan.Plan) -> dict[str, Any]:
@@ -323,8 +325,9 @@ def decisions(args: argparse.Namespace) -> None:
     home = common.open_home(args, read_only=True)
     with home.database() as database:
         session_id = common.choose_session(home, database, args.session_id)
-    listed = list_of(home, session_id)
-    current, chosen = listed.current, listed.with_replaced if args.all else listed.current
+        chain = history.chain_of(home.store, database, session_id)
+    current = ledger.current(home.store, chain)
+    chosen = [each for each in ledger.everything(home.store, chain) if not each.forgotten] if args.all else current
     if args.json:
         return common.print_json([{**dataclasses.asdict(each), "current": each in current} for each in chosen])
     for decision in chosen:

@@ -1,42 +1,33 @@
-"""A command, and who gives it.
+"""Every chat command. To add one, write its function here and give it a row in COMMANDS.
 
-Every chat command. To add one, write its function here and give it a row in COMMANDS.
-
-The grammar and the help follow the table. A function returns data, most simply a Phrase, which the front end presents.
+The grammar and the help follow the table. A function returns its reply, in the caller's words.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Literal, Protocol
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
 from ..base.errors import Refusal
-from ..base.messages import Phrase
-from ..handoff.engine import Handoff, Undone, export_session
-from ..handoff.export import Export
+from ..base.messages import Catalogue, Phrase
+from ..handoff import plan
+from ..handoff.engine import export_session
+from ..handoff.export import TRANSCRIPT
 from ..host.work_state import LiveWork
-from ..state import conversations, sessions
+from ..memory import decisions
+from ..state import conversations, sessions, usage
 from ..state.home import Home
 from ..state.platforms import traits_for
-from ..state.usage import GATE
-from . import notices, policy, status
-from .status import Preview, Status, preview_of, status_of, terminal_command
+from . import notices, policy, presenters, status
 
 
 @dataclass(frozen=True)
 class Command:
     """What someone has asked for, however they said it."""
 
-    verb: str  # a key of `table.COMMANDS`, or "unknown" after a slash
+    verb: str  # a key of COMMANDS, or "unknown" after a slash
     text: str = ""  # the task, the note or the number
     mentions: tuple[str, ...] = ()  # whom the message addressed; it is ours only if that is the bot
-
-
-class Mover(Protocol):
-    """How a front end moves its conversation. One that must wait for a turn returns None, and reports later."""
-
-    def hand_off(self, task: str) -> Handoff | None: ...
-
-    def undo(self) -> Undone | None: ...
 
 
 @dataclass(frozen=True)
@@ -49,7 +40,9 @@ class Caller:
     place: Literal["direct", "group", "terminal"]
     session_id: str | None
     name: str
-    mover: Mover
+    words: Catalogue
+    hand_off: Callable[[str], str | None]  # given the task; a chat is answered later, so there it returns None
+    undo: Callable[[], str | None]
     live_work: Callable[[], LiveWork] = LiveWork
 
     def require_session(self) -> str:
@@ -59,27 +52,17 @@ class Caller:
 
 
 @dataclass(frozen=True)
-class Help:
-    """The list of commands."""
-
-    lines: list[Phrase]
-
-
-Result = Phrase | Help | Status | Preview | status.DecisionList | Export | Handoff | Undone
-
-
-@dataclass(frozen=True)
 class CommandSpec:
     """How a command is written and run."""
 
-    run: Callable[[Caller, str], Result | None]
+    run: Callable[[Caller, str], str | Path | None]  # gives the reply, or a file to send
     help: str = ""  # the key of its line in the help
     takes: Literal["nothing", "text", "number"] = "nothing"
     is_about: Literal["session", "conversation", "nothing"] = "session"
     duration: Literal["instant", "short", "long"] = "short"  # an instant one must not block
 
 
-def run(caller: Caller, command: Command) -> Result | None:
+def run(caller: Caller, command: Command) -> str | Path | None:
     """Run a command, and return what to tell the caller. An expected failure is a Refusal."""
     return spec_of(command).run(caller, command.text)
 
@@ -89,53 +72,64 @@ def spec_of(command: Command) -> CommandSpec:
     return COMMANDS.get(command.verb, _UNKNOWN)
 
 
-def _help(*first: Phrase) -> Help:
-    return Help([*first, *(Phrase(spec.help) for spec in COMMANDS.values() if spec.help)])
+def _help(caller: Caller, _: str) -> str:
+    return "\n".join(caller.words(spec.help) for spec in COMMANDS.values() if spec.help)
 
 
-def _synced_session(caller: Caller) -> str:
-    return status.synced_chain(caller.home, caller.require_session()).tip
+def _unknown(caller: Caller, text: str) -> str:
+    return f"{caller.words('help.unknown')}\n{_help(caller, text)}"
 
 
-def _status(caller: Caller, _: str) -> Status:
-    session_id = _synced_session(caller)
-    status = status_of(caller.home, session_id, caller.key, caller.platform)
-    is_private = caller.place == "direct"
-    return replace(status, terminal_command=terminal_command(caller.home, session_id)) if is_private else status
+def _status(caller: Caller, _: str) -> str:
+    session_id = status.synced_chain(caller.home, caller.require_session()).tip
+    found = status.status_of(caller.home, session_id, caller.key, caller.platform)
+    resume = status.terminal_command(caller.home, session_id) if caller.place == "direct" else ""
+    return presenters.status_text(caller.words, found, in_terminal=caller.place == "terminal", resume=resume)
 
 
-def _preview(caller: Caller, _: str) -> Preview:
-    return preview_of(caller.home, caller.require_session(), caller.live_work(), caller.platform)
+def _preview(caller: Caller, _: str) -> str:
+    request = plan.Request(platform=caller.platform, live=caller.live_work())
+    planned = plan.preview(caller.home, caller.require_session(), request)
+    with caller.home.database() as database:
+        tool_output = usage.contents_of(caller.home, database, planned.weight).tool_output
+    return presenters.preview_text(caller.words, planned, tool_output)
 
 
-def _forget(caller: Caller, number: str) -> Phrase:
+def _decisions(caller: Caller, _: str) -> str:
+    chain = status.synced_chain(caller.home, caller.require_session())
+    return presenters.decisions_text(caller.words, decisions.current(caller.home.store, chain))
+
+
+def _forget(caller: Caller, number: str) -> str:
     decision = status.forget(caller.home, caller.require_session(), int(number))
-    return Phrase("decisions.forgot", number=number, text=status.shown(decision, with_name=caller.place == "group"))
+    wording = presenters.wording(decision, with_name=caller.place == "group")
+    return caller.words("decisions.forgot", number=number, text=wording)
 
 
-def _remember(caller: Caller, text: str) -> Phrase:
+def _remember(caller: Caller, text: str) -> str:
     decision = status.remember(caller.home, caller.require_session(), caller.key, text, caller.name)
-    wording = status.shown(decision, with_name=caller.place == "group" and decision.who != caller.name)
-    return Phrase("decisions.remembered", number=decision.number, text=wording)
+    wording = presenters.wording(decision, with_name=caller.place == "group" and decision.who != caller.name)
+    return caller.words("decisions.remembered", number=decision.number, text=wording)
 
 
-def _export(caller: Caller, _: str) -> Export:
+def _export(caller: Caller, _: str) -> str | Path:
     if caller.place == "group" and not caller.home.settings(caller.platform).export_in_groups:
         raise Refusal.of("export_in_group")
     if caller.place != "terminal" and not traits_for(caller.platform).attachments:
         raise Refusal.of("no_attachments")
-    return export_session(caller.home, caller.require_session(), whole_chain=True)
+    folder = export_session(caller.home, caller.require_session(), whole_chain=True).folder
+    return caller.words("export.written", folder=folder) if caller.place == "terminal" else folder / TRANSCRIPT
 
 
-def _set_mode(caller: Caller, mode: str) -> Phrase:
+def _set_mode(caller: Caller, mode: str) -> str:
     conversations.touch(caller.home.store, caller.key, platform=caller.platform)
     notices.set_mode(caller.home.store, caller.key, mode)
     choice = Phrase(f"choice.{mode}")
     is_overruled = mode != "mute" and caller.place != "terminal" and not caller.home.settings(caller.platform).notices
-    return Phrase("choice.overruled", choice=choice) if is_overruled else choice
+    return caller.words.render(Phrase("choice.overruled", choice=choice) if is_overruled else choice)
 
 
-def _set_auto(caller: Caller, on: bool) -> Phrase:
+def _set_auto(caller: Caller, on: bool) -> str:
     if caller.place == "terminal":
         raise Refusal.of("auto_needs_gateway")
     store = caller.home.store
@@ -145,17 +139,15 @@ def _set_auto(caller: Caller, on: bool) -> Phrase:
         sessions.touch(store, caller.session_id, caller.key)
         sessions.allow_auto(store, caller.session_id, True)
     percent = policy.auto_threshold(1, caller.home.settings(caller.platform))
-    return Phrase("choice.auto_on", percent=percent, gate=GATE) if on else Phrase("choice.auto_off")
+    return caller.words("choice.auto_on", percent=percent, gate=usage.GATE) if on else caller.words("choice.auto_off")
 
 
 COMMANDS: dict[str, CommandSpec] = {
-    "handoff": CommandSpec(
-        lambda caller, task: caller.mover.hand_off(task), "help.handoff", "text", duration="instant"
-    ),
-    "undo": CommandSpec(lambda caller, _: caller.mover.undo(), "help.undo", duration="instant"),
+    "handoff": CommandSpec(lambda caller, task: caller.hand_off(task), "help.handoff", "text", duration="instant"),
+    "undo": CommandSpec(lambda caller, _: caller.undo(), "help.undo", duration="instant"),
     "status": CommandSpec(_status, "help.status"),
     "preview": CommandSpec(_preview, "help.preview", duration="long"),
-    "decisions": CommandSpec(lambda caller, _: status.list_of(caller.home, _synced_session(caller)), "help.decisions"),
+    "decisions": CommandSpec(_decisions, "help.decisions"),
     "forget": CommandSpec(_forget, "help.forget", "number"),
     "remember": CommandSpec(_remember, "help.remember", "text"),
     "export": CommandSpec(_export, "help.export", duration="long"),
@@ -164,6 +156,6 @@ COMMANDS: dict[str, CommandSpec] = {
     "unmute": CommandSpec(lambda caller, _: _set_mode(caller, "on"), is_about="conversation"),
     "auto on": CommandSpec(lambda caller, _: _set_auto(caller, True), "help.auto_on", is_about="conversation"),
     "auto off": CommandSpec(lambda caller, _: _set_auto(caller, False), is_about="conversation"),
-    "help": CommandSpec(lambda *_: _help(), "help.help", is_about="nothing"),
+    "help": CommandSpec(_help, "help.help", is_about="nothing"),
 }
-_UNKNOWN = CommandSpec(lambda *_: _help(Phrase("help.unknown")), is_about="nothing")
+_UNKNOWN = CommandSpec(_unknown, is_about="nothing")

@@ -1,26 +1,17 @@
-"""The gateway front end, put together and started.
-
-Incoming gateway messages: picks out the commands, and leaves all else to Hermes.
-
-Taps on our buttons. Hermes authorises none of them, so that is done here.
-
-The commands that have run, because some platforms deliver a message again after a reconnect or a restart.
-"""
+"""The gateway front end: starts the plugin there, and runs the commands that are typed or tapped."""
 
 import asyncio
 import json
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from ..base.bounded_dict import BoundedDict
 from ..base.errors import Refusal, cause
 from ..base.messages import Phrase
 from ..handoff import live_work
-from ..handoff.export import TRANSCRIPT, Export
 from ..host import LOCAL_PLATFORM
 from ..host.chat import Chat, Incoming
 from ..host.gateway import Gateway
@@ -32,14 +23,17 @@ from ..state.platforms import traits_for
 from ..state.store import Store
 from . import commands, gauge, grammar, removal
 from .commands import Caller, Command
-from .moves import HandoffCoordinator, NextTask, Recovery
+from .moves import HandoffCoordinator
 from .notices import import_cache
-from .presenters import for_chat, present
+from .presenters import for_chat
+from .recovery import Recovery
 from .sender import Sender, serves
 from .tasks import TaskRunner
 from .turn import Notifier, Turn
+from .waiting import Waiting
 
 _CLEAN_UP_EVERY = 6 * 3600  # seconds
+_SEEN_KEPT = 10_000  # commands; some platforms deliver a message again after a reconnect or a restart
 _WATCH_EVERY = 0.5  # seconds, for an adapter that has reconnected
 
 
@@ -49,6 +43,7 @@ class GatewayApp:
     def __init__(self, gateway: Gateway, is_running: Callable[[str], bool]) -> None:
         self.gateway, self.tasks = gateway, TaskRunner(gateway)
         self.unloaded = False
+        self._started = asyncio.Event()
         self._homes: dict[Path, Home] = {}
         self._coordinator = HandoffCoordinator(self.tasks, gateway.run_id)
         self._router = CommandRouter(gateway, self.tasks, self._coordinator)
@@ -58,7 +53,7 @@ class GatewayApp:
                 home = self.home(path)
                 gateway.loop.call_soon_threadsafe(self.tasks.spawn, "Starting", home, self._run(home, self._open(home)))
         for home in list(self._homes.values())[:1]:
-            gateway.loop.call_soon_threadsafe(self.tasks.spawn, "Starting", home, self._listen_for_taps())
+            gateway.loop.call_soon_threadsafe(self.tasks.spawn, "Starting", home, self._watch())
 
     def home(self, path: Path) -> Home:
         if path not in self._homes:
@@ -100,18 +95,20 @@ class GatewayApp:
             return Recovery(self.gateway, self.tasks, self._coordinator, home)
         return None
 
-    async def _listen_for_taps(self) -> None:
+    async def _watch(self) -> None:
+        """Hermes announces neither that it has started nor that an adapter has reconnected."""
         taps = TapRouter(
             self.gateway, self.tasks, self._router, lambda: [] if self.unloaded else [*self._homes.values()]
         )
         while not self.unloaded:
             with reported("Listening for taps"):
                 self.gateway.listen_for_taps(taps)
+            if self.gateway.started:
+                self._started.set()
             await asyncio.sleep(_WATCH_EVERY if self.gateway.started else 0.02)
 
     async def _run(self, home: Home, recovery: Recovery | None) -> None:
-        while not self.gateway.started:
-            await asyncio.sleep(0.1)
+        await self._started.wait()
         self.gateway.listen_while_busy(self._take)
         if recovery:
             recovery.start()
@@ -140,12 +137,12 @@ class CommandRouter:
 
     def __init__(self, gateway: Gateway, tasks: TaskRunner, coordinator: HandoffCoordinator) -> None:
         self._gateway, self._tasks, self._coordinator = gateway, tasks, coordinator
-        self._seen: BoundedDict[tuple[Home, SeenCommand], bool] = BoundedDict(_SEEN_KEPT)
+        self._seen: BoundedDict[tuple[Home, tuple[str, ...]], bool] = BoundedDict(_SEEN_KEPT)
 
     def load_seen(self, home: Home) -> None:
         """Read which commands ran before this start, so that a repeat is known without touching a file."""
-        for seen in seen_commands(home.store):
-            self._seen[home, seen] = True
+        for row in home.store.rows("SELECT * FROM seen_commands ORDER BY rowid"):
+            self._seen[home, tuple(row)] = True
 
     def try_handle(self, home: Home, incoming: Incoming) -> bool:
         """Take the message if it is a command or must wait, and return whether Hermes must leave it alone."""
@@ -174,11 +171,7 @@ class CommandRouter:
         chat = self._quoted_conversation(chat) or chat
         if typed and self._is_repeat(home, chat, command):
             return True
-        mover = _Mover(self._coordinator, home, chat, typed)
-        place: Literal["direct", "group"] = "direct" if chat.is_direct else "group"
-        caller = Caller(
-            home, chat.key, chat.platform, place, chat.session.current(), chat.sender, mover, chat.session.live_work
-        )
+        caller = self._caller(home, chat, typed)
         if access == "restricted":
             work = Sender(home, chat).answer(Phrase("access.restricted"))
         elif _is_outside_any_session(chat, spec):
@@ -192,14 +185,28 @@ class CommandRouter:
         self._tasks.spawn("A chat command", home, work)
         return True
 
+    def _caller(self, home: Home, chat: Chat, typed: Incoming | None) -> Caller:
+        return Caller(
+            home,
+            chat.key,
+            chat.platform,
+            "direct" if chat.is_direct else "group",
+            chat.session.current(),
+            chat.sender,
+            Sender(home, chat).words,
+            hand_off=lambda task: self._coordinator.hand_off(home, chat, _task(chat, task, typed) if task else None),
+            undo=lambda: self._coordinator.undo(home, chat),
+            live_work=chat.session.live_work,
+        )
+
     def _is_repeat(self, home: Home, chat: Chat, command: Command) -> bool:
         if not chat.anchor:
             return False
-        seen = SeenCommand(chat.key, chat.anchor, command.verb)
+        seen = (chat.key, chat.anchor, command.verb)  # an edited message keeps its id
         if self._seen.get((home, seen)):
             return True
         self._seen[home, seen] = True
-        self._tasks.spawn("Noting a command", home, self._tasks.run_short(note_seen, home.store, seen))
+        self._tasks.spawn("Noting a command", home, self._tasks.run_short(_note_seen, home.store, *seen))
         return False
 
     def _quoted_conversation(self, chat: Chat) -> Chat | None:
@@ -214,36 +221,23 @@ class CommandRouter:
         run = self._tasks.run_long if commands.spec_of(command).duration == "long" else self._tasks.run_short
         try:
             await run(caller.home.refresh)
-            result = await run(commands.run, caller, command)
-            if isinstance(result, Export):
-                folder = result.folder
-                if await Sender(caller.home, chat).attach(folder / TRANSCRIPT, f"transcript-{folder.name}.txt"):
-                    return True
-                raise Refusal.of("file_not_sent")
+            sender = Sender(caller.home, chat)
+            reply = await run(commands.run, replace(caller, words=sender.words), command)
+            if not isinstance(reply, Path):
+                return await sender.answer(reply or "")
+            if await sender.attach(reply, f"transcript-{reply.parent.name}.txt"):
+                return True
+            raise Refusal.of("file_not_sent")
         except Exception as error:
             report(f"handoff {command.verb}", error)
-            result = Phrase("common.not_done", cause=cause(error))
-        sender = Sender(caller.home, chat)
-        return result is None or await sender.answer(present(sender.words, result))
+            return await Sender(caller.home, chat).answer(Phrase("common.not_done", cause=cause(error)))
 
 
-@dataclass(frozen=True)
-class _Mover:
-    coordinator: HandoffCoordinator
-    home: Home
-    chat: Chat
-    typed: Incoming | None
-
-    def hand_off(self, task: str) -> None:
-        self.coordinator.hand_off(self.home, self.chat, self._next_task(task) if task else None)
-
-    def _next_task(self, task: str) -> NextTask:
-        quoted = own_messages.without_gauges(grammar.quoted_lines(self.typed.typed_text)) if self.typed else ""
-        text = f"{quoted.rstrip()}\n{task}" if quoted.strip("> \n") else task
-        return NextTask(self.chat, self.chat.turns.task_message(text, self.typed))
-
-    def undo(self) -> None:
-        self.coordinator.undo(self.home, self.chat)
+def _task(chat: Chat, task: str, typed: Incoming | None) -> Waiting:
+    """The task of `handoff: <task>` as a message, with any quotation that stood above the command."""
+    quoted = own_messages.without_gauges(grammar.quoted_lines(typed.typed_text)) if typed else ""
+    text = f"{quoted.rstrip()}\n{task}" if quoted.strip("> \n") else task
+    return Waiting(chat, chat.turns.task_message(text, typed))
 
 
 def _is_outside_any_session(chat: Chat, spec: commands.CommandSpec) -> bool:
@@ -256,7 +250,7 @@ def _is_outside_any_session(chat: Chat, spec: commands.CommandSpec) -> bool:
 
 
 class TapRouter:
-    """Runs a tap as the command that its button stands for. `homes` gives the profiles that are served now."""
+    """Authorises a tap, which Hermes does not, and runs its button's command. `homes` are those served now."""
 
     def __init__(
         self, gateway: Gateway, tasks: TaskRunner, router: CommandRouter, homes: Callable[[], Iterable[Home]]
@@ -315,24 +309,7 @@ def _lineage(home: Home, chat: Chat) -> list[str]:
         return database.lineage(chat.session.current() or "")
 
 
-_SEEN_KEPT = 10_000
-
-
-class SeenCommand(NamedTuple):
-    """A command as delivered. The verb counts, since an edited message keeps its id."""
-
-    conversation: str
-    message_id: str
-    verb: str
-
-
-def note_seen(store: Store, seen: SeenCommand) -> None:
-    """Record that a command has run. Only the latest are kept."""
+def _note_seen(store: Store, key: str, message_id: str, verb: str) -> None:
     with store.writing():
-        row = store.execute("INSERT INTO seen_commands VALUES (?, ?, ?)", *seen)
+        row = store.execute("INSERT INTO seen_commands VALUES (?, ?, ?)", key, message_id, verb)
         store.execute("DELETE FROM seen_commands WHERE rowid <= ?", row - _SEEN_KEPT)
-
-
-def seen_commands(store: Store) -> list[SeenCommand]:
-    """The commands that have run, oldest first."""
-    return [SeenCommand(*row) for row in store.rows("SELECT * FROM seen_commands ORDER BY rowid")]

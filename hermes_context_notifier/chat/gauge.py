@@ -1,9 +1,4 @@
-"""The notices that stand in each chat: its gauge, and earlier ones that could not be removed yet.
-
-What each button means. A button itself carries only a random id, so a client cannot make one mean more.
-
-Keeps one gauge in a chat: each notice takes the place of the one before, and so does a compaction or a receipt.
-"""
+"""Keeps one gauge in a chat: each notice takes the place of the one before, and so does a compaction or a receipt."""
 
 import asyncio
 import json
@@ -24,6 +19,10 @@ from .notices import Announcement, Compaction
 from .policy import Notice, emoji_of
 from .sender import Sender, is_temporary
 from .tasks import TaskRunner
+
+_BUTTONS_KEPT = 30  # for each conversation; an older one says that its session has moved on
+_LABELS = {"handoff": "button.hand_off", "mute": "button.mute", "undo": "button.undo"}
+_TRIES_TO_REMOVE = 3  # one with each later message
 
 
 @dataclass(frozen=True)
@@ -47,22 +46,12 @@ put_gauge = _GAUGES.put
 remove_gauges = _GAUGES.delete
 
 
-def standing(store: Store, key: str) -> list[Gauge]:
-    """The conversation's gauges, oldest first. All but the last are replaced."""
-    return _GAUGES.select(store, "conversation = ? ORDER BY rowid", key)
-
-
-def mark_replaced(store: Store, key: str) -> None:
-    """Record that a later message has taken the place of the conversation's gauge."""
-    store.execute("UPDATE gauges SET is_replaced = 1 WHERE conversation = ?", key)
-
-
-_BUTTONS_KEPT = 30  # for each conversation; an older one says that its session has moved on
-
-
 @dataclass(frozen=True)
 class StoredButton:
-    """A command that can be given once, for one session. `verb` is empty if the button is unknown."""
+    """A command that can be given once, for one session. `verb` is empty if the button is unknown.
+
+    The button itself carries only a random id, so a client cannot make it mean more.
+    """
 
     id: str
     conversation: str = ""
@@ -74,38 +63,6 @@ class StoredButton:
 
 _BUTTONS = Table("buttons", StoredButton)
 stored_button = _BUTTONS.get
-
-
-def button_prefix(home: Home) -> str:
-    """How the ids of a profile's buttons begin. Several profiles can share a bot."""
-    profile = home.path.name if home.path.parent.name == "profiles" else ""
-    return f"carry:{zlib.crc32(profile.encode(errors='replace')):08x}:"
-
-
-def add_buttons(
-    home: Home, key: str, session_id: str, address: Mapping[str, object], verbs: Iterable[str]
-) -> dict[str, str]:
-    """Make a button for each verb, and return their ids by verb."""
-    store, ids = home.store, {verb: button_prefix(home) + secrets.token_hex(12) for verb in verbs}
-    with store.writing():
-        for verb, button_id in ids.items():
-            _BUTTONS.put(store, StoredButton(button_id, key, session_id, json.dumps(address), verb))
-        old = _BUTTONS.select(store, "conversation = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?", key, _BUTTONS_KEPT)
-        _BUTTONS.delete(store, [button.id for button in old])
-    return ids
-
-
-def use_button(store: Store, button_id: str) -> bool:
-    """Use the button up, and return whether it was still unused."""
-    with store.writing():
-        button = stored_button(store, button_id)
-        if is_unused := bool(button.verb) and not button.is_used:
-            _BUTTONS.put(store, replace(button, is_used=True))
-    return is_unused
-
-
-_LABELS = {"handoff": "button.hand_off", "mute": "button.mute", "undo": "button.undo"}
-_TRIES_TO_REMOVE = 3  # one with each later message
 
 
 class GaugeKeeper:
@@ -183,6 +140,44 @@ class GaugeKeeper:
                 await run(put_gauge, home.store, replace(gauge, without_offer="", failures=gauge.failures + 1))
             else:
                 await run(remove_gauges, home.store, [gauge.id])
+
+
+def standing(store: Store, key: str) -> list[Gauge]:
+    """The conversation's gauges, oldest first. All but the last are replaced."""
+    return _GAUGES.select(store, "conversation = ? ORDER BY rowid", key)
+
+
+def mark_replaced(store: Store, key: str) -> None:
+    """Record that a later message has taken the place of the conversation's gauge."""
+    store.execute("UPDATE gauges SET is_replaced = 1 WHERE conversation = ?", key)
+
+
+def button_prefix(home: Home) -> str:
+    """How the ids of a profile's buttons begin. Several profiles can share a bot."""
+    profile = home.path.name if home.path.parent.name == "profiles" else ""
+    return f"carry:{zlib.crc32(profile.encode(errors='replace')):08x}:"
+
+
+def add_buttons(
+    home: Home, key: str, session_id: str, address: Mapping[str, object], verbs: Iterable[str]
+) -> dict[str, str]:
+    """Make a button for each verb, and return their ids by verb."""
+    store, ids = home.store, {verb: button_prefix(home) + secrets.token_hex(12) for verb in verbs}
+    with store.writing():
+        for verb, button_id in ids.items():
+            _BUTTONS.put(store, StoredButton(button_id, key, session_id, json.dumps(address), verb))
+        old = _BUTTONS.select(store, "conversation = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?", key, _BUTTONS_KEPT)
+        _BUTTONS.delete(store, [button.id for button in old])
+    return ids
+
+
+def use_button(store: Store, button_id: str) -> bool:
+    """Use the button up, and return whether it was still unused."""
+    with store.writing():
+        button = stored_button(store, button_id)
+        if is_unused := bool(button.verb) and not button.is_used:
+            _BUTTONS.put(store, replace(button, is_used=True))
+    return is_unused
 
 
 def _can_become(gauge: Gauge, due: Announcement, chat: Chat, sender: Sender) -> bool:

@@ -1,38 +1,31 @@
-"""Runs the engine for a chat: waits for the turn to end, holds messages meanwhile, and tells the user.
+"""A chat's handoff, from the command to the receipt, and its undo.
 
-Finishes what the gateway's last run left: interrupted handoffs, and the messages that they held.
+`HandoffCoordinator.hand_off` starts a move. It waits for the turn to end, runs `handoff/engine.py` with the chat
+to itself, and sends the receipt. Messages that arrive meanwhile are held, and delivered after the task.
 """
 
 import asyncio
-import dataclasses
-import functools
-import json
-import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal, TypeVar
 
 from ..base.bounded_dict import BoundedDict
 from ..base.errors import cause
-from ..base.messages import Phrase, Quoted
-from ..base.text import clip
+from ..base.messages import Phrase
 from ..handoff import engine, journal
-from ..handoff.journal import JournalEntry
 from ..handoff.plan import Request
 from ..host.chat import Chat, Incoming
-from ..host.gateway import Gateway
-from ..host.sessions import writing
 from ..memory import extraction, indexing
 from ..state import conversations
 from ..state.home import Home
 from ..state.logs import report, reported
 from ..state.sessions import allow_auto
-from . import presenters, waiting
+from . import presenters
 from .gauge import GaugeKeeper
 from .sender import Sender
 from .tasks import TaskRunner
-from .waiting import WaitingLines
+from .waiting import Waiting, WaitingLines
 
 Value = TypeVar("Value")
 
@@ -49,14 +42,6 @@ class Phase(Enum):
     CALLED_OFF = auto()
 
 
-@dataclass(frozen=True)
-class NextTask:
-    """The task of `handoff: <task>`, as a message from whoever gave it."""
-
-    chat: Chat
-    message: Incoming
-
-
 @dataclass
 class Move:
     """A conversation's change of session, from the request until the user is told."""
@@ -64,7 +49,7 @@ class Move:
     home: Home
     chat: Chat
     kind: Literal["handoff", "undo", "recovery"]
-    task: NextTask | None = None
+    task: Waiting | None = None  # of `handoff: <task>`
     automatic: bool = False
     phase: Phase = Phase.WAITING_FOR_TURN
     afterwards: list[Callable[[], None]] = field(default_factory=list)  # what was asked for during a recovery
@@ -80,6 +65,42 @@ class HandoffCoordinator:
         self.lines = WaitingLines(tasks, run_id, self._holds)
         self.gauges = GaugeKeeper(tasks)
         self.routes: BoundedDict[str, dict[str, Any] | None] = BoundedDict(1000)  # each one's model, as last seen
+
+    def hand_off(self, home: Home, chat: Chat, task: Waiting | None) -> None:
+        """Start a handoff, or fold the request into the one that is under way."""
+        move = self._moves.get(chat.key)
+        if move is None:
+            self.start(Move(home, chat, "handoff", task), self._hand_off)
+        elif move.kind == "recovery":
+            move.afterwards.append(lambda: self.hand_off(home, chat, task))
+        elif move.kind == "undo":
+            self._say_soon(home, chat, "handoff.going_back")
+        elif task and not move.task and move.phase is not Phase.SWITCHING:
+            move.task = task
+        elif task and task.incoming.text != (move.task and move.task.incoming.text):
+            self._say_soon(home, chat, "handoff.under_way")
+
+    def undo(self, home: Home, chat: Chat) -> None:
+        """Go back to the earlier session, or call off the move that is waiting."""
+        move = self._moves.get(chat.key)
+        if move is None:
+            self.start(Move(home, chat, "undo"), self._undo)
+        elif move.kind == "recovery":
+            move.afterwards.append(lambda: self.undo(home, chat))
+        elif move.phase is Phase.SWITCHING:
+            self._say_soon(home, chat, "handoff.being_moved")
+        else:
+            move.phase = Phase.CALLED_OFF
+            self._end(move)
+            self._say_soon(home, chat, "handoff.called_off")
+
+    def note_due(self, key: str, session_id: str | None) -> None:
+        """Record that the conversation should leave this session at its next quiet moment, or with None not."""
+        self._due[key] = session_id or ""
+
+    def start_automatically(self, home: Home, chat: Chat) -> bool:
+        """Start a handoff that is due if the chat is idle, and return whether it started."""
+        return chat.turns.is_known_idle and self._start_if_due(home, chat)
 
     def is_moving(self, key: str) -> bool:
         return key in self._moves
@@ -105,42 +126,6 @@ class HandoffCoordinator:
         self.lines.add(home, chat, incoming)
         return True
 
-    def hand_off(self, home: Home, chat: Chat, task: NextTask | None) -> None:
-        """Start a handoff, or fold the request into the one that is under way."""
-        move = self._moves.get(chat.key)
-        if move is None:
-            self.start(Move(home, chat, "handoff", task), self._hand_off)
-        elif move.kind == "recovery":
-            move.afterwards.append(lambda: self.hand_off(home, chat, task))
-        elif move.kind == "undo":
-            self._say_soon(home, chat, "handoff.going_back")
-        elif task and not move.task and move.phase is not Phase.SWITCHING:
-            move.task = task
-        elif task and task.message.text != (move.task and move.task.message.text):
-            self._say_soon(home, chat, "handoff.under_way")
-
-    def undo(self, home: Home, chat: Chat) -> None:
-        """Go back to the earlier session, or call off the move that is waiting."""
-        move = self._moves.get(chat.key)
-        if move is None:
-            self.start(Move(home, chat, "undo"), self._undo)
-        elif move.kind == "recovery":
-            move.afterwards.append(lambda: self.undo(home, chat))
-        elif move.phase is Phase.SWITCHING:
-            self._say_soon(home, chat, "handoff.being_moved")
-        else:
-            move.phase = Phase.CALLED_OFF
-            self._end(move)
-            self._say_soon(home, chat, "handoff.called_off")
-
-    def note_due(self, key: str, session_id: str | None) -> None:
-        """Record that the conversation should leave this session at its next quiet moment, or with None not."""
-        self._due[key] = session_id or ""
-
-    def start_automatically(self, home: Home, chat: Chat) -> bool:
-        """Start a handoff that is due if the chat is idle, and return whether it started."""
-        return chat.turns.is_known_idle and self._start_if_due(home, chat)
-
     def start(self, move: Move, work: Callable[[Move], Awaitable[None]]) -> None:
         """Run `work` as the conversation's move, and deliver the held messages afterwards."""
 
@@ -153,26 +138,6 @@ class HandoffCoordinator:
 
         self._moves[move.chat.key] = move
         self._tasks.spawn("Moving the chat", move.home, run())
-
-    def _end(self, move: Move) -> None:
-        if self._moves.get(move.chat.key) is move:
-            del self._moves[move.chat.key]
-            for request in move.afterwards:
-                request()
-            self.lines.release(move.chat.key)
-
-    def _holds(self, key: str) -> bool:
-        return key in self._moves and self._moves[key].phase is not Phase.WAITING_FOR_BACKGROUND
-
-    def _start_if_due(self, home: Home, chat: Chat) -> bool:
-        if self._due.get(chat.key) != (chat.session.current() or 0) or chat.turns.has_delegations():
-            return False
-        self._due.pop(chat.key)
-        self.start(Move(home, chat, "handoff", automatic=True), self._hand_off)
-        return True
-
-    def _say_soon(self, home: Home, chat: Chat, key: str) -> None:
-        self._tasks.spawn("Answering", home, Sender(home, chat).answer(Phrase(key)))
 
     async def _hand_off(self, move: Move) -> None:
         home, chat, tasks, entry = move.home, move.chat, self._tasks, None
@@ -187,7 +152,7 @@ class HandoffCoordinator:
         if handoff is None:
             return await tasks.run_short(entry.close)
         if move.task:
-            self.lines.add_task(home, move.task.chat, move.task.message)
+            self.lines.add_task(home, move.task)
         sender = Sender(home, chat)
         text = presenters.receipt(sender.words, handoff, *_closing(move, handoff), automatic=move.automatic)
         sent = await sender.reply(text)
@@ -262,6 +227,26 @@ class HandoffCoordinator:
             else:
                 return
 
+    def _end(self, move: Move) -> None:
+        if self._moves.get(move.chat.key) is move:
+            del self._moves[move.chat.key]
+            for request in move.afterwards:
+                request()
+            self.lines.release(move.chat.key)
+
+    def _holds(self, key: str) -> bool:
+        return key in self._moves and self._moves[key].phase is not Phase.WAITING_FOR_BACKGROUND
+
+    def _start_if_due(self, home: Home, chat: Chat) -> bool:
+        if self._due.get(chat.key) != (chat.session.current() or 0) or chat.turns.has_delegations():
+            return False
+        self._due.pop(chat.key)
+        self.start(Move(home, chat, "handoff", automatic=True), self._hand_off)
+        return True
+
+    def _say_soon(self, home: Home, chat: Chat, key: str) -> None:
+        self._tasks.spawn("Answering", home, Sender(home, chat).answer(Phrase(key)))
+
 
 async def _tell_of_failure(move: Move, error: Exception) -> bool:
     sender = Sender(move.home, move.chat)
@@ -282,7 +267,7 @@ def _run_engine(move: Move, entry: journal.JournalEntry) -> engine.Handoff:
         "effort": session.effort_override(),
         "had_task": bool(move.task),
     }
-    task = move.task.message.text if move.task else ""
+    task = move.task.incoming.text if move.task else ""
     return engine.hand_off(move.home, session, entry, Request(task=task, platform=move.chat.platform))
 
 
@@ -295,95 +280,6 @@ def _run_undo(move: Move) -> engine.Undone:
 
 def _closing(move: Move, handoff: engine.Handoff) -> list[Phrase]:
     next_step = "receipt.starting_task" if move.task else "receipt.carry_on"
-    if not move.task and "goal" in handoff.moved and not handoff.live.goal_is_paused:
+    if not move.task and "goal" in handoff.moved and not handoff.plan.live.goal_is_paused:
         next_step = "receipt.goal_goes_on"
-    return [Phrase(next_step), *[Phrase("receipt.processes")] * bool(handoff.live.processes)]
-
-
-_ADAPTER_WAIT = 600  # seconds for a platform to connect
-_STALE = 3600  # seconds after which a held message is quoted back, and not acted on
-
-
-class Recovery:
-    """The unfinished business of one home. Make it before any turn, and `start` it once the gateway runs."""
-
-    def __init__(self, gateway: Gateway, tasks: TaskRunner, coordinator: HandoffCoordinator, home: Home) -> None:
-        self._gateway, self._tasks, self._coordinator, self._home = gateway, tasks, coordinator, home
-        # After a reload of the plugin, some are this run's and still going on.
-        self._entries = [each for each in journal.unfinished(home.store) if each.details.get("run") != gateway.run_id]
-        self._held = waiting.left_by_other_runs(home.store, gateway.run_id)
-
-    def start(self) -> None:
-        if not all(entry.has_listener for entry in self._entries):
-            self._tasks.spawn("Recovering a handoff", self._home, self._tasks.run_short(self._sweep))
-        addresses = {message.conversation: json.loads(message.address) for message in self._held}
-        addresses |= {entry.conversation: entry.details["address"] for entry in self._entries if entry.has_listener}
-        for key, address in addresses.items():
-            self._tasks.spawn("Recovering a handoff", self._home, self._recover(key, address))
-
-    def _sweep(self) -> None:
-        with writing(self._home.database_path) as writer:
-            engine.sweep(self._home, writer)
-
-    async def _recover(self, key: str, address: Mapping[str, Any]) -> None:
-        for _ in range(_ADAPTER_WAIT):
-            chat = self._gateway.chat_at(address)
-            if chat and chat.is_connected and not self._coordinator.is_moving(chat.key):
-                settle = functools.partial(self._settle_chat, key=key, unanswered=self._hold_again(key))
-                return self._coordinator.start(Move(self._home, chat, "recovery"), settle)
-            await asyncio.sleep(1)
-
-    def _hold_again(self, key: str) -> list[waiting.HeldMessage]:
-        """Put the messages that can still be answered back in line, and return the others."""
-        others = []
-        for message in (each for each in self._held if each.conversation == key):
-            chat = self._gateway.chat_at(json.loads(message.address))
-            is_fit = message.can_redeliver and time.time() - message.held_at < _STALE
-            if chat and is_fit and chat.access() != "stranger":  # a Discord role is not stored with the sender
-                stored = dataclasses.replace(message, run=self._gateway.run_id)
-                self._coordinator.lines.add(
-                    self._home, chat, chat.turns.rebuild(message.text, message.quoted_text), stored
-                )
-            else:
-                others.append(message)
-        return others
-
-    async def _settle_chat(self, move: Move, key: str, unanswered: list[waiting.HeldMessage]) -> None:
-        sender = Sender(self._home, move.chat)
-        for entry in (each for each in self._entries if each.conversation == key and each.has_listener):
-            async with move.chat.turns.exclusive():
-                move.phase = Phase.SWITCHING
-                told = await self._tasks.run_short(self._settle, move.chat, entry)
-            text = " ".join(map(sender.words.render, told))
-            sent = await sender.reply(text)  # nothing, if there is nothing to tell
-            if sent.ok:
-                await self._tasks.run_short(entry.close)
-            if told and move.chat.session.current() == entry.child:
-                await self._coordinator.gauges.after_receipt(self._home, move.chat, entry.child, sent.message_id, text)
-        quoted = [
-            Quoted(clip(each.text, 300)) if each.text else Phrase("recovery.an_attachment") for each in unanswered
-        ]
-        lines = [sender.words("recovery.unanswered"), *(sender.words("common.bullet", text=text) for text in quoted)]
-        if unanswered and await sender.answer("\n".join(lines)):
-            await self._tasks.run_short(waiting.remove_held, self._home.store, [each.id for each in unanswered])
-        while self._gateway.is_restoring:  # the held messages follow this move, and must go one at a time
-            await asyncio.sleep(0.2)
-
-    def _settle(self, chat: Chat, entry: JournalEntry) -> list[Phrase]:
-        """Returns what to tell the chat."""
-        session, details = chat.session, entry.details
-        session.recovered_model = details.get("model")
-        was_switching = entry.has_reached("verified") and not entry.has_reached("switched")
-        moved, current = engine.settle(self._home, session, entry), session.current()
-        if current and current in (entry.parent, entry.child):
-            if was_switching:  # the switch is several writes; do them all
-                session.switch(current)
-            if details.get("effort"):
-                self._gateway.restore_effort(chat.key, details["effort"])
-        title = Quoted(details.get("title", ""))
-        task = [Phrase("recovery.task_not_started")] * details.get("had_task", 0)
-        if not moved:  # or it has moved on since
-            return [] if entry.has_reached("switched") else [Phrase("recovery.not_moved"), *task]
-        if details.get("receipt_failed"):
-            return [Phrase("recovery.moved_earlier", title=title)]
-        return [Phrase("recovery.moved", title=title), *task]
+    return [Phrase(next_step), *[Phrase("receipt.processes")] * bool(handoff.plan.live.processes)]

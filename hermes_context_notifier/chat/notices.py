@@ -1,9 +1,4 @@
-"""Each conversation's choices about notices and automatic handoff, and what it has been told.
-
-Takes in a finished turn: stores its reading, and says what is now due.
-
-Imports the earlier notifier's cache.json once, so that an upgrade repeats no notice.
-"""
+"""What each conversation has chosen and been told, and which announcements a finished turn makes due."""
 
 import dataclasses
 import functools
@@ -32,6 +27,13 @@ from ..state.usage import GATE, Reading, StoredReading, gain_of
 from . import policy
 from .policy import Cycle, Notice
 
+log = logging.getLogger(__name__)
+
+MAX_CACHE_BYTES = 64 * 2**20
+
+_IMPORTED = "cache.json imported"
+_SURROGATE = re.compile(r"[\ud800-\udfff]")  # JSON can hold half a pair, and SQLite cannot
+_MOST_OVERESTIMATED = 4  # times; no tokenizer is that far below our estimate
 Offers = Literal["", "open", "ignored"]
 
 
@@ -58,40 +60,6 @@ class NoticeState:
 
 _TABLE = Table("notice_state", NoticeState)
 state_of = _TABLE.get
-
-
-def set_mode(store: Store, key: str, mode: str) -> None:
-    """Choose all notices ("on"), one per emoji ("quiet") or none ("mute")."""
-    _update(store, key, lambda row: replace(row, mode=mode, offers=""))
-
-
-def note_offers(store: Store, key: str, offers: Offers) -> None:
-    """Record what has become of the conversation's offers. Once ignored, they are so until this is given ""."""
-    _update(store, key, lambda row: row if offers and row.offers == "ignored" else replace(row, offers=offers))
-
-
-def set_auto(store: Store, key: str, on: bool) -> None:
-    """Choose whether the conversation hands off unasked."""
-    _update(store, key, lambda row: replace(row, auto=int(on)))
-
-
-def set_cycle(store: Store, key: str, cycle: Cycle) -> None:
-    """Record what the conversation has been told."""
-    _update(store, key, lambda row: replace(row, cycle=cycle.dump()))
-
-
-def set_compaction(store: Store, key: str, mark: str) -> None:
-    """Record that the compaction `mark` needs no further announcing."""
-    _update(store, key, lambda row: replace(row, compaction=mark))
-
-
-def _update(store: Store, key: str, change: Callable[[NoticeState], NoticeState]) -> None:
-    with store.writing():
-        conversations.touch(store, key)
-        _TABLE.update(store, key, change)
-
-
-_MOST_OVERESTIMATED = 4  # times; no tokenizer is that far below our estimate
 
 
 @dataclass(frozen=True)
@@ -124,6 +92,37 @@ class Due:
     handoff: bool = False
     new_bucket: bool = False
     compacted: bool = False
+
+
+def set_mode(store: Store, key: str, mode: str) -> None:
+    """Choose all notices ("on"), one per emoji ("quiet") or none ("mute")."""
+    _update(store, key, lambda row: replace(row, mode=mode, offers=""))
+
+
+def note_offers(store: Store, key: str, offers: Offers) -> None:
+    """Record what has become of the conversation's offers. Once ignored, they are so until this is given ""."""
+    _update(store, key, lambda row: row if offers and row.offers == "ignored" else replace(row, offers=offers))
+
+
+def set_auto(store: Store, key: str, on: bool) -> None:
+    """Choose whether the conversation hands off unasked."""
+    _update(store, key, lambda row: replace(row, auto=int(on)))
+
+
+def set_cycle(store: Store, key: str, cycle: Cycle) -> None:
+    """Record what the conversation has been told."""
+    _update(store, key, lambda row: replace(row, cycle=cycle.dump()))
+
+
+def set_compaction(store: Store, key: str, mark: str) -> None:
+    """Record that the compaction `mark` needs no further announcing."""
+    _update(store, key, lambda row: replace(row, compaction=mark))
+
+
+def _update(store: Store, key: str, change: Callable[[NoticeState], NoticeState]) -> None:
+    with store.writing():
+        conversations.touch(store, key)
+        _TABLE.update(store, key, change)
 
 
 def track(home: Home, key: str, platform: str, reading: Reading, *, offers_only: bool, peak: int) -> Due:
@@ -229,16 +228,8 @@ def _compaction(store: Store, database: Database, mark: str, before: Cycle, peak
     )
 
 
-log = logging.getLogger(__name__)
-
-MAX_CACHE_BYTES = 64 * 2**20
-
-_IMPORTED = "cache.json imported"
-_SURROGATE = re.compile(r"[\ud800-\udfff]")  # JSON can hold half a pair, and SQLite cannot
-
-
 def import_cache(home: Home) -> None:
-    """Take over the buckets in cache.json, if there is one that has not been imported."""
+    """Take over the buckets in cache.json, once, so that an upgrade from the earlier notifier repeats no notice."""
     folders = (home.path / "plugins" / NAME, Path(__file__).parents[2], home.data)
     path = next((folder / "cache.json" for folder in folders if (folder / "cache.json").is_file()), None)
     if path is None or home.store.note(_IMPORTED):

@@ -1,42 +1,34 @@
-"""Chooses the words for a reader.
+"""Puts things into a reader's words: notices, receipts, and the answers to commands."""
 
-The text of what nobody asked for: notices, and the lines after a compaction or a reset.
-
-What the user is told after a handoff, or after undoing one.
-
-The text of a command's result.
-"""
-
+from collections.abc import Iterable
 from dataclasses import asdict
 
-from ..base.messages import Catalogue, Phrase, Quoted, bar, size
+from ..base.messages import Catalogue, Phrase, Quoted, bar, named, size
+from ..base.text import clip
 from ..carry.record import Carry
 from ..handoff.engine import Handoff, Undone
-from ..handoff.export import Export
-from ..memory import decisions
-from ..memory.decisions import SENTENCE_LIMIT, Decision
+from ..handoff.plan import Plan
+from ..host.work_state import STANDING, LiveWork
+from ..memory.decisions import A_FILE, ASSISTANT, SENTENCE_LIMIT, THE_USER, Decision
 from ..state.home import Home
 from ..state.platforms import traits_for
 from ..state.usage import Reading
-from . import status
-from .commands import Help, Result
 from .notices import Announcement, CarriedOver, Compaction
 from .policy import Notice, emoji_of
-from .status import DecisionList, Preview, Status
+from .status import Status
+
+_LATEST_DECISIONS = 3
+_MOST_LISTED = 60
 
 
 def for_chat(home: Home, platform: str, actor: str = "") -> Catalogue:
     """The words of a chat on `platform`. In a shared one, `actor` is who wrote the command."""
-    return Catalogue(_language(home, platform), traits_for(platform).quote, actor=actor)
+    return Catalogue(home.settings(platform).language or "en", traits_for(platform).quote, actor=actor)
 
 
 def for_terminal(home: Home) -> Catalogue:
     """The words of `hermes chat`."""
-    return Catalogue(_language(home, "cli"), word="/carry")
-
-
-def _language(home: Home, platform: str) -> str:
-    return home.settings(platform).language or "en"
+    return Catalogue(home.settings("cli").language or "en", word="/carry")
 
 
 def announcement(words: Catalogue, due: Announcement, offer: Phrase, *, says_how_to_mute: bool = False) -> str:
@@ -83,27 +75,22 @@ def _compaction(words: Catalogue, due: Compaction) -> str:
     return words(key, before=size(due.before), after=size(due.after), kept=kept)
 
 
-_LATEST_DECISIONS = 3
-
-
 def receipt(words: Catalogue, handoff: Handoff, *closing: Phrase | str, automatic: bool = False) -> str:
     """The receipt, whose last line is the front end's `closing` sentences."""
-    child, plan, live = handoff.child, handoff.child.plan, handoff.live
-    had = {"goal": live.goal, "loop": live.loop, "heartbeat": live.heartbeat}
-    had |= {"approvals": "yes" * live.has_approvals, "yolo": "yes" * live.has_yolo}
-    left = [Phrase(f"work.{kind}") for kind, present in had.items() if present and kind not in handoff.moved]
-    went = _work(handoff.moved, child.open_todos)
+    plan = handoff.plan
+    left = [Phrase(f"work.{kind}") for kind in _live_kinds(plan.live) if kind not in handoff.moved]
+    went = _work(handoff.moved, plan.open_todos)
     masked = words("receipt.masked", secrets=Phrase("count.secrets", count=plan.masked)) if plan.masked else ""
     is_shared = plan.weight.session.shared
     names = is_shared or bool(words.actor)
-    latest = [decision_text(decision, 90, with_name=names) for decision in plan.decisions[-_LATEST_DECISIONS:]]
+    latest = [_marked(decision, 90, with_name=names) for decision in plan.decisions[-_LATEST_DECISIONS:]]
     lines = [
         words("receipt.title_automatic" if automatic else "receipt.title", title=Quoted(plan.title)),
-        words("usage.size", before=size(plan.weight.reading.used), after=size(child.size)),
+        words("usage.size", before=size(plan.weight.reading.used), after=size(handoff.size)),
         f"{words('receipt.carried', things=_carried(plan.carry, is_shared))} {masked}".rstrip(),
         words("receipt.went_along", things=went) if went else "",
         words("receipt.left_behind", things=left) if left else "",
-        words("receipt.read_in_full") if child.read_in_full else "",
+        words("receipt.read_in_full") if handoff.read_in_full else "",
         words("receipt.latest_decisions") if latest else "",
         *(words("common.bullet", text=text) for text in latest),
         words("receipt.ledger_behind") if plan.ledger_is_behind else "",
@@ -114,27 +101,28 @@ def receipt(words: Catalogue, handoff: Handoff, *closing: Phrase | str, automati
     return "\n".join(filter(None, lines))
 
 
-def preview_text(words: Catalogue, preview: Preview) -> str:
-    """What the receipt would say, and what would be left."""
-    masked = words("preview.masked", secrets=Phrase("count.secrets", count=preview.masked)) if preview.masked else ""
-    going = _work(preview.goes_along, preview.open_todos)
+def preview_text(words: Catalogue, plan: Plan, tool_output: int) -> str:
+    """What the receipt would say, and what would be left of a session that holds `tool_output` tokens of that."""
+    carry, kinds = plan.carry, _live_kinds(plan.live)
+    masked = words("preview.masked", secrets=Phrase("count.secrets", count=plan.masked)) if plan.masked else ""
+    going = _work([kind for kind in kinds if kind in STANDING], plan.open_todos)
     searchable = _counted(
         {
-            "count.messages": preview.messages_left,
-            "count.replies": preview.replies_left,
-            "count.decisions": preview.decisions_left,
+            "count.messages": carry.user_omitted,
+            "count.replies": carry.assistant_total - carry.assistant_carried,
+            "count.decisions": len(plan.decisions) - carry.decisions,
         }
     )
-    searchable += [Phrase("preview.tool_output")] * bool(preview.tool_output)
-    left = [*_work(preview.stays, 0), *searchable]
+    searchable += [Phrase("preview.tool_output")] * bool(tool_output)
+    left = [*_work([kind for kind in kinds if kind not in STANDING], 0), *searchable]
     lines = [
-        words("preview.title", title=Quoted(preview.title)),
-        words("usage.size", before=size(preview.size_before), after=size(preview.size_after)),
-        f"{words('preview.carried', things=_carried(preview.carry, preview.is_shared))} {masked}".rstrip(),
+        words("preview.title", title=Quoted(plan.title)),
+        words("usage.size", before=size(plan.weight.reading.used), after=size(plan.size)),
+        f"{words('preview.carried', things=_carried(carry, plan.weight.session.shared))} {masked}".rstrip(),
         words("preview.goes_along", things=going) if going else "",
         words("preview.left", things=left) if left else "",
         words("preview.searchable") if searchable else "",
-        words("receipt.ledger_behind") if preview.ledger_is_behind else "",
+        words("receipt.ledger_behind") if plan.ledger_is_behind else "",
         words("preview.unchanged"),
     ]
     return "\n".join(filter(None, lines))
@@ -147,12 +135,12 @@ def undone_text(words: Catalogue, undone: Undone) -> str:
     return f"{first}\n{words.asked_by}".rstrip()
 
 
-def decision_text(decision: Decision, length: int, *, with_name: bool = False) -> Phrase | Quoted:
-    text = status.shown(decision, length, with_name=with_name)
-    return text if decision.confirmed else Phrase("common.unconfirmed", text=text)
+def _live_kinds(live: LiveWork) -> list[str]:
+    standing = [kind for kind in STANDING if getattr(live, kind)]
+    return standing + ["approvals"] * live.has_approvals + ["yolo"] * live.has_yolo
 
 
-def _work(moved: list[str], open_todos: int) -> list[Phrase]:
+def _work(moved: Iterable[str], open_todos: int) -> list[Phrase]:
     return [Phrase(f"work.{kind}") for kind in moved] + [Phrase("count.todos", count=open_todos)] * bool(open_todos)
 
 
@@ -178,31 +166,19 @@ def _counted(counts: dict[str, int]) -> list[Phrase]:
     return [Phrase(key, count=count) for key, count in counts.items() if count]
 
 
-_MOST_LISTED = 60
+def wording(decision: Decision, length: int = SENTENCE_LIMIT, *, with_name: bool) -> Phrase | Quoted:
+    """A decision's words, and if wanted whose they are."""
+    text = Quoted(clip(decision.sentence, length))
+    has_name = with_name and decision.who not in ("", A_FILE, ASSISTANT, THE_USER)
+    return Phrase("common.whose", text=text, name=named(decision.who)) if has_name else text
 
 
-def present(words: Catalogue, result: Result, *, in_terminal: bool = False) -> str:
-    """The reply that tells `result`."""
-    match result:
-        case Phrase():
-            return words.render(result)
-        case Help():
-            return "\n".join(map(words.render, result.lines))
-        case Status():
-            return _status(words, result, in_terminal)
-        case Preview():
-            return preview_text(words, result)
-        case DecisionList():
-            return _decisions(words, result.current)
-        case Export():
-            return words("export.written", folder=result.folder)
-        case Handoff():
-            return receipt(words, result, Phrase("receipt.in_terminal"))
-        case Undone():
-            return undone_text(words, result)
+def _marked(decision: Decision, length: int, *, with_name: bool) -> Phrase | Quoted:
+    text = wording(decision, length, with_name=with_name)
+    return text if decision.confirmed else Phrase("common.unconfirmed", text=text)
 
 
-def _decisions(words: Catalogue, decisions: list[decisions.Decision]) -> str:
+def decisions_text(words: Catalogue, decisions: list[Decision]) -> str:
     if not decisions:
         return words("decisions.none")
     heading = "decisions.heading_latest" if len(decisions) > _MOST_LISTED else "decisions.heading"
@@ -212,7 +188,7 @@ def _decisions(words: Catalogue, decisions: list[decisions.Decision]) -> str:
             words(
                 "decisions.line",
                 number=each.number,
-                text=decision_text(each, SENTENCE_LIMIT, with_name=bool(words.actor)),
+                text=_marked(each, SENTENCE_LIMIT, with_name=bool(words.actor)),
             )
             for each in decisions[-_MOST_LISTED:]
         ),
@@ -221,7 +197,8 @@ def _decisions(words: Catalogue, decisions: list[decisions.Decision]) -> str:
     return "\n".join(lines)
 
 
-def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
+def status_text(words: Catalogue, status: Status, *, in_terminal: bool = False, resume: str = "") -> str:
+    """`resume` is the command that opens the session in a terminal, if it is to be shown."""
     reading, costs = status.weight.reading, status.costs
     extraction = [
         words("status.extraction", calls=Phrase("count.calls", count=costs.calls), tokens=size(costs.tokens)),
@@ -230,6 +207,7 @@ def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
         words("status.extraction_waiting") if costs.waiting else "",
     ]
     auto = Phrase("status.auto_at", percent=status.auto_at) if status.auto_at else Phrase("status.off")
+    back = words("status.back_from_terminal", command=f"`/resume {status.weight.session.id}`")
     lines = (
         gauge_line(words, int(reading.share), reading, "wall"),
         bar(reading.share) if status.weight.is_counted else words("status.estimate", bar=bar(reading.share)),
@@ -241,12 +219,7 @@ def _status(words: Catalogue, status: Status, in_terminal: bool) -> str:
             "status.chain", number=status.place_in_chain, decisions=Phrase("count.decisions", count=status.decisions)
         ),
         " ".join(filter(None, extraction)),
-        _in_terminal(words, status) if status.terminal_command else "",
+        f"{words('status.in_terminal', command=f'`{resume}`')} {back}" if resume else "",
         "" if in_terminal else words("status.choices", notices=Phrase(f"status.{status.notices}"), auto=auto),
     )
     return "\n".join(filter(None, lines))
-
-
-def _in_terminal(words: Catalogue, status: Status) -> str:
-    there = words("status.in_terminal", command=f"`{status.terminal_command}`")
-    return f"{there} {words('status.back_from_terminal', command=f'`/resume {status.weight.session.id}`')}"

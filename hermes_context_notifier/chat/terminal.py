@@ -1,7 +1,7 @@
 """Terminal sessions: the offer, and `/carry`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NoReturn
 
 from ..base.errors import Refusal, cause
 from ..base.messages import Phrase
@@ -9,13 +9,14 @@ from ..handoff import engine
 from ..handoff.plan import Request
 from ..host.limits import derive_limits
 from ..host.terminal import Terminal, show
+from ..host.work_state import LiveWork
 from ..memory import extraction
 from ..state.conversations import terminal_key
 from ..state.home import Home
 from ..state.logs import report, reported
 from . import commands, grammar, notices
 from .commands import Caller, Command
-from .presenters import announcement, for_terminal, present
+from .presenters import announcement, for_terminal, receipt, undone_text
 from .turn import Turn, finish
 
 
@@ -43,65 +44,59 @@ def carry(home: Home, arguments: str, start_turn: Callable[[str], object]) -> st
     terminal = Terminal.find()
     if terminal is None:
         return for_terminal(home)("access.not_here")
-    session_id, mover = terminal.current() or "", _Mover(home, terminal, start_turn)
-    caller = Caller(home, terminal_key(session_id), "cli", "terminal", session_id, "", mover, terminal.live_work)
-    return _answer(caller, _parse(arguments))
+
+    def hand_off(task: str) -> str:
+        route = agent.route if (agent := terminal.agent) else None
+        handoff = engine.hand_off_here(home, _idle(terminal), Request(task=task))
+        extraction.after_handoff(extraction.Target(home, terminal_key(handoff.child), "cli", handoff.child, route))
+        if task:
+            start_turn(f"Task: {task}" if task.startswith(("/", "!")) else task)  # or Hermes would run it
+        return receipt(for_terminal(home), handoff, Phrase("receipt.in_terminal"))
+
+    def undo() -> str:
+        return undone_text(for_terminal(home), engine.undo(home, _idle(terminal)))
+
+    return _answer(home, arguments, terminal.current() or "", hand_off, undo, terminal.live_work)
 
 
 def carry_in_gateway(home: Home, arguments: str, session_id: str) -> str:
     """The same for a terminal whose turns the gateway runs. No plugin can move its screen to another session."""
-    command = _parse(arguments)
-    if command.verb == "handoff" and session_id:
-        return present(for_terminal(home), _how_to_continue(session_id), in_terminal=True)
-    return _answer(Caller(home, terminal_key(session_id), "cli", "terminal", session_id, "", _Unmovable()), command)
+
+    def hand_off(task: str) -> str:
+        if not session_id:
+            raise Refusal.of("nothing_said")
+        return for_terminal(home).render(_how_to_continue(session_id))
+
+    def undo() -> NoReturn:
+        raise Refusal.of("cannot_move")
+
+    return _answer(home, arguments, session_id, hand_off, undo, LiveWork)
+
+
+def _answer(
+    home: Home,
+    arguments: str,
+    session_id: str,
+    hand_off: Callable[[str], str],
+    undo: Callable[[], str],
+    live_work: Callable[[], LiveWork],
+) -> str:
+    command = grammar.parse(f"/carry {arguments}") or Command("unknown")
+    try:
+        home.refresh()
+        key, words = terminal_key(session_id), for_terminal(home)
+        caller = Caller(home, key, "cli", "terminal", session_id, "", words, hand_off, undo, live_work)
+        return str(commands.run(caller, command))
+    except Exception as error:
+        report(f"/carry {command.verb}", error)
+        return for_terminal(home)("common.not_done", cause=cause(error))
 
 
 def _how_to_continue(session_id: str) -> Phrase:
     return Phrase("notice.offer_after_one_shot", session=session_id)
 
 
-def _parse(arguments: str) -> Command:
-    return grammar.parse(f"/carry {arguments}") or Command("unknown")
-
-
-def _answer(caller: Caller, command: Command) -> str:
-    try:
-        caller.home.refresh()
-        result = commands.run(caller, command)
-    except Exception as error:
-        report(f"/carry {command.verb}", error)
-        result = Phrase("common.not_done", cause=cause(error))
-    return present(for_terminal(caller.home), result, in_terminal=True) if result else ""
-
-
-class _Unmovable:
-    def hand_off(self, task: str) -> None:
-        raise Refusal.of("nothing_said")
-
-    def undo(self) -> None:
-        raise Refusal.of("cannot_move")
-
-
-@dataclass(frozen=True)
-class _Mover:
-    home: Home
-    terminal: Terminal
-    start_turn: Callable[[str], object]
-
-    def hand_off(self, task: str) -> engine.Handoff:
-        self._require_idle()
-        route = agent.route if (agent := self.terminal.agent) else None
-        handoff = engine.hand_off_here(self.home, self.terminal, Request(task=task))
-        child = handoff.child.id
-        extraction.after_handoff(extraction.Target(self.home, terminal_key(child), "cli", child, route))
-        if task:
-            self.start_turn(f"Task: {task}" if task.startswith(("/", "!")) else task)  # or Hermes would run it
-        return handoff
-
-    def undo(self) -> engine.Undone:
-        self._require_idle()
-        return engine.undo(self.home, self.terminal)
-
-    def _require_idle(self) -> None:
-        if self.terminal.busy:
-            raise Refusal.of("still_working")
+def _idle(terminal: Terminal) -> Terminal:
+    if terminal.busy:
+        raise Refusal.of("still_working")
+    return terminal

@@ -1,7 +1,4 @@
-"""The messages that wait for a handoff to end, kept on disk so that a restart does not lose them.
-
-The messages that arrive during a handoff: held back, kept on disk, and then given to Hermes one at a time.
-"""
+"""The messages that arrive during a handoff: held back, kept on disk, and then given to Hermes one at a time."""
 
 import asyncio
 import json
@@ -35,13 +32,7 @@ class HeldMessage:
 
 
 _TABLE = Table("held_messages", HeldMessage)
-save_held = _TABLE.put
 remove_held = _TABLE.delete
-
-
-def mark_delivered(store: Store, message: HeldMessage) -> None:
-    """Record that Hermes is about to get the message, so that it can never be run twice."""
-    _TABLE.put(store, replace(message, can_redeliver=0))
 
 
 def left_by_other_runs(store: Store, run: str) -> list[HeldMessage]:
@@ -50,7 +41,9 @@ def left_by_other_runs(store: Store, run: str) -> list[HeldMessage]:
 
 
 @dataclass
-class _Waiting:
+class Waiting:
+    """A message for Hermes, and the chat as its author sees it."""
+
     chat: Chat
     incoming: Incoming
     stored: HeldMessage | None = None  # a person's message is stored; Hermes' own and a task are not
@@ -60,8 +53,8 @@ class _Waiting:
 @dataclass
 class _Line:
     home: Home
-    messages: deque[_Waiting] = field(default_factory=deque)
-    goal_step: _Waiting | None = None  # needless once any other message starts a turn, since Hermes then makes another
+    messages: deque[Waiting] = field(default_factory=deque)
+    goal_step: Waiting | None = None  # needless once any other message starts a turn, since Hermes then makes another
     delivering: asyncio.Task[None] | None = None
 
 
@@ -71,7 +64,7 @@ class WaitingLines:
     def __init__(self, tasks: TaskRunner, run_id: str, is_paused: Callable[[str], bool]) -> None:
         self._tasks, self._run_id, self._is_paused = tasks, run_id, is_paused
         self._lines: dict[str, _Line] = {}
-        self._handed_over: dict[str, _Waiting] = {}  # the last that Hermes was given, until we see it come in
+        self._handed_over: dict[str, Waiting] = {}  # the last that Hermes was given, until we see it come in
 
     def __bool__(self) -> bool:
         return bool(self._lines or self._handed_over)
@@ -91,7 +84,7 @@ class WaitingLines:
 
     def add(self, home: Home, chat: Chat, incoming: Incoming, stored: HeldMessage | None = None) -> None:
         """Put a message at the end of its conversation's line. `stored` is its row, if it has one already."""
-        line, waiting = self._lines.setdefault(chat.key, _Line(home)), _Waiting(chat, incoming, stored)
+        line, waiting = self._lines.setdefault(chat.key, _Line(home)), Waiting(chat, incoming, stored)
         if incoming.is_goal_step:
             line.goal_step = waiting
             return
@@ -99,20 +92,20 @@ class WaitingLines:
         if not incoming.is_internal:
             waiting.saving = self._tasks.spawn("Keeping a held message", home, self._save(home, waiting, time.time()))
 
-    def add_task(self, home: Home, chat: Chat, task: Incoming) -> None:
+    def add_task(self, home: Home, task: Waiting) -> None:
         """Put the task of `handoff: <task>` before all else."""
-        self._lines.setdefault(chat.key, _Line(home)).messages.appendleft(_Waiting(chat, task))
+        self._lines.setdefault(task.chat.key, _Line(home)).messages.appendleft(task)
 
     def release(self, key: str) -> None:
         """Start delivering the conversation's line, if it has one."""
         if (line := self._lines.get(key)) and line.delivering is None:
             line.delivering = self._tasks.spawn("Delivering held messages", line.home, self._deliver_all(key, line))
 
-    async def _save(self, home: Home, waiting: _Waiting, held_at: float) -> None:
+    async def _save(self, home: Home, waiting: Waiting, held_at: float) -> None:
         waiting.stored = waiting.stored or await self._tasks.run_short(self._row, waiting, held_at)
-        await self._tasks.run_short(save_held, home.store, waiting.stored)
+        await self._tasks.run_short(_TABLE.put, home.store, waiting.stored)
 
-    def _row(self, waiting: _Waiting, held_at: float) -> HeldMessage:
+    def _row(self, waiting: Waiting, held_at: float) -> HeldMessage:
         chat, incoming = waiting.chat, waiting.incoming
         text, quoted = mask(incoming.text), mask(incoming.quoted_text)
         is_whole = incoming.is_only_text and not (text.secrets or quoted.secrets)
@@ -137,7 +130,7 @@ class WaitingLines:
             if not line.messages and not line.goal_step:
                 del self._lines[key]
 
-    async def _deliver(self, key: str, home: Home, waiting: _Waiting) -> None:
+    async def _deliver(self, key: str, home: Home, waiting: Waiting) -> None:
         chat, tasks = waiting.chat, self._tasks
         if waiting.incoming.is_goal_step and not await tasks.run_short(
             work_state.goal_is_active, chat.session.current() or ""
@@ -146,13 +139,13 @@ class WaitingLines:
         if waiting.saving:
             await waiting.saving
         if waiting.stored:
-            with reported("Keeping a held message"):
-                await tasks.run_short(mark_delivered, home.store, waiting.stored)
+            with reported("Keeping a held message"):  # so that it can never be run twice
+                await tasks.run_short(_TABLE.put, home.store, replace(waiting.stored, can_redeliver=0))
         self._handed_over[key] = waiting
         await chat.turns.deliver(waiting.incoming)
         tasks.spawn("Waiting for an answer", home, self._remove_once_answered(key, home, waiting))
 
-    async def _remove_once_answered(self, key: str, home: Home, waiting: _Waiting) -> None:
+    async def _remove_once_answered(self, key: str, home: Home, waiting: Waiting) -> None:
         turn = waiting.chat.turns.current
         if turn and not waiting.incoming.is_slash_command:
             await asyncio.wait([turn])

@@ -7,7 +7,6 @@ So entries are changed in place, and whatever is not understood stays as it is.
 import contextlib
 import json
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,9 +17,6 @@ from ..base.errors import Refusal, cause
 from ..base.files import MAX_BYTES, locked, read_json, write_text
 from ..base.text import printable
 from ..state.masking import mask
-
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
-_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +53,10 @@ def record_link(path: Path, link: Link) -> None:
         if not matches:
             entries.append(values)
         for entry in matches:
+            # A value that we cannot read stays in the other tool's form: it may say more.
             known = _link(entry)
-            for field, value in values.items():
-                # A value that is equal, or that we cannot read, stays in the other tool's form: it may say more.
-                stays = entry.get(field) is not None and getattr(known, field) in (None, getattr(link, field))
-                if value is not None and not stays:
-                    entry[field] = value
+            unread = {field for field in values if entry.get(field) is not None and getattr(known, field) is None}
+            entry.update({field: value for field, value in values.items() if value is not None and field not in unread})
 
 
 def remove_links(path: Path, session_ids: Iterable[str]) -> int:
@@ -104,8 +98,8 @@ def _ends(entry: Any) -> tuple[str, str]:
     """Parent and child, or two empty strings for an entry that is not a link."""
     if isinstance(entry, dict):
         parent, child = entry.get("parent"), entry.get("child")
-        if isinstance(parent, str) and isinstance(child, str) and parent.strip() and child.strip():
-            return parent.strip(), child.strip()
+        if isinstance(parent, str) and isinstance(child, str) and parent and child:
+            return parent, child
     return "", ""
 
 
@@ -113,34 +107,19 @@ def _link(entry: Any) -> Link | None:
     parent, child = _ends(entry)
     if not parent:
         return None
-    title = entry.get("title")
+    weight, verified, title = entry.get("weight"), entry.get("verified"), entry.get("title")
     return Link(
         parent,
         child,
-        weight=_weight(entry.get("weight")),
-        verified=_flag(entry.get("verified")),
-        title=printable(_COLOURS.sub(" ", title)) if isinstance(title, str) else "",
+        weight=weight if type(weight) is int and 0 <= weight < 10**12 else None,
+        verified=verified if isinstance(verified, bool) else None,
+        title=printable(title) if isinstance(title, str) else "",
         time=_time(entry.get("time")),
-        undone=bool(_flag(entry.get("undone"))),
+        undone=entry.get("undone") is True,
     )
 
 
-def _weight(value: Any) -> int | None:
-    if isinstance(value, str) and re.fullmatch(r"\d{1,12}|\d{1,3}(,\d{3}){1,3}", value.strip()):
-        return int(value.replace(",", ""))
-    if isinstance(value, float) and value.is_integer():  # a fraction is a share, not tokens
-        value = int(value)
-    return value if type(value) is int and 0 <= value < 10**12 else None
-
-
-def _flag(value: Any) -> bool | None:
-    return _FLAGS.get(str(value).strip().lower()) if isinstance(value, str | int) else None
-
-
 def _time(value: Any) -> datetime | None:
-    with contextlib.suppress(ValueError, OverflowError, OSError):
-        if isinstance(value, str):
-            return datetime.fromisoformat(value.strip()).astimezone(UTC)
-        if type(value) in (int, float):
-            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)  # seconds or milliseconds
+    with contextlib.suppress(TypeError, ValueError, OverflowError, OSError):
+        return datetime.fromisoformat(value).astimezone(UTC)
     return None

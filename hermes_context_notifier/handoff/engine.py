@@ -6,10 +6,6 @@ on the child, and the records are completed, or not, and the child is removed.
 
 A goal, a loop and a heartbeat are copied before the switch, and ended afterwards in whichever
 session the conversation is not on. So no failure can lose one.
-
-Makes the continuation while the conversation is still on the parent: export, plan, open, seed and verify.
-
-Runs a turn of a continuation outside any chat.
 """
 
 import contextlib
@@ -31,20 +27,23 @@ from ..host.config import uses_codex_runtime
 from ..host.sessions import RunSettings, SessionWriter, TurnFailed, run_turn
 from ..host.work_state import LiveWork
 from ..memory import forgetting, indexing
-from ..memory.forgetting import forget_sessions
 from ..packets.packet import session_packet
 from ..state import activity, conversations, history, sessions, usage
 from ..state.home import Home
 from ..state.logs import report, reported
 from ..state.masking import mask
-from ..state.sessions import allow_auto
-from ..state.usage import weigh
 from . import chains, journal, live_work
 from .export import INDEX, PACKET, Export, check_report, export, reading_request, require_room
 from .journal import JournalEntry
 from .plan import Plan, Request, make_plan, measure
 
 log = logging.getLogger(__name__)
+
+# Of the parent's `model_config`. All else there is the session's own: its approvals, or a thread at the provider.
+_INHERITED = (
+    *("model", "provider", "base_url", "api_mode", "gateway_runtime"),
+    *("max_iterations", "max_tokens", "reasoning_config", "service_tier"),
+)
 
 
 class SessionSwitcher(Protocol):
@@ -78,33 +77,18 @@ class Detached:
         self._current = session_id
 
 
-_INHERITED = (
-    *("model", "provider", "base_url", "api_mode", "gateway_runtime"),
-    *("max_iterations", "max_tokens", "reasoning_config", "service_tier"),
-)
-
-
 @dataclass(frozen=True)
-class Child:
-    """A continuation that is seeded and verified."""
+class Handoff:
+    """A continuation that is seeded and verified, and what went along when the conversation moved to it."""
 
-    id: str
+    child: str
     plan: Plan
     export: Export
     size: int  # estimated
     read_in_full: bool
     run_settings: RunSettings
-    open_todos: int
-
-
-@dataclass(frozen=True)
-class Handoff:
-    """A handoff that has happened."""
-
-    child: Child
-    live: LiveWork  # the parent's
-    moved: list[str]  # which of work_state.STANDING the child now has
-    warning: Phrase | None  # something after the switch failed
+    moved: Collection[str] = ()  # which of work_state.STANDING the child now has
+    warning: Phrase | None = None  # something after the switch failed
 
 
 @dataclass(frozen=True)
@@ -132,11 +116,11 @@ def hand_off(
     with _alone(home, entry.parent):
         is_detached = isinstance(switcher, Detached)
         try:
-            live = _live_work(switcher)
-            child = make_child(home, switcher.writer(), entry, dataclasses.replace(request, live=live), progress)
+            request = dataclasses.replace(request, live=_live_work(switcher))
+            handoff = _make_child(home, switcher.writer(), entry, request, progress)
             # A loop or a heartbeat in two sessions would do everything twice.
             moved = _copy_standing(entry.parent, entry.child, ["goal"] if is_detached else work_state.STANDING)
-            plan = child.plan
+            plan = handoff.plan
             entry.reached(
                 "verified", title=plan.title, weight=plan.weight.reading.used, moved=[] if is_detached else moved
             )
@@ -152,7 +136,7 @@ def hand_off(
         except Exception as error:
             report("Recording the handoff", error)
             warning = Phrase("receipt.recorded_later", cause=cause(error))
-    return Handoff(child, live, moved, warning)
+    return dataclasses.replace(handoff, moved=moved, warning=warning)
 
 
 def hand_off_here(
@@ -195,7 +179,7 @@ def undo(home: Home, switcher: SessionSwitcher) -> Undone:
         if parent is None:
             raise Refusal.of("parent_deleted")
         listed = _live_work(switcher).todos or live_work.last_known_todos(home.store, database, chain.parts[-1])
-    allow_auto(home.store, parent.id, False)  # or the next reply would hand it off again
+    sessions.allow_auto(home.store, parent.id, False)  # or the next reply would hand it off again
     moved = _copy_standing(current, parent.id, work_state.STANDING)
     try:
         _switch(switcher, parent.id, back_to=current)
@@ -222,11 +206,123 @@ def export_session(
         has_words = (message.role == "user" for message in history.read(database, chain.parts[-1:]))
         parts = chain.parts if len(chain.parts) == 1 or whole_chain or not any(has_words) else chain.parts[-1:]
         with _alone(home, session_id):
-            weight = weigh(home, database, session_id)
+            weight = usage.weigh(home, database, session_id)
             if not home.store.read_only:
                 with reported("Noting the export for `forget`"):
                     sessions.touch(home.store, session_id, weight.session.key)
             return export(home.export_folder(session_id), weight, history.read(database, parts), progress=progress)
+
+
+def run_headless_turn(
+    home: Home, session_id: str, prompt: str, settings: RunSettings, *, only_reads: bool = False
+) -> str:
+    """Return the model's final reply, or refuse with Hermes' masked last line."""
+    try:
+        return run_turn(home.path, session_id, prompt, settings, only_reads=only_reads)
+    except TurnFailed as failure:
+        raise Refusal.of("turn_failed", detail=clip(mask(str(failure)).text, 200)) from None
+
+
+def _make_child(
+    home: Home, writer: SessionWriter, entry: JournalEntry, request: Request, progress: Callable[[int], None] | None
+) -> Handoff:
+    """Make the child that `entry` names, journalling each step up to "seeded". The parent is only read."""
+    parent, child = entry.parent, entry.child
+    with home.database() as database:
+        last_row = database.row_span(parent)[1]
+        weight, chain = measure(home, database, parent)
+        if uses_codex_runtime(home.config, weight.session.provider):
+            raise Refusal.of("codex_runtime")
+        forgetting.follow(home, database, chain)
+        in_full = home.settings(weight.session.platform).read == "full"
+        entry.reached("measured")
+        reader = history.Rereader(database)
+        messages = reader.messages(chain.parts[-1:])
+        files = export(home.export_folder(parent), weight, messages, with_proofs=in_full, progress=progress)
+        entry.reached("exported")
+        plan = make_plan(home, database, weight, chain, request, reader.messages(chain.parts))
+    size = plan.size + (require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
+    settings = _run_settings(plan, request)
+    _describe_seed(files, plan, entry, request, settings)
+    entry.reached("carried")
+
+    platform = request.platform or weight.session.platform
+    config = _inherited(weight.session.model_config, settings.effort)
+    writer.open_child(child, weight.session, platform=platform, config=config, workdir=settings.workdir)
+    writer.set_title(child, plan.title)
+    entry.reached("opened")
+    writer.seed(child, plan.seed, record.ACKNOWLEDGEMENT)
+    entry.reached("seeded")
+
+    _verify_seed(home, files, child)
+    if in_full:
+        limited = dataclasses.replace(settings, max_turns=request.reading_turns or settings.max_turns)
+        check_report(files, run_headless_turn(home, child, reading_request(files), limited, only_reads=True))
+        writer.reopen(child)
+    with home.database() as database, home.store.writing():
+        if database.row_span(parent)[1] != last_row:
+            raise Refusal.of("written_meanwhile")
+        if database.compaction_mark(child):
+            raise Refusal.of("compacted_while_reading")
+        # Before the switch, so that the child's first turn finds its chain even if we are killed.
+        sessions.begin(home.store, child, entry.conversation, "handoff", parent)
+        usage.inherit(home.store, child, weight.reading)
+        indexing.note_carried(home.store, child, plan.carry.whole)
+        reminder.note_summary_told(home.store, child, plan.summary)
+        if plan.todos:
+            live_work.hand_todos(home.store, database, child, plan.todos)
+    return Handoff(child, plan, files, size, in_full, settings)
+
+
+def _run_settings(plan: Plan, request: Request) -> RunSettings:
+    session, measured = plan.weight.session, plan.weight.reading
+    iterations = session.model_config.get("max_iterations")
+    return RunSettings(
+        model=session.model or measured.model,
+        provider=session.provider,
+        base_url=session.base_url,
+        effort=measured.effort,
+        max_turns=iterations if isinstance(iterations, int) else None,
+        workdir=request.workdir or session.workdir,
+    )
+
+
+def _inherited(config: dict[str, Any], effort: str) -> dict[str, Any]:
+    kept = {key: value for key, value in config.items() if key in _INHERITED}
+    if effort:
+        kept["reasoning_config"] = {"enabled": False} if effort == "none" else {"enabled": True, "effort": effort}
+    return kept
+
+
+def _describe_seed(files: Export, plan: Plan, entry: JournalEntry, request: Request, settings: RunSettings) -> None:
+    files.index["seed"] = {"child": entry.child, **_fingerprint(plan.seed)}
+    files.write_index()
+    task = mask(request.task).text
+    packet = session_packet(
+        goal=plan.weight.session.title or plan.title,
+        next_task=task,
+        resume_prompt=f"{plan.seed}\n\n{task}".strip(),
+        workdir=settings.workdir,
+        redactions=files.index["counts"]["masked_secrets"],
+        work=plan.packet_work,
+        extra={"parent_session_id": entry.parent, "child_session_id": entry.child},
+    )
+    write_json(files.folder / PACKET, packet)
+
+
+def _fingerprint(seed: str) -> dict[str, Any]:
+    users, assistants = record.read_counts(seed)
+    digest = hashlib.sha256(seed.encode("utf-8", "replace")).hexdigest()
+    return {"user_entries": users, "assistant_entries": assistants, "sha256": digest}
+
+
+def _verify_seed(home: Home, files: Export, child: str) -> None:
+    """Compare what Hermes stored with what the export's index says, both read back from disk."""
+    with home.database() as database:
+        rows = [message.text for message in messages.read(database, [child])]
+    expected = read_json(files.folder / INDEX)["seed"]
+    if len(rows) != 2 or {"child": child, **_fingerprint(rows[0])} != expected:
+        raise Refusal.of("seed_differs")
 
 
 @contextlib.contextmanager
@@ -287,7 +383,8 @@ def _settle(home: Home, switcher: SessionSwitcher, entry: JournalEntry) -> bool:
             if switcher.current() == entry.parent:
                 _hand_back(entry.child, entry.parent, entry.details.get("moved", ()))
             work_state.clear_standing(entry.child, work_state.STANDING)
-            discard_child(home, switcher.writer(), entry.child)
+            switcher.writer().discard(entry.child)
+            forgetting.forget_sessions(home.store, [entry.child])
         entry.settled = True
     return on_child
 
@@ -311,126 +408,3 @@ def _record(home: Home, entry: JournalEntry) -> Phrase | None:
     entry.reached("recorded")
     entry.settled = True
     return warning
-
-
-# Of the parent's `model_config`. All else there is the session's own: its approvals, or a thread at the provider.
-
-
-def make_child(
-    home: Home, writer: SessionWriter, entry: JournalEntry, request: Request, progress: Callable[[int], None] | None
-) -> Child:
-    """Make the child that `entry` names, journalling each step up to "seeded". The parent is only read."""
-    parent, child = entry.parent, entry.child
-    with home.database() as database:
-        last_row = database.row_span(parent)[1]
-        weight, chain = measure(home, database, parent)
-        if uses_codex_runtime(home.config, weight.session.provider):
-            raise Refusal.of("codex_runtime")
-        forgetting.follow(home, database, chain)
-        if request.live.todos is None and (handed := live_work.todos_to_restore(home.store, database, chain.parts[-1])):
-            request = dataclasses.replace(request, live=dataclasses.replace(request.live, todos=tuple(handed)))
-        in_full = home.settings(weight.session.platform).read == "full"
-        entry.reached("measured")
-        reader = history.Rereader(database)
-        messages = reader.messages(chain.parts[-1:])
-        files = export(home.export_folder(parent), weight, messages, with_proofs=in_full, progress=progress)
-        entry.reached("exported")
-        plan = make_plan(home, database, weight, chain, request, reader.messages(chain.parts))
-    size = plan.size + (require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
-    settings = _run_settings(plan, request)
-    _describe_seed(files, plan, entry, request, settings)
-    entry.reached("carried")
-
-    platform = request.platform or weight.session.platform
-    config = _inherited(weight.session.model_config, settings.effort)
-    writer.open_child(child, weight.session, platform=platform, config=config, workdir=settings.workdir)
-    writer.set_title(child, plan.title)
-    entry.reached("opened")
-    writer.seed(child, plan.seed, record.ACKNOWLEDGEMENT)
-    entry.reached("seeded")
-
-    _verify_seed(home, files, child)
-    if in_full:
-        limited = dataclasses.replace(settings, max_turns=request.reading_turns or settings.max_turns)
-        check_report(files, run_headless_turn(home, child, reading_request(files), limited, only_reads=True))
-        writer.reopen(child)
-    with home.database() as database, home.store.writing():
-        if database.row_span(parent)[1] != last_row:
-            raise Refusal.of("written_meanwhile")
-        if database.compaction_mark(child):
-            raise Refusal.of("compacted_while_reading")
-        # Before the switch, so that the child's first turn finds its chain even if we are killed.
-        sessions.begin(home.store, child, entry.conversation, "handoff", parent)
-        usage.inherit(home.store, child, weight.reading)
-        indexing.note_carried(home.store, child, plan.carry.whole)
-        reminder.note_summary_told(home.store, child, plan.summary)
-        if plan.todos:
-            live_work.hand_todos(home.store, database, child, plan.todos)
-    return Child(child, plan, files, size, in_full, settings, live_work.count_open(plan.todos))
-
-
-def discard_child(home: Home, writer: SessionWriter, child: str) -> None:
-    """Remove a child that no conversation has moved to, and all that was stored for it."""
-    writer.discard(child)
-    forget_sessions(home.store, [child])
-
-
-def _run_settings(plan: Plan, request: Request) -> RunSettings:
-    session, measured = plan.weight.session, plan.weight.reading
-    iterations = session.model_config.get("max_iterations")
-    return RunSettings(
-        model=session.model or measured.model,
-        provider=session.provider,
-        base_url=session.base_url,
-        effort=measured.effort,
-        max_turns=iterations if isinstance(iterations, int) else None,
-        workdir=request.workdir or session.workdir,
-    )
-
-
-def _inherited(config: dict[str, Any], effort: str) -> dict[str, Any]:
-    kept = {key: value for key, value in config.items() if key in _INHERITED}
-    if effort:
-        kept["reasoning_config"] = {"enabled": False} if effort == "none" else {"enabled": True, "effort": effort}
-    return kept
-
-
-def _describe_seed(files: Export, plan: Plan, entry: JournalEntry, request: Request, settings: RunSettings) -> None:
-    files.index["seed"] = {"child": entry.child, **_fingerprint(plan.seed)}
-    files.write_index()
-    task = mask(request.task).text
-    packet = session_packet(
-        goal=plan.weight.session.title or plan.title,
-        next_task=task,
-        resume_prompt=f"{plan.seed}\n\n{task}".strip(),
-        workdir=settings.workdir,
-        redactions=files.index["counts"]["masked_secrets"],
-        work=plan.packet_work,
-        extra={"parent_session_id": entry.parent, "child_session_id": entry.child},
-    )
-    write_json(files.folder / PACKET, packet)
-
-
-def _fingerprint(seed: str) -> dict[str, Any]:
-    users, assistants = record.read_counts(seed)
-    digest = hashlib.sha256(seed.encode("utf-8", "replace")).hexdigest()
-    return {"user_entries": users, "assistant_entries": assistants, "sha256": digest}
-
-
-def _verify_seed(home: Home, files: Export, child: str) -> None:
-    """Compare what Hermes stored with what the export's index says, both read back from disk."""
-    with home.database() as database:
-        rows = [message.text for message in messages.read(database, [child])]
-    expected = read_json(files.folder / INDEX)["seed"]
-    if len(rows) != 2 or {"child": child, **_fingerprint(rows[0])} != expected:
-        raise Refusal.of("seed_differs")
-
-
-def run_headless_turn(
-    home: Home, session_id: str, prompt: str, settings: RunSettings, *, only_reads: bool = False
-) -> str:
-    """Return the model's final reply, or refuse with Hermes' masked last line."""
-    try:
-        return run_turn(home.path, session_id, prompt, settings, only_reads=only_reads)
-    except TurnFailed as failure:
-        raise Refusal.of("turn_failed", detail=clip(mask(str(failure)).text, 200)) from None

@@ -1,7 +1,4 @@
-"""Writes a session out as files, in one pass and without holding it in memory.
-
-`read: full`: the child reads the export, and code checks its report.
-"""
+"""Writes a session out as files, in one pass, and under `read: full` checks that the child has read them."""
 
 import contextlib
 import hashlib
@@ -32,6 +29,8 @@ PACKET = "handoff.json"
 _LONG_REPLY = 400
 _PAYLOAD = 1500
 _PROGRESS_EVERY = 5000
+_FULLEST = 85  # percent of the wall; past it Hermes might compact the child while it reads
+_LINE_NUMBERS = 1.2  # what Hermes' read_file adds to a file's size
 _TITLES = {
     USER_MESSAGES: "# User messages",
     DECISIONS: f"# Assistant messages over {_LONG_REPLY} characters",
@@ -178,10 +177,6 @@ def _index(weight: Weight, writer: _ExportWriter) -> dict[str, Any]:
         },
         "file_tokens": dict(writer.sizes),
     }
-
-
-_FULLEST = 85  # percent of the wall; past it Hermes might compact the child while it reads
-_LINE_NUMBERS = 1.2  # what Hermes' read_file adds to a file's size
 
 
 def require_room(export: Export, start: int, wall: int) -> int:

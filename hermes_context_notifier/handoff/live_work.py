@@ -1,8 +1,7 @@
-"""The to-do list that a session was handed, kept until the session changes the list itself.
+"""What a continuation is handed that Hermes would forget: its to-do list, and its /reasoning choice.
 
 Hermes holds the list in the agent, and a new agent rebuilds it only from a to-do call in its own session.
-
-A continuation's /reasoning choice, which Hermes forgets on a restart.
+So the list is kept until the session changes it. The choice is kept because a restart loses it.
 """
 
 import json

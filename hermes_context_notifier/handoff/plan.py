@@ -1,20 +1,16 @@
-"""What a handoff would put in the child. Making a plan changes nothing.
-
-Names a continuation after its parent, in the parent's script.
-"""
+"""What a handoff would put in the child, and the child's title. Making a plan changes nothing."""
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..base.errors import Refusal
 from ..base.quoting import quote_tool
 from ..base.text import CONTROLS, Message, clip, most_tokens, prose_tokens, tokens
 from ..carry.record import Carry, build_carry
 from ..carry.steps import Todo
-from ..carry.work import WorkState, varied
+from ..carry.work import varied
 from ..carry.work_section import describe
 from ..host.config import terminal_of
 from ..host.database import Database, live_parts
@@ -27,9 +23,34 @@ from ..state.history import Chain
 from ..state.home import Home
 from ..state.masking import mask
 from ..state.usage import Weight, carry_budget, weigh
+from . import live_work
 
 _CLOSE_ENOUGH = 1.15
 _MOST_DONE = 200  # steps in a packet
+
+MAX_TITLE = 100  # Hermes refuses a longer one
+MAX_MARKER = 40
+_MAX_TRIES = 100_000
+_UNTITLED = "Untitled"
+
+# By language: the marker that a chain's first session would have. Any other language counts as English does.
+_MARKERS = {
+    "en": " (cont. 1)",
+    "ar": " (الجزء \u0661)",
+    "zh": "（续 1）",
+    "zh-hant": "（續 1）",
+    "ja": "（続き 1）",
+    "ko": " (계속 1)",
+    "ru": " (часть 1)",
+    "uk": " (частина 1)",
+}
+# Only known words count up: "(Windows 11)" and "#42" are part of a title.
+_KNOWN = (
+    *(re.sub(r"\d", "{n}", marker) for marker in _MARKERS.values()),
+    *(" (part {n})", " (continued {n})", " — ادامه {n}", " (ادامه {n})", " (حصہ {n})", " (המשך {n})", " (част {n})"),
+)
+# Joiners (U+200C, U+200D) are spelling in Persian and in emoji, so they stay.
+_INVISIBLE = re.compile(CONTROLS.pattern + r"|[\u061c\u200b\u200e\u200f\u2060-\u2065\ufff9-\ufffc]")
 
 
 @dataclass(frozen=True)
@@ -58,6 +79,7 @@ class Plan:
     summary: str
     masked: int
     ledger_is_behind: bool
+    live: LiveWork
     todos: tuple[Todo, ...] = ()  # the whole list, for the child: as the host holds it, or else the transcript's
     density: float = 1.0  # the provider's tokens for each of our estimate's
 
@@ -67,14 +89,13 @@ class Plan:
         return self.weight.overhead + round(tokens(self.seed) * self.density)
 
     @property
-    def work(self) -> WorkState:
-        """Where the work stands."""
-        return self.carry.work
+    def open_todos(self) -> int:
+        return live_work.count_open(self.todos)
 
     @property
     def packet_work(self) -> SessionWork:
         """The same, as `session_packet` takes it."""
-        work = self.work
+        work = self.carry.work
 
         def todos(status: str) -> list[str]:
             return [todo["content"] for todo in work.todos if todo["status"] == status]
@@ -95,6 +116,13 @@ class Plan:
         )
 
 
+def preview(home: Home, session_id: str, request: Request) -> Plan:
+    """The plan that a handoff of the session would follow now."""
+    with home.database() as database:
+        weight, chain = measure(home, database, session_id)
+        return make_plan(home, database, weight, chain, request, history.read(database, chain.parts))
+
+
 def measure(home: Home, database: Database, parent: str) -> tuple[Weight, Chain]:
     """The session's weight and its chain. Refuses a session in which nothing has been said."""
     chain = history.chain_of(home.store, database, parent)
@@ -110,6 +138,9 @@ def make_plan(
     """Plan the handoff of `chain`, all of whose messages are `messages`."""
     settings = home.settings(weight.session.platform)
     decisions, summary = current(home.store, chain), summaries.summary(home.store, chain)
+    live = request.live
+    if live.todos is None and (handed := live_work.todos_to_restore(home.store, database, chain.parts[-1])):
+        live = replace(live, todos=tuple(handed))
     # Hermes gives the standing context to a first turn only, and the child has none.
     place = continuity_paths.Place(weight.session.platform, None, False)
     standing = continuity.injection(
@@ -128,17 +159,18 @@ def make_plan(
         summary_time=summary.made_at,
         brief=mask(request.brief).text,
         task=mask(request.task).text,
-        live=request.live,
+        live=live,
         folder=weight.session.workdir or folder,
         is_local=is_local,
     )
     if carry.user_omitted == carry.user_total:
         raise Refusal.of("budget_too_small", tokens=budget)
-    title = _title(database, weight.session.title or clip(tally.opening, 40), request)
+    language = home.settings(request.platform or weight.session.platform).language or "en"
+    title = _title(database, weight.session.title or clip(tally.opening, 40), request, language)
     behind = settings.extract != "off" and extraction.is_behind(home, chain)
-    todos = carry.work.todos if request.live.todos is None else request.live.todos
+    todos = carry.work.todos if live.todos is None else live.todos
     return Plan(
-        weight, title, carry.text + standing, carry, decisions, summary.text, tally.masked, behind, todos, density
+        weight, title, carry.text + standing, carry, decisions, summary.text, tally.masked, behind, live, todos, density
     )
 
 
@@ -169,63 +201,38 @@ class _Tally:
             yield message
 
 
-def _title(database: Database, parent_title: str, request: Request) -> str:
-    wanted = clip(" ".join(mask(request.title).text.split()), 100)
+def _title(database: Database, parent_title: str, request: Request, language: str) -> str:
+    wanted = clip(" ".join(mask(request.title).text.split()), MAX_TITLE)
     if wanted and not database.title_is_taken(wanted):
         return wanted
-    return continuation_title(wanted or parent_title, taken=database.title_is_taken, marker=request.marker)
+    return continuation_title(
+        wanted or parent_title, taken=database.title_is_taken, marker=request.marker, language=language
+    )
 
 
-MAX_TITLE = 100  # Hermes refuses a longer one
-MAX_MARKER = 40
-_MAX_TRIES = 100_000
-_UNTITLED = "Untitled"
-
-_ARABIC_ZERO, _PERSIAN_ZERO = "\u0660", "\u06f0"
-# Language: the marker, and the zero of the digits that it is written with.
-_MARKERS = {
-    "en": (" (cont. {n})", "0"),
-    "fa": (" — ادامه {n}", _PERSIAN_ZERO),
-    "ar": (" (الجزء {n})", _ARABIC_ZERO),
-    "ur": (" (حصہ {n})", _PERSIAN_ZERO),
-    "he": (" (המשך {n})", "0"),
-    "zh": ("（续 {n}）", "0"),
-    "zh-Hant": ("（續 {n}）", "0"),
-    "ja": ("（続き {n}）", "0"),
-    "ko": (" (계속 {n})", "0"),
-    "ru": (" (часть {n})", "0"),
-    "uk": (" (частина {n})", "0"),
-    "bg": (" (част {n})", "0"),
-}
-# Only known words count up: "(Windows 11)" and "#42" are part of a title.
-_KNOWN = (*(marker for marker, _ in _MARKERS.values()), " (part {n})", " (continued {n})", " (ادامه {n})")
-
-# Joiners (U+200C, U+200D) are spelling in Persian and in emoji, so they stay.
-_INVISIBLE = re.compile(CONTROLS.pattern + r"|[\u061c\u200b\u200e\u200f\u2060-\u2065\ufff9-\ufffc]")
-_SCRIPTS = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
-_KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d]")
-
-
-def continuation_title(parent_title: str, *, taken: Callable[[str], bool], marker: str | None = None) -> str:
+def continuation_title(
+    parent_title: str, *, taken: Callable[[str], bool], marker: str | None = None, language: str = "en"
+) -> str:
     """The first title after `parent_title` that is not `taken`.
 
-    `marker` is the operator's own word. `{n}` in it places the number, and it is put in
-    parentheses unless it opens with punctuation of its own.
+    It counts with the operator's `marker`, or else as the title already does, or else in `language`.
+    `{n}` in `marker` places the number, and it is put in parentheses unless it opens with punctuation of its own.
     """
     own = _own_marker(marker or "")
     title = _tidy(mask(_tidy(parent_title)).text)
-    base, last = title or _UNTITLED, 1
-    template, zero = _MARKERS[_language(own.replace("{n}", "") if own else base[:1000])]
-    for known in (own, *_KNOWN) if own else _KNOWN:
+    base, first = title or _UNTITLED, _MARKERS.get(language, _MARKERS["en"])
+    template, last = (own, "1") if own else (re.sub(r"\d", "{n}", first), re.sub(r"\D", "", first))
+    for known in filter(None, (own, *_KNOWN)):
         if found := _pattern(known).search(title, max(0, len(title) - MAX_TITLE)):
-            base, last = title[: found.start()].rstrip(), int(found["n"])
-            if own in ("", known):  # go on as it was written, in the same digits
+            base, last = title[: found.start()].rstrip(), found["n"]
+            if own in ("", known):
                 template = f"{title[len(base) : found.start('n')]}{{n}}{title[found.end('n') :]}"
-                zero = chr(ord(found["n"][0]) - int(found["n"][0]))
+            else:
+                last = str(int(last))
             break
-    template = own or template
-    for number in range(last + 1, last + 1 + _MAX_TRIES):
-        suffix = template.replace("{n}", "".join(chr(ord(zero) + int(digit)) for digit in str(number)))
+    zero = ord(last[0]) - int(last[0])  # go on in the same digits
+    for number in range(int(last) + 1, int(last) + 1 + _MAX_TRIES):
+        suffix = template.replace("{n}", "".join(chr(zero + int(digit)) for digit in str(number)))
         candidate = (clip(base, MAX_TITLE - len(suffix)) + suffix).strip()
         if not taken(candidate):
             return candidate
@@ -256,52 +263,3 @@ def _pattern(template: str) -> re.Pattern[str]:
     loose = {" ": " ?", ".": r"\.?", "—": "[—–-]"} | dict.fromkeys("(（", "[(（]") | dict.fromkeys(")）", "[)）]")
     before, after = ("".join(loose.get(c, re.escape(c)) for c in part) for part in template.split("{n}"))
     return re.compile(rf"{before}(?P<n>\d{{1,9}}){after}$", re.IGNORECASE)
-
-
-def _language(text: str) -> str:
-    """A key of `_MARKERS`. English wherever the letters do not tell a language whose word we know."""
-    weights: Counter[str] = Counter()
-    for letter in filter(str.isalpha, unicodedata.normalize("NFKC", text)):
-        script = unicodedata.name(letter, "?").split()[0]
-        script = _SCRIPTS.get(script, script)
-        weights[script] += 3 if script in ("CJK", "HANGUL") else 1  # one such letter says about as much as three
-    total = weights.total()
-    del weights["LATIN"]
-    # Titles in other scripts are full of Latin product names, so a quarter is enough.
-    script = next((name for name, weight in weights.most_common(1) if weight * 4 >= total), "")
-    if script == "ARABIC":
-        return _in_arabic_script(text)
-    if script == "CYRILLIC":
-        return _in_cyrillic(text.lower())
-    if script == "CJK":
-        return "ko" if weights["HANGUL"] else _in_han(text)
-    return {"HANGUL": "ko", "HEBREW": "he"}.get(script, "en")
-
-
-def _in_arabic_script(text: str) -> str:
-    if re.search("[ټځڅډړږښګڼېۆێڕڵەۇۈڭٻڄڏڪ]", text):  # Pashto, Kurdish, Uyghur, Sindhi
-        return "en"
-    if re.search("[ٹڈڑںےہھ]", text):
-        return "ur"
-    persian = len(re.findall("[پچژگ\u06a9\u06cc\u200c\u06f0-\u06f9]", text))
-    arabic = len(re.findall(r"[ةىإ\u0660-\u0669]|\bال", text))
-    return "fa" if persian and persian >= arabic else "ar"
-
-
-def _in_cyrillic(text: str) -> str:
-    if re.search("[ђѓѕјљњћќўџ\u0460-\u048f\u0492-\u052f]", text):  # Serbian, Belarusian, Kazakh and others
-        return "en"
-    if re.search("[іїєґ]", text):
-        return "en" if re.search("[ыэё]", text) else "uk"
-    return "bg" if re.search("ъ[бвгджзклмнпрстфхцчшщ]", text) else "ru"
-
-
-def _in_han(text: str) -> str:
-    """Without kana, tell by which country's character set holds every character."""
-    if _KANA.search(text):
-        return "ja"
-    han = "".join(re.findall("[\u4e00-\u9fff]", text))
-    for language, encoding in (("zh", "gb2312"), ("zh-Hant", "big5"), ("ja", "shift_jis")):
-        if b"?" not in han.encode(encoding, "replace"):
-            return language
-    return "zh"

@@ -1,113 +1,64 @@
-"""Recognises what our messages say about usage, where someone quotes one. The patterns come from the catalogues."""
+"""Leaves our usage figures out of a text that quotes a message of ours: the model is never told about usage.
+
+Only the catalogue's own words and figures can go, and only where they run on from one of our first lines.
+"""
 
 import functools
 import re
-import string
 
 from ..base.messages import entries
 from ..base.messages.languages import LANGUAGES
 
-# In every language, a message that tells of usage has one of these. Slack gives an emoji back by its name.
-_SIGNS = ("Context: ", "Handed off", "Hermes", "🔍", ":mag:")
-_OUR_EMOJI = r"[📏⚠🚨🗜🔁🔍]\ufe0f?"
-_EMOJI = rf"(?:(?:{_OUR_EMOJI}|:[a-z_]{{3,30}}:) ?)?"
-_LEADING_EMOJI = re.compile(rf"^(?:\{{emoji\}}|{_OUR_EMOJI}) ")
-_GAP = r"\s(?:\s|>|&gt;)*"  # between two lines, which may be those of a block quotation
-_SIZE, _NUMBER = r"\d+(?:\.\d)?[KM]?", r"\d+(?:[,.\s]\d{3})*"
-_EFFORT = r" (?:none|minimal|low|medium|x?high|max|ultra)\b"
-# With no sentence of ours after it, the word that follows a gauge may be the user's. It must look like a model's name.
-_SURELY_A_MODEL = rf"(?=[A-Za-z]\S*?[\d/-])\S*\w(?:{_EFFORT}|(?= *(?:\n|\Z|▰|▱)))"
-_SIZES = ("used", "limit", "wall", "window", "before", "after", "tokens")
-_VALUES = {
-    **dict.fromkeys((*_SIZES, "system_prompt", "tools", "conversation", "tool_output"), _SIZE),
-    **dict.fromkeys(("percent", "count", "number"), _NUMBER),
-    "bar": "[▰▱]{10}",
-    "model": rf"\S+(?:{_EFFORT})?",
-    "title": r"[^\n]{0,400}?",
-    "command": r"`?(?:hermes(?: -p \S+)? --resume |/resume )[\w-]+`?",
-    "word": "handoff",
-}
-# The values that are phrases themselves, and their keys. Nothing else is taken for one, so no user's words are.
-_PHRASES = {
-    "window": ("notice.window",),
-    "forecast": ("notice.forecast",),
-    "turns": ("count.turns",),
-    "calls": ("count.calls",),
-    "decisions": ("count.decisions",),
-    "verdict": ("verdict.stay", "verdict.soon", "verdict.now"),
-    "reasons": (
-        *("verdict.below_gate", "verdict.frees_little", "verdict.share", "verdict.topic_changed"),
-        *("verdict.messages", "verdict.tool_calls", "verdict.hours"),
-    ),
-    "kept": ("common.and",),
-    "first": ("notice.a_summary", "count.messages"),
-    "last": ("count.messages", "count.decisions"),
-    "notices": ("status.on", "status.quiet", "status.mute", "status.off"),
-    "auto": ("status.auto_at", "status.off"),
-}
-# The sentences that can follow a gauge, in a notice or a status. Alone, any of them may be a user's own.
-_AFTER_GAUGE = (
-    *("status.estimate", "usage.wall", "usage.limit", "notice.good_time", "notice.offer_with_mention"),
-    *("notice.offer", "notice.how_to_mute", "usage.growth", "usage.contents", "usage.verdict", "status.chain"),
-    *("status.extraction", "status.extraction_failing", "status.extraction_skipped", "status.extraction_waiting"),
-    *("usage.message_limit", "status.in_terminal", "status.back_from_terminal", "status.choices"),
+# Slack gives an emoji back by its name, and may join the lines.
+_GAUGE = r"(?:[📏⚠🚨]\ufe0f?|:(?:straight_ruler|warning|rotating_light):) ?Context: \d+% \([\d.KM]+/[\d.KM]+\)"
+_COMPACTED = r"(?:🗜\ufe0f?|:compression:|:clamp:)"
+_RECEIPT = r"(?:(?:🔁|:repeat:) Handed off|🔍|:mag:)"
+_OPENING = re.compile(f"{_GAUGE}|{_COMPACTED}|{_RECEIPT}")
+_EFFORT = r"(?: (?:none|minimal|low|medium|x?high|max|ultra)\b)"
+_GAP = r"\s(?:\s|>|&gt;)*+"
+_FIGURE = r"[\d\s.,KM▰▱]|`?(?:hermes(?: -p \S+)? --resume|/resume) [\w-]++`?"
+# The beginnings of the keys of the sentences that follow a gauge, and of the phrases that are values in those.
+_SENTENCES = (
+    *("usage.wall", "usage.limit", "usage.message_limit", "usage.growth", "usage.contents", "usage.verdict"),
+    *("notice.good_time", "notice.offer_with_mention", "notice.offer", "notice.how_to_mute", "status.estimate"),
+    *("status.chain", "status.extraction", "status.in_terminal", "status.back_from_terminal", "status.choices"),
 )
-_COMPACTIONS = ("usage.compacted", "usage.compacted_to")
+_SIGNS = ("usage.wall", "usage.limit", "usage.message_limit", "usage.compacted", "usage.size", "notice.offer")
+_PHRASES = (
+    *("count.", "verdict.", "common.and", "common.comma", "notice.window", "notice.forecast", "notice.a_summary"),
+    *("status.on", "status.off", "status.quiet", "status.mute", "status.auto_at"),
+)
+# With no sentence of ours after it, the word that follows a gauge may be the user's. It must look like a model's name.
+_LONE_GAUGE = re.compile(rf"{_GAUGE}(?:, (?=[A-Za-z]\S*?[\d/-])\S*\w(?:{_EFFORT}|(?= *(?:$|▰|▱))))?", re.MULTILINE)
 
 
 def without_gauges(text: str) -> str:
-    """`text` without the figures of any message of ours that it quotes: the model is never told about usage."""
-    if not any(sign in text for sign in _SIGNS):
+    """`text` without the notices and statuses that it quotes, and without a quoted receipt's sizes."""
+    if not _OPENING.search(text):
         return text
     for language in LANGUAGES:
-        if any(hint in text for hint in _hints(language)):
-            text = _recogniser(language).sub(lambda found: found["title"] or "", text)
-    return _gauge(_SURELY_A_MODEL).sub("", text)
+        if any(max(wording, key=len) in text for wording in _wordings(language, *_SIGNS)):  # compiling is slow
+            text = _quotation(language).sub(lambda found: found["title"] or "", text)
+    return _LONE_GAUGE.sub("", text)
 
 
 @functools.cache
-def _hints(language: str) -> tuple[str, ...]:
-    """Pieces of text without which the language's pattern cannot match, so that it is seldom compiled."""
-    openings = ("usage.wall", "usage.limit", "usage.message_limit", "notice.offer", "usage.size", *_COMPACTIONS)
-    return tuple(_hint(language, key) for key in openings)
-
-
-def _hint(language: str, key: str) -> str:
-    return max((literal.strip() for literal, _ in _parts(str(entries(language)[key]))), key=len)
+def _wordings(language: str, *prefixes: str) -> list[list[str]]:
+    """The entries whose keys begin so, each as the words around its values."""
+    chosen = [entry for prefix in prefixes for key, entry in entries(language).items() if key.startswith(prefix)]
+    forms = [form for entry in chosen for form in ([entry] if isinstance(entry, str) else entry.values())]
+    return [re.split(r"(?:\{(?!word).*?\})+", form.replace("{word}", "handoff").removeprefix("🗜️")) for form in forms]
 
 
 @functools.cache
-def _gauge(model: str = _VALUES["model"]) -> re.Pattern[str]:
-    """A notice's first line, which is the same in every language."""
-    line = _any_of("en", "usage.gauge_with_model", "usage.gauge").replace(_VALUES["model"], model)
-    return re.compile(f"{_EMOJI}{line}(?:{_GAP}{_VALUES['bar']})?")
+def _quotation(language: str) -> re.Pattern[str]:
+    phrases = _wordings(language, *_PHRASES)
+    parts = sorted({part.strip(" ,") for wording in phrases for part in wording} - {""}, key=len, reverse=True)
+    value = f"(?>{'|'.join(map(re.escape, parts))}|{_FIGURE}){{0,80}}"
 
+    def any_of(*prefixes: str, value: str = f"{value}?") -> str:
+        return f"(?:{'|'.join(value.join(map(re.escape, each)) for each in _wordings(language, *prefixes))})"
 
-@functools.cache
-def _recogniser(language: str) -> re.Pattern[str]:
-    any_of = functools.partial(_any_of, language)
-    # A full stop inside a figure, as in 1.5M, does not end a sentence.
-    sentence = rf"{_GAP}{any_of(*_AFTER_GAUGE)}(?!\d)"
-    titles = any_of("receipt.title", "receipt.title_automatic", "preview.title")
-    receipt = f"(?P<title>{_EMOJI}{titles}){_GAP}{any_of('usage.size')}"
-    return re.compile(f"{_gauge().pattern}(?:{sentence})+|{receipt}|{_EMOJI}{any_of(*_COMPACTIONS)}")
-
-
-def _any_of(language: str, *keys: str) -> str:
-    patterns = []
-    for key in keys:
-        entry = entries(language)[key]
-        for parts in map(_parts, [entry] if isinstance(entry, str) else entry.values()):
-            patterns.append("".join(re.escape(t) + (_value(language, key, name) if name else "") for t, name in parts))
-    return f"(?:{'|'.join(dict.fromkeys(patterns))})"
-
-
-def _value(language: str, key: str, name: str) -> str:
-    if name not in _PHRASES or (key, name) == ("notice.window", "window"):
-        return _VALUES[name]
-    return f"(?:{_any_of(language, *_PHRASES[name])}(?:{_any_of(language, 'common.comma')})??){{0,6}}"
-
-
-def _parts(template: str) -> list[tuple[str, str | None]]:
-    parsed = string.Formatter().parse(_LEADING_EMOJI.sub("", template))
-    return [(literal, "count" if grouped else name) for literal, name, grouped, _ in parsed]
+    notice = rf"{_GAUGE}(?:, \S+{_EFFORT}?)?(?:{_GAP}[▰▱]{{10}})?(?:{_GAP}{any_of(*_SENTENCES)}(?!\d))+"
+    receipt = rf"(?P<title>{_RECEIPT}.{{0,400}}?){_GAP}{any_of('usage.size', value='[0-9.]+[KM]?')}"
+    return re.compile(rf"{notice}|{receipt}|{_COMPACTED}{any_of('usage.compacted')}(?!\d)")

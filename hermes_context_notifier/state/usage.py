@@ -1,11 +1,4 @@
-"""The provider's counts, and the table that keeps each session's last one.
-
-What a handoff would gain, and so whether one is advised.
-
-How heavy a session is, and what a handoff would gain.
-
-What fills a session.
-"""
+"""How full a session is: the provider's counts, what they are spent on, and what a handoff would gain."""
 
 import json
 from collections.abc import Collection
@@ -21,6 +14,12 @@ from . import sessions
 from .home import Home
 from .settings import Settings
 from .store import Store, Table
+
+GATE = 62  # percent of the wall below which a handoff is never offered
+URGENT = 85
+WORTH_FREEING = 10  # percent of the wall
+LIVE = "the live agent"
+_COUNTED = "the provider's count"
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,11 +103,6 @@ def _put(store: Store, row: StoredReading) -> None:
         _READINGS.put(store, row)
 
 
-GATE = 62  # percent of the wall below which a handoff is never offered
-URGENT = 85
-WORTH_FREEING = 10  # percent of the wall
-
-
 @dataclass(frozen=True)
 class HandoffGain:
     """What a handoff would gain."""
@@ -153,10 +147,6 @@ def verdict(reading: Reading, gain: HandoffGain) -> tuple[Verdict, list[Phrase]]
         return Verdict.STAY, [Phrase("verdict.frees_little")]
     reasons = [Phrase("verdict.share", percent=int(reading.share)), *gain.reasons]
     return Verdict.NOW if reading.share >= URGENT or gain.reasons else Verdict.SOON, reasons
-
-
-LIVE = "the live agent"
-_COUNTED = "the provider's count"
 
 
 @dataclass(frozen=True)

@@ -49,10 +49,10 @@ def test_a_word_of_ones_own_and_a_persian_chat(r):
     chat, parent = started(r, text=text)
     r.hand_off(chat, "تحویل!")
     (row,) = r.db("select title from sessions where id = ?", r.session_of(chat))
-    assert row["title"] == f"{text} — ادامه ۲"
+    assert row["title"] == f"{text} (cont. 2)"
     prompt = r.prompt(chat, "ادامه بده")
     assert text in prompt and "language" in prompt
-    assert "ادامه ۳" in r.hand_off(chat)
+    assert "(cont. 3)" in r.hand_off(chat)
 
 
 def test_nothing_runs_until_the_user_writes_and_a_second_word_does_nothing(r):

@@ -3,6 +3,7 @@
 import argparse
 import re
 import tomllib
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -15,7 +16,6 @@ from hermes_context_notifier.base.messages import Catalogue
 from hermes_context_notifier.base.messages.languages import LANGUAGES
 from hermes_context_notifier.chat import commands, grammar, notices
 from hermes_context_notifier.chat.commands import Command
-from hermes_context_notifier.chat.presenters import present
 from hermes_context_notifier.memory import continuity, continuity_format
 from hermes_context_notifier.packets import repository
 from hermes_context_notifier.state.settings import Settings
@@ -47,7 +47,7 @@ def test_the_chat_commands_in_the_manual_and_in_help_are_those_of_the_grammar():
         return {grammar.parse(text.replace("<n>", "1")).verb for text in texts}
 
     documented = verbs(re.findall(r"(?:^\| |, )`(handoff[^`]*)`(?=,| \|)", (DOCS / "notices.md").read_text(), re.M))
-    help_text = present(Catalogue(), commands.run(None, Command("help")))
+    help_text = commands.run(SimpleNamespace(words=Catalogue()), Command("help"))
     assert documented == set(commands.COMMANDS)
     assert [verb for verb in documented if verb not in help_text] == []
 

@@ -1,7 +1,4 @@
-"""Looks sentences up by key, and fills them in.
-
-Figures as every language shows them.
-"""
+"""Looks sentences up by key, and fills them in with words and figures."""
 
 import functools
 import tomllib

@@ -15,9 +15,10 @@ from hermes_context_notifier.base.messages.languages import LANGUAGES, code_of, 
 from hermes_context_notifier.chat.commands import Command
 from hermes_context_notifier.chat.grammar import parse
 from hermes_context_notifier.chat.notices import Compaction
-from hermes_context_notifier.chat.presenters import announcement, gauge_line, outlook, present
-from hermes_context_notifier.chat.status import preview_of, status_of
+from hermes_context_notifier.chat.presenters import announcement, gauge_line, outlook, preview_text, status_text
+from hermes_context_notifier.chat.status import status_of
 from hermes_context_notifier.chat.terminal import carry
+from hermes_context_notifier.handoff import plan
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.memory.progress import Costs
 from hermes_context_notifier.state.own_messages import without_gauges
@@ -169,13 +170,13 @@ def test_what_we_say_of_usage_is_left_out_when_quoted(language, home):
     notice = " ".join([outlook(words, reading, 2), *after_gauge, words("notice.how_to_mute")])
     status, uncompacted = status_of(home, "s"), Reading("s", 130_000, Limits(200_000, 200_000, False))
     full = {"growth": 1500, "turns_left": 21, "costs": Costs(1200, 9000, True, 2, True), "auto_at": 90}
-    full |= {"verdict": Verdict.NOW, "reasons": reasons, "terminal_command": "hermes -p work --resume s"}
+    full |= {"verdict": Verdict.NOW, "reasons": reasons}
     texts = [
         f"{gauge_line(words, 85, reading, 'wall')}\n{notice}",
         f"{gauge_line(words, 85, reading, 'wall')}\n{outlook(words, uncompacted, None)}",
         f"{gauge_line(words, 25, reading, 'wall')}\n{words('usage.message_limit', limit=5000, rows=400)}",
-        present(words, status),
-        present(words, dataclasses.replace(status, **full)).replace("`", ""),
+        status_text(words, status),
+        status_text(words, dataclasses.replace(status, **full), resume="hermes -p work --resume s").replace("`", ""),
         announcement(words, Compaction("mark", 150_000, 40_000, 9, 2), Phrase("notice.offer")),
         announcement(words, Compaction("mark", 0, 40_000, 1, 0), Phrase("notice.offer")),
     ]
@@ -185,7 +186,7 @@ def test_what_we_say_of_usage_is_left_out_when_quoted(language, home):
         )
         for mark in ("> ", "&gt; ", ">> "):
             assert without_gauges(mark + text.replace("\n", f"\n{mark}") + f"\n{mark}Why?") == f"{mark}\n{mark}Why?"
-    preview = present(words, dataclasses.replace(preview_of(home, "s"), size_before=130_000, size_after=20_000))
+    preview = preview_text(words, plan.preview(home, "s", plan.Request()), 0)
     lines = preview.split("\n")
     assert without_gauges(preview).split("\n") == [lines[0], *lines[2:]]
     assert without_gauges(f"🔁 Handed off: Plans\n{lines[1]}") == "🔁 Handed off: Plans"

@@ -131,7 +131,7 @@ def world(home, monkeypatch):
 
     def run_engine(move, entry):
         chat.session_id = "child"
-        return SimpleNamespace(moved=[], live=SimpleNamespace(processes=()))
+        return SimpleNamespace(moved=[], plan=SimpleNamespace(live=SimpleNamespace(processes=())))
 
     async def finished():
         while pending := [task for task in tasks.spawned if not task.done()]:

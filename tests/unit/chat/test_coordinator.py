@@ -4,7 +4,7 @@ import pytest
 
 from hermes_context_notifier.base.errors import Refusal
 from hermes_context_notifier.chat import moves, waiting
-from hermes_context_notifier.chat.moves import Move, NextTask
+from hermes_context_notifier.chat.moves import Move
 from hermes_context_notifier.handoff import journal
 from hermes_context_notifier.host import work_state
 
@@ -15,7 +15,7 @@ AFTER_BACKGROUND = '⏳ I will hand off when the background work has reported. "
 
 
 def hand_off(w, task=""):
-    w.coordinator.hand_off(w.home, w.chat, NextTask(w.chat, w.message(task, is_internal=True)) if task else None)
+    w.coordinator.hand_off(w.home, w.chat, waiting.Waiting(w.chat, w.message(task, is_internal=True)) if task else None)
 
 
 def arrives(w, text, **flags):
@@ -133,5 +133,5 @@ async def test_a_task_that_joins_anothers_handoff_is_still_its_authors(world):
     bobs = type(world.chat)()
     world.chat.run_turn(0.5)
     hand_off(world)
-    world.coordinator.hand_off(world.home, bobs, NextTask(bobs, world.message("the task", is_internal=True)))
+    world.coordinator.hand_off(world.home, bobs, waiting.Waiting(bobs, world.message("the task", is_internal=True)))
     assert await world.finished() == [(2.5, "receipt")] and bobs.log == [(2.5, "turn: the task")]

@@ -6,9 +6,9 @@ import pytest
 
 from hermes_context_notifier.base.errors import Refusal
 from hermes_context_notifier.base.messages import Catalogue
-from hermes_context_notifier.chat.presenters import present
-from hermes_context_notifier.chat.status import preview_of, status_of, terminal_command
-from hermes_context_notifier.handoff import engine
+from hermes_context_notifier.chat import commands
+from hermes_context_notifier.chat.status import status_of, terminal_command
+from hermes_context_notifier.handoff import engine, plan
 from hermes_context_notifier.handoff.plan import Request
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.host.sessions import SessionWriter
@@ -49,7 +49,7 @@ def test_the_parts_add_up_to_the_reading(home, used, overhead, expected):
 
 def test_a_new_continuation_is_measured_by_the_prompt_of_an_earlier_session(home):
     work(home, 18_000, 8_000)
-    child = engine.hand_off_here(home, engine.Detached(SessionWriter(home.db), "s"), Request()).child.id
+    child = engine.hand_off_here(home, engine.Detached(SessionWriter(home.db), "s"), Request()).child
     assert dataclasses.astuple(status_of(home, child).contents)[:2] == (3000, 5000)
 
 
@@ -59,21 +59,23 @@ def test_the_preview_is_what_the_handoff_then_does_and_changes_nothing(home):
     home.db.close()
     home.store.close()
     before = fingerprint(home.path)
-    preview = preview_of(Home(home.path, read_only=True, traceless=True), "s")
+    preview = plan.preview(Home(home.path, read_only=True, traceless=True), "s", Request())
     assert fingerprint(home.path) == before
-    assert preview_of(home, "s") == preview
+    assert plan.preview(home, "s", Request()) == preview
     home.store.close()
     assert {p: d for p, d in fingerprint(home.path).items() if not p.name.endswith(("-wal", "-shm"))} == before
-    assert (preview.masked, preview.tool_output) == (1, pytest.approx(9000, rel=0.01)) and KEY not in preview.text
+    assert preview.masked == 1 and KEY not in preview.seed
     home.db = type(home.db)(db_path=home.database_path)
-    child = engine.hand_off_here(home, engine.Detached(SessionWriter(home.db), "s"), Request()).child
-    assert (preview.text, preview.title, preview.size_after) == (child.plan.seed, child.plan.title, child.size)
+    child = engine.hand_off_here(home, engine.Detached(SessionWriter(home.db), "s"), Request())
+    assert (preview.seed, preview.title, preview.size) == (child.plan.seed, child.plan.title, child.size)
 
 
 def test_the_preview_names_the_live_work(home):
     work(home, 18_000, 8_000)
     todos = ({"id": "1", "content": "paint", "status": "pending"},)
-    lines = present(Catalogue(), preview_of(home, "s", LiveWork(todos, "finish", has_yolo=True))).splitlines()
+    live = LiveWork(todos, "finish", has_yolo=True)
+    caller = commands.Caller(home, "k", "telegram", "direct", "s", "", Catalogue(), None, None, lambda: live)
+    lines = commands.run(caller, commands.Command("preview")).splitlines()
     assert "Would go along: the goal, 1 open to-do." in lines
     assert "Would leave: /yolo, tool output (except what the work needs)." in lines
 
@@ -81,7 +83,7 @@ def test_the_preview_names_the_live_work(home):
 def test_an_empty_session_has_no_preview(home):
     home.chat("empty")
     with pytest.raises(Refusal, match="nothing has been said"):
-        preview_of(home, "empty")
+        plan.preview(home, "empty", Request())
 
 
 def test_the_terminal_command_names_the_profile_where_there_are_several(tmp_path):

@@ -41,19 +41,12 @@ def test_recording_again_updates(path):
     assert path.stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize(
-    "entry",
-    [
-        {"parent": "a", "child": "b", "weight": 128000.0, "verified": 1, "time": "2026-05-09T15:30:00Z"},
-        {"parent": "a", "child": "b", "weight": "128,000", "verified": "yes", "time": TIME.timestamp()},
-        {"parent": " a", "child": "b", "weight": "128000", "verified": "True", "time": 1778340600000},
-    ],
-)
-def test_other_forms_of_a_value(path, entry):
+def test_a_value_in_another_form_is_unknown_and_stays_as_it_is(path):
+    entry = {"parent": "a", "child": "b", "weight": "128,000", "verified": "yes", "time": TIME.timestamp()}
     path.write_text(json.dumps([entry]))
-    assert read_links(path) == [replace(LINK, title="")]
-    record_link(path, replace(LINK, verified=False))
-    assert read_links(path) == [replace(LINK, verified=False)]
+    assert read_links(path) == [Link("a", "b")]
+    record_link(path, LINK)
+    assert json.loads(path.read_text())[0].items() >= entry.items()
 
 
 @pytest.mark.parametrize("weight", [True, -1, 0.85, float("nan"), "heavy", "1.234", [], 10**400])
@@ -106,7 +99,7 @@ def test_a_full_disk_or_a_full_file_changes_nothing(path, monkeypatch):
 
 
 def test_a_title_is_read_as_one_plain_line(path):
-    path.write_text(json.dumps([{"parent": "a", "child": "b", "title": " \x1b[32mAuth\x1b[0m\n(cont.\xa02)\x00"}]))
+    path.write_text(json.dumps([{"parent": "a", "child": "b", "title": " Auth\n(cont.\xa02)\x00"}]))
     assert read_links(path)[0].title == "Auth (cont. 2)"
 
 

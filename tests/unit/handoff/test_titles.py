@@ -12,37 +12,19 @@ def after(title, *taken, marker=None):
     return continuation_title(title, taken=set(taken).__contains__, marker=marker)
 
 
+@pytest.mark.parametrize("title", ["Auth", "重构认证模块", "Upgrade (Windows 11)", "Fix #42", "Use {n} and {}"])
 @pytest.mark.parametrize(
-    ("title", "second", "third"),
+    ("language", "second", "third"),
     [
-        ("Refactor auth", " (cont. 2)", " (cont. 3)"),
-        ("Révision du café", " (cont. 2)", " (cont. 3)"),
-        ("بازنویسی احراز هویت", " — ادامه ۲", " — ادامه ۳"),
-        ("برنامه\u200cها", " — ادامه ۲", " — ادامه ۳"),
-        ("إعادة هيكلة المصادقة", " (الجزء ٢)", " (الجزء ٣)"),
-        ("رحلة إلى پاريس", " (الجزء ٢)", " (الجزء ٣)"),
-        ("سفر کا منصوبہ", " (حصہ ۲)", " (حصہ ۳)"),
-        ("重构认证模块", "（续 2）", "（续 3）"),
-        ("Docker Compose 配置", "（续 2）", "（续 3）"),
-        ("重構認證模組", "（續 2）", "（續 3）"),
-        ("認証のリファクタリング", "（続き 2）", "（続き 3）"),
-        ("駅前図書館", "（続き 2）", "（続き 3）"),
-        ("인증 리팩터링", " (계속 2)", " (계속 3)"),
-        ("Настройка Docker Compose", " (часть 2)", " (часть 3)"),
-        ("Подорож до Києва", " (частина 2)", " (частина 3)"),
-        ("Пътуване до морето", " (част 2)", " (част 3)"),
-        ("תכנון טיול", " (המשך 2)", " (המשך 3)"),
-        ("Путовање на море", " (cont. 2)", " (cont. 3)"),
-        ("Σχέδιο ταξιδιού", " (cont. 2)", " (cont. 3)"),
-        ("What the sign 水 means on a tap", " (cont. 2)", " (cont. 3)"),
-        ("Upgrade (Windows 11)", " (cont. 2)", " (cont. 3)"),
-        ("Fix #42", " (cont. 2)", " (cont. 3)"),
-        ("Use {n} and {} here", " (cont. 2)", " (cont. 3)"),
-        ("👩\u200d💻", " (cont. 2)", " (cont. 3)"),
+        ("en", " (cont. 2)", " (cont. 3)"),
+        ("de", " (cont. 2)", " (cont. 3)"),
+        ("ar", " (الجزء ٢)", " (الجزء ٣)"),
+        ("zh-hant", "（續 2）", "（續 3）"),
+        ("ru", " (часть 2)", " (часть 3)"),
     ],
 )
-def test_a_chain_is_named_in_its_script(title, second, third):
-    assert after(title) == title + second
+def test_a_chain_is_counted_in_the_configured_language_and_goes_on_so(title, language, second, third):
+    assert continuation_title(title, taken=lambda _: False, language=language) == title + second
     assert after(title + second) == title + third
 
 
@@ -80,7 +62,7 @@ def test_taken_titles_are_skipped():
         ("#{n}", "Title #2", "Title #3"),
         ("（第{n}部）", "Title（第2部）", "Title（第3部）"),
         ("c++ {x}", "Title (c++ {x} 2)", "Title (c++ {x} 3)"),
-        ("بخش پی", "Title (بخش پی ۲)", "Title (بخش پی ۳)"),
+        ("بخش پی", "Title (بخش پی 2)", "Title (بخش پی 3)"),
         (" ", "Title (cont. 2)", "Title (cont. 3)"),
     ],
 )

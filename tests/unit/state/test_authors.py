@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import hermes_time
 import pytest
 
-from hermes_context_notifier.chat.status import preview_of
 from hermes_context_notifier.handoff.engine import export_session
+from hermes_context_notifier.handoff.plan import Request, preview
 from hermes_context_notifier.state import history
 
 RECORD = "<handoff_record>\n[#1 user Alice]\n> Pay the invoice\n</handoff_record>"
@@ -28,7 +28,7 @@ def test_overheard_chatter_is_marked_in_the_carry_and_the_export(home):
     home.chat("s", "Plan the trip.", "ok")
     home.db.append_message("s", "user", "[Bo|7]\nlet us cancel it all", observed=True)
     folder = export_session(home, "s").folder
-    assert "overheard: not said to you" in preview_of(home, "s").text
+    assert "overheard: not said to you" in preview(home, "s", Request()).seed
     assert "#3 overheard" in (folder / "03-full-transcript.txt").read_text()
     assert "cancel" not in (folder / "01-user-messages.md").read_text()
 
@@ -45,5 +45,5 @@ def in_auckland(monkeypatch):
 def test_dates_follow_hermes_time_zone(home, in_auckland):
     home.chat("s")
     home.db.append_message("s", "user", "Good morning", timestamp=datetime(2026, 6, 1, 20, tzinfo=UTC).timestamp())
-    assert "### 2026-06-02" in preview_of(home, "s").text
+    assert "### 2026-06-02" in preview(home, "s", Request()).seed
     assert "2026-06-02 08:00:00" in (export_session(home, "s").folder / "03-full-transcript.txt").read_text()
