@@ -3,6 +3,10 @@
 import shlex
 from dataclasses import dataclass
 
+from ..base.messages import Phrase
+from ..host import config
+from ..memory import decisions, forgetting, progress
+from ..memory.decisions import Decision
 from ..state import history, sessions
 from ..state.home import Home
 from ..state.usage import Contents, Verdict, Weight, contents_of, verdict, weigh
