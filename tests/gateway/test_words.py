@@ -25,6 +25,7 @@ def test_status_divides_the_reading_and_a_quoted_one_tells_the_model_nothing(r):
     r.tell(chat, words(2000), [reading, Reply("read", prompt_tokens=40_000)], until="read")
     status = command(r, chat, "handoff status", "Verdict")
     parts = r"In it, roughly: system prompt (\d+)K, tools (\d+)K, conversation (\d+)K, tool output (\d+)K\."
+    assert re.search(parts, status.text), status.text
     system, tools, conversation, output = map(int, re.search(parts, status.text).groups())
     assert abs(system - len(r.last_turn().messages[0]["content"]) / 4000) < 2
     assert 38 <= system + tools + conversation + output <= 42 and output > 3 * conversation
