@@ -89,6 +89,7 @@ class TelegramServer(ChatService, LoopbackServer):
     def __init__(self, platform="telegram"):
         self.platform = platform  # a second bot needs a name of its own in the rig
         self._updates, self._injected = [], {}
+        self._is_new = True
         self._update_ids = itertools.count(1)
         self._ids = itertools.count(100)
         super().__init__()
@@ -176,12 +177,15 @@ class TelegramServer(ChatService, LoopbackServer):
         offset = int(params.get("offset") or 0)
         with self._lock:
             self._updates = [u for u in self._updates if u["update_id"] >= offset]
-            self._lock.wait_for(lambda: self._updates, min(float(params.get("timeout") or 0), 0.3))
+            # An adapter counts as listening once a poll has returned, so its first one is short.
+            longest, self._is_new = 0.05 if self._is_new else 3, False
+            self._lock.wait_for(lambda: self._updates, min(float(params.get("timeout") or 0), longest))
             self.connections += 1
             return list(self._updates)
 
     def _call(self, method, params):
         if method == "getMe":
+            self._is_new = True
             return _BOT
         if method == "getWebhookInfo":
             return {"url": "", "has_custom_certificate": False, "pending_update_count": 0}

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from hermes_state import SessionDB
@@ -6,8 +7,16 @@ from hermes_state import SessionDB
 from hermes_context_notifier.state.home import Home
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """Making Hermes' schema takes longer than most tests, so each starts from a copy."""
+    path = tmp_path_factory.mktemp("empty") / "state.db"
+    SessionDB(db_path=path).close()
+    return path
+
+
 @pytest.fixture
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, empty_database):
     """A Hermes home with a database made by Hermes' own code, which is `home.db`."""
     path = tmp_path / "hōme #1?"
     path.mkdir()
@@ -15,6 +24,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HERMES_HOME", str(path))
     monkeypatch.setenv("HOME", str(tmp_path))
     home = Home(path)
+    shutil.copy(empty_database, path)
     home.db = SessionDB(db_path=path / "state.db")
 
     def chat(session_id, *texts, **row):
