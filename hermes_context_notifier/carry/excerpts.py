@@ -209,7 +209,7 @@ def _note(source: _Source, lines: Iterable[str], *, is_change: bool) -> None:
 
 def _task_words(task: str, sources: list[_Source]) -> dict[str, float]:
     """The task's words, each weighed by how few lines have it."""
-    words = {word for word in words_in(task[:2000].lower()) if len(word) > 3}
+    words = {word for word in _words_in(task[:2000].lower()) if len(word) > 3}
     text = "\n".join(line for source in sources for line in (source.label, *source.lines)).lower() if words else ""
     counts = Counter({word: text.count(word) for word in words})
     return {word: _ON_TASK / math.sqrt(count) for word, count in counts.most_common()[::-1] if count}
@@ -229,14 +229,14 @@ def _lines(source: _Source) -> list[str]:
     return [_heading(source), quoting.quote_tool("\n".join(chosen))] if source.chosen else []
 
 
-def words_in(text: str) -> list[str]:
+def _words_in(text: str) -> list[str]:
     """The runs of letters, digits and underscores in `text`."""
     return text.encode().translate(_ONLY_WORDS).decode().split() if text.isascii() else _WORD.findall(text)
 
 
 def names_in(text: str) -> set[str]:
     """The names that `text` has."""
-    words = set(words_in(text))
+    words = set(_words_in(text))
     names = set(filter(_is_coded, words))
     if "." in text:
         names.update(map(_file_name, _FILE_END.finditer(text)))
@@ -247,7 +247,7 @@ def names_in(text: str) -> set[str]:
 
 def defines(line: str) -> bool:
     """Whether `line` defines a function, a type or a constant."""
-    return not _KEYWORDS.isdisjoint(words_in(line)) and _DEFINES.search(line) is not None
+    return not _KEYWORDS.isdisjoint(_words_in(line)) and _DEFINES.search(line) is not None
 
 
 def _file_name(end: re.Match[str]) -> str:

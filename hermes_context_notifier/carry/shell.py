@@ -3,20 +3,11 @@
 Nothing here runs a command, or says what one did: the carry shows the command and its exit status.
 """
 
-import json
 import re
-from collections.abc import Iterable, Iterator
 from itertools import pairwise, takewhile
 
-from ..base.text import ToolCall
+_LONGEST_COMMAND = 4000  # past this it is a pasted script, whose words are not files touched
 
-_FILE_TOOLS = frozenset({"read_file", "write_file", "patch"})
-_LONGEST_PATH = 300
-LONGEST_COMMAND = 4000  # past this it is a pasted script, whose words are not files touched
-
-# Arguments may be cut short or otherwise invalid, and may hold a whole file, so only the field is parsed.
-_FIELD = re.compile(r'(?<!\\)"(path|patch|command)"\s*:\s*("(?:[^"\\]++|\\.)*+")')
-PATCH_HEADER = re.compile(r"^\*\*\* ?(?:Update|Add|Delete|Move) File:(.+)", re.MULTILINE)
 _HEREDOC = re.compile(r"""<<-?\s*['"]?(?P<tag>\w+)['"]?(?P<rest>[^\n]*).*?(?:\n[ \t]*+(?P=tag)\b|\Z)""", re.S)
 _SHELL_WORD = re.compile(
     r"""\d?>&\d|\\\n|#.*|(?P<into>[\d&]?>>?)|(?P<end>[;|&()`\n])"""
@@ -81,7 +72,7 @@ _REMOTE_CODE = re.compile(
 
 def simple_commands(command: str) -> list[list[str]]:
     """The words of each simple command in a shell line, from its program on. A redirection is the word `>`."""
-    command = _HEREDOC.sub(r"\g<rest>\n", command)[:LONGEST_COMMAND]
+    command = _HEREDOC.sub(r"\g<rest>\n", command)[:_LONGEST_COMMAND]
     commands: list[list[str]] = [[]]
     for found in _SHELL_WORD.finditer(command):
         word = _QUOTED.sub(r"\1\2", found["word"] or "")
@@ -102,36 +93,12 @@ def programs(command: str) -> list[str]:
 
 def only_looks(command: str) -> bool:
     """Whether every program in a shell line is known to do nothing but read."""
-    return len(command) <= LONGEST_COMMAND and "$(" not in command and all(map(_ONLY_LOOKS.match, programs(command)))
+    return len(command) <= _LONGEST_COMMAND and "$(" not in command and all(map(_ONLY_LOOKS.match, programs(command)))
 
 
 def is_check(command: str) -> bool:
     """Whether a shell line calls a build, test or lint tool."""
     return any(map(_CHECK.match, programs(command)))
-
-
-def paths_touched(tool_calls: Iterable[ToolCall]) -> list[str]:
-    """The paths that Hermes' file and terminal tools were given: in order, each once, each a single line."""
-    found = (path.strip() for call in tool_calls for path in _paths(call))
-    return list(dict.fromkeys(path for path in found if _fit_to_list(path)))
-
-
-def _paths(call: ToolCall) -> Iterator[str]:
-    if call.name not in _FILE_TOOLS and call.name != "terminal":
-        return
-    for field, literal in _FIELD.findall(call.arguments):
-        try:
-            value = json.loads(literal, strict=False)
-        except ValueError:
-            continue
-        if call.name == "terminal":
-            if field == "command":
-                yield from paths_named(value)
-        elif field == "path":
-            yield value
-        elif field == "patch":
-            for header in PATCH_HEADER.findall(value):
-                yield from header.split(" -> ")
 
 
 def paths_named(command: str) -> list[str]:
@@ -171,15 +138,10 @@ def _is_path(word: str) -> bool:
     return bool(rooted or (extension and "/" in word) or is_file_name(word))
 
 
-def _fit_to_list(path: str) -> bool:
-    # The zero-width non-joiner is part of Persian spelling, but is not printable.
-    return 0 < len(path) <= _LONGEST_PATH and path.replace("\u200c", "").isprintable()
-
-
 def fetches(command: str) -> bool:
     """Whether a shell line may print a web page or mail."""
     in_code = code_fetches(command)
-    if len(command) > LONGEST_COMMAND and in_code:
+    if len(command) > _LONGEST_COMMAND and in_code:
         return True
     return any(
         _CLIENT.match(line)

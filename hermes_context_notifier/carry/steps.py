@@ -8,7 +8,7 @@ import dataclasses
 import difflib
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal
@@ -42,10 +42,12 @@ _Fields = dict[str, Any]
 
 OPEN = ("in_progress", "pending")
 _LONGEST_DIFF = 400  # lines: comparing more is slow
+_LONGEST_PATH = 300
 _STATUSES = (*OPEN, "completed", "cancelled")
 _FAILED = ("error", "failed", "blocked", "timeout", "not_found", "interrupted", "pending_approval", "approval_required")
 _ENDED = ("exited", "already_exited", "killed", "not_found")
 _TYPED = ("browser_type", "browser_vault", "browser_dialog")  # what they are given may be a password
+_PATCH_HEADER = re.compile(r"^\*\*\* ?(?:Update|Add|Delete|Move) File:(.+)", re.MULTILINE)
 _PAGE_OR_MAIL = re.compile(r"(?im)<!doctype html|<html[ >]|^HTTP/[\d.]+ \d{3}|^From: .*\n(?:.+\n){0,20}?Subject: ")
 _FETCHED_FILE = re.compile(r"(?i)\.(?:eml|mbox)\b|[/\\](?:cache[/\\]web|maildir|var/mail)\b")
 _FILE_OF_MATCH = re.compile(r"^[^\s:]+(?=:|$)", re.MULTILINE)
@@ -166,6 +168,19 @@ class StepReader:
         return bool(looks_fetched or (runs and shell.fetches(step.subject)))
 
 
+def paths_touched(tool_calls: Iterable[ToolCall]) -> list[str]:
+    """The paths that Hermes' file and terminal tools were given: in order, each once, each a single line."""
+    paths = []
+    for call in tool_calls:
+        given = {name: value for name, value in _fields_of(call.arguments).items() if isinstance(value, str)}
+        if call.name == "terminal":
+            paths += shell.paths_named(given.get("command", ""))
+        elif call.name in ("read_file", "write_file", "patch"):
+            paths += [given.get("path", "").strip(), *_patched(given.get("patch", ""))]
+    # The zero-width non-joiner is part of Persian spelling, but is not printable.
+    return [p for p in dict.fromkeys(paths) if 0 < len(p) <= _LONGEST_PATH and p.replace("\u200c", "").isprintable()]
+
+
 def _output(result: Mapping[str, Any], *names: str) -> str:
     return "\n".join(filter(None, (clean(result.get(name)) for name in (*names, "output", "error"))))
 
@@ -229,7 +244,7 @@ def _edit(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
         written = clean(patch)
         if (masked := clean(bare := re.sub(r"(?m)^[-+ ]", "", patch))) != bare:
             written = masked  # the marks hid a secret
-        paths = [path.strip() for header in shell.PATCH_HEADER.findall(written) for path in header.split(" -> ")]
+        paths = _patched(written)
     else:
         old = clean(arguments.get("old_string")).splitlines()
         new = clean(arguments.get("new_string", arguments.get("content"))).splitlines()
@@ -245,6 +260,10 @@ def _edit(step: Step, arguments: _Fields, result: _Fields) -> _Fields:
         "paths": tuple(filter(None, paths)),
         "replaces_file": step.tool == "write_file",
     }
+
+
+def _patched(patch: str) -> list[str]:
+    return [path.strip() for header in _PATCH_HEADER.findall(patch) for path in header.split(" -> ")]
 
 
 def _change(old: list[str], new: list[str]) -> str:

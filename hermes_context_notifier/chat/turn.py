@@ -24,7 +24,7 @@ from ..base.bounded_dict import BoundedDict
 from ..base.errors import Refusal
 from ..base.jobs import Jobs
 from ..carry.prompt import ROOM, Prompt, hint
-from ..carry.shell import paths_touched
+from ..carry.steps import paths_touched
 from ..handoff import live_work
 from ..host import private
 from ..host.agent import Agent

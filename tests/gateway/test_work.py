@@ -101,7 +101,9 @@ def test_a_coding_job_goes_on_from_the_prompt_alone(r):
     assert "> The shop's tests fail, fix it. Leave the rounding alone." in record
     errors = listed(record, "Recent failures")
     assert all(text in errors for text in ("python -B -m unittest", "test_ten_percent_off", "1990 != 1800"))
-    assert "test_line_total" not in errors and "tool patch `test_pricing.py`: failed" in errors
+    earlier, _, latest = errors.rpartition("\n- #")
+    assert "exit 1; files have changed since" in earlier and "tool patch `test_pricing.py`: failed" in earlier
+    assert "test_line_total" not in latest and "changed since" not in latest
     open_todos = listed(record, "Open to-dos")
     assert f"in_progress, id `2`: `{steps[1]}`" in open_todos and steps[2] in open_todos and steps[0] not in open_todos
     changed = listed(record, "Files changed")
@@ -118,10 +120,10 @@ def test_a_coding_job_goes_on_from_the_prompt_alone(r):
     assert (packet["repo"]["git_available"], packet["repo"]["branch"]) == (True, "fix-discounts")
     assert [file["path"] for file in packet["repo"]["changed_files"]] == ["pricing.py", "NOTES.md"]
     assert packet["task_state"]["open_items"] == list(steps[1:])
-    assert packet["verification"]["failing_gates"] == [f"{r.python} -B -m unittest"]
+    assert packet["verification"]["failing_gates"] == [calls[1][2]["command"], calls[-1][2]["command"]]
 
 
-def test_a_skill_is_named_and_a_scheduled_job_is_listed_as_done(r):
+def test_a_skill_is_named_and_a_scheduled_job_is_listed(r):
     skill = r.home / "skills" / "tidy-minutes"
     skill.mkdir(parents=True, exist_ok=True)
     (skill / "SKILL.md").write_text("---\nname: tidy-minutes\ndescription: Tidies minutes\n---\nBODY OF THE SKILL\n")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes_context_notifier.base.text import ToolCall
-from hermes_context_notifier.carry.shell import paths_touched
+from hermes_context_notifier.carry.steps import paths_touched
 
 
 def call(name, **arguments):
