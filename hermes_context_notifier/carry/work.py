@@ -33,6 +33,8 @@ _BRANCH = re.compile(
     r"(?m)^(?:On branch |Switched to (?:a new )?branch '|Already on '|## (?:No commits yet on )?(?=\S+$|\S+\.\.\.)"
     r"|\[(?=\S+ (?:\(root-commit\) )?[0-9a-f]{7,40}\] ))([^\s']+?)(?:\.\.\.|[\s']|$)"
 )
+_BRANCH_MADE = re.compile(r"git (?:(?:checkout|init)(?: -q)? -[bB]|switch(?: -q)?(?: -[cC])?) (?!-)(\S+)")
+_BRANCH_LISTED = re.compile(r"(?m)^\* ([^\s(]+)|\A(\S+)\s*\Z")
 _PLAIN_WORD = re.compile(r"(?<= )-*[A-Za-z]+(?= |$)")
 
 
@@ -202,10 +204,8 @@ class WorkTracker:
         state.folder = state.folder or step.workdir
         if before and not (state.folder.startswith(before) or before.startswith(state.folder)):
             state.branch = ""  # perhaps another repository's
-        if re.search(r"\bgit (?:status|checkout|switch|commit)", step.subject) and (
-            said := _BRANCH.findall(step.output)
-        ):
-            state.branch, state.branch_at = clip(said[-1], 200), step.id
+        if branch := _branch_in(step):
+            state.branch, state.branch_at = clip(branch, 200), step.id
 
     def _whole(self, path: str) -> str:
         folder = self._state.folder
@@ -244,6 +244,16 @@ def _error_lines(output: str) -> str:
     elif len(telling) > _ERROR_LINES:
         telling = telling[: _ERROR_LINES // 2] + telling[-_ERROR_LINES // 2 :]
     return "\n".join(clip(lines[at], 240) for at in (*sorted(telling), *range(end, len(lines))))
+
+
+def _branch_in(step: Step) -> str:
+    """The branch that git printed, or that a command switched to without a word."""
+    lines = "\n".join(line for line in shell.programs(step.subject) if line.startswith("git "))
+    said = _BRANCH.findall(step.output) if re.search("git (?:status|checkout|switch|commit)", lines) else []
+    if not said and not step.failed:
+        listed = _BRANCH_LISTED.findall(step.output) if lines in ("git branch", "git branch --show-current") else []
+        said = _BRANCH_MADE.findall(lines) or list(map("".join, listed))
+    return str(said[-1]) if said else ""
 
 
 def _after_cd(folder: str, target: str) -> str:

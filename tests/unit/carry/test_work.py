@@ -300,6 +300,9 @@ def test_parallel_results_find_their_calls():
         run("git status", "On branch fix/x\nnothing to commit"),
         run("git status -sb", "## fix/x...origin/fix/x [ahead 1]"),
         run("git commit -am x", "[fix/x 1a2b3c4] x"),
+        run("git checkout -q -b fix/x"),
+        run("git branch", "  main\n* fix/x"),
+        run("git branch --show-current", "fix/x"),
     ],
 )
 def test_the_branch_is_read_from_what_git_said(step):
