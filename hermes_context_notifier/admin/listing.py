@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import dataclasses
 import json
 import math
 import sqlite3
@@ -110,29 +111,34 @@ def listing_of(
     limit: int = LIMIT,
 ) -> Listing:
     """The first `limit` live conversations. Only those are weighed, so a large home is hardly slower."""
-    platform = platform.strip().lower()
-    with home.store.reading():
-        totals, known = activity.totals(home.store, platform), conversations.read_all(home.store)
+    store, platform = home.store, platform.strip().lower()
+    with store.reading():
+        totals, known = activity.totals(store, platform), conversations.sessions_by_platform(store)
         if not known and not home.database_path.exists():  # Hermes makes it with its first chat
             return Listing(conversations=[], matching=0, live=0, near_wall=0, totals=totals, platforms={})
         with hermes_database(home) as database:
             continuing, left = database.continuing_sessions()
-            known = [c for c in known if c.session_id in continuing]
-            chosen = [c for c in known if c.platform == platform] if platform else known
-            now_on = {c.session_id: _moved_to(database, c) for c in chosen if c.session_id in left}
-            live = _fullest_first(home, chosen, now_on)
-            found = _arranged(home, database, live, now_on, search, order)[:: -1 if reverse else 1]
+            platforms = +Counter({name: len(ids & continuing) for name, ids in sorted(known.items())})
+            live = platforms[platform] if platform else platforms.total()
+            last_on = set().union(*known.values())
+            choice = conversations.Choice(platform, (last_on - continuing) | (last_on & left))
+            moved = conversations.on_sessions(store, platform, last_on & left)
+            now_on = {c.session_id: _moved_to(database, c) for c in moved}
+            unranked = _with_shares(home, conversations.unranked(store, choice) + moved, now_on)
+            near_wall = conversations.count_from(store, choice, URGENT) + sum(_share(c) >= URGENT for c in unranked)
+            # The default order reads only its first rows. Reading all of 10,000 would double its time.
+            is_plain = order == "fullest" and not reverse and not search.strip()
+            # A terminal whose session was rotated has two keys for it, and is listed once.
+            found = conversations.fullest(store, choice, 2 * limit if is_plain else -1) + unranked
+            found = list({c.session_id: c for c in sorted(found, key=_share)}.values())[::-1]
+            if not is_plain:
+                found = _arranged(home, database, found, now_on, search, order)[:: -1 if reverse else 1]
             listed = describe(home, database, found[:limit])
     if order == "fullest":  # an estimate may differ from the share that it was ranked by
         listed.sort(key=lambda row: (row["percent"], row["used"] / row["wall"]), reverse=not reverse)
-    platforms = Counter(name for name, _ in {(c.platform, c.session_id) for c in known})
+    matching = live if is_plain else len(found)
     return Listing(
-        conversations=listed,
-        matching=len(found),
-        live=len(live),
-        near_wall=sum(_share(c) >= URGENT for c in live),
-        totals=totals,
-        platforms=dict(sorted(platforms.items())),
+        conversations=listed, matching=matching, live=live, near_wall=near_wall, totals=totals, platforms={**platforms}
     )
 
 
@@ -235,14 +241,11 @@ def _share(conversation: Conversation) -> float:
     return conversation.share or 0.0
 
 
-def _fullest_first(home: Home, chosen: list[Conversation], now_on: Mapping[str, str]) -> list[Conversation]:
-    """One conversation for each session: a terminal whose session was rotated has two keys for it."""
-    moved = [c for c in chosen if c.share is None or c.session_id in now_on]
-    stored = usage.stored_readings(home.store, [*(c.session_id for c in moved), *now_on.values()])
-    for conversation in moved:  # a session that was returned to has a reading
-        seen = stored.get(now_on.get(conversation.session_id, conversation.session_id))
-        conversation.share = 100 * seen.used / seen.wall if seen and seen.used and seen.wall else None
-    return [*{c.session_id: c for c in sorted(chosen, key=_share)}.values()][::-1]
+def _with_shares(home: Home, unranked: list[Conversation], now_on: Mapping[str, str]) -> list[Conversation]:
+    """These have moved since their last turn. A session that was returned to has a reading."""
+    stored = usage.stored_readings(home.store, [*(c.session_id for c in unranked), *now_on.values()])
+    shares = {id_: 100 * seen.used / seen.wall for id_, seen in stored.items() if seen.used and seen.wall}
+    return [dataclasses.replace(c, share=shares.get(now_on.get(c.session_id, c.session_id))) for c in unranked]
 
 
 def _arranged(

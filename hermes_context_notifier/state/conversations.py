@@ -1,12 +1,14 @@
 """The table of the conversations that we have seen, and the session that each was last on."""
 
+import json
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from .store import Store, Table
 
 
-@dataclass(slots=True)  # a frozen one is slow to make, and the list makes one for each
+@dataclass(frozen=True)
 class Conversation:
     """One place where someone talks to Hermes. `updated_at` is zero for one that we have never seen."""
 
@@ -16,6 +18,20 @@ class Conversation:
     updated_at: float = 0.0
     share: float | None = None  # percent of the wall after its last turn, which ranks it; None once it has moved
 
+
+@dataclass(frozen=True)
+class Choice:
+    """The conversations on `platform`, or on any, except those that are on one of the sessions `ended`."""
+
+    platform: str
+    ended: Collection[str]
+
+    @property
+    def arguments(self) -> tuple[str, str]:
+        return self.platform, json.dumps([*self.ended])
+
+
+_CHOSEN = "? IN ('', platform) AND session_id NOT IN (SELECT value FROM json_each(?))"
 
 _TABLE = Table("conversations", Conversation)
 get = _TABLE.get
@@ -32,9 +48,32 @@ def touch(store: Store, key: str, *, platform: str = "", session_id: str = "", s
     _TABLE.update(store, key, touched)
 
 
-def read_all(store: Store) -> list[Conversation]:
-    """Every conversation that we have seen."""
-    return _TABLE.select(store, "true")
+def sessions_by_platform(store: Store) -> dict[str, set[str]]:
+    """The sessions that each platform's conversations are on."""
+    rows = store.rows("SELECT platform, json_group_array(session_id) FROM conversations GROUP BY platform")
+    return {platform: set(json.loads(ids)) for platform, ids in rows}
+
+
+def fullest(store: Store, choice: Choice, limit: int) -> list[Conversation]:
+    """The chosen conversations that have a share, the largest first. A `limit` of -1 is none."""
+    return _TABLE.select(store, f"share NOT NULL AND {_CHOSEN} ORDER BY share DESC LIMIT ?", *choice.arguments, limit)
+
+
+def unranked(store: Store, choice: Choice) -> list[Conversation]:
+    """The chosen conversations that have no share."""
+    return _TABLE.select(store, f"share IS NULL AND {_CHOSEN}", *choice.arguments)
+
+
+def on_sessions(store: Store, platform: str, session_ids: Collection[str]) -> list[Conversation]:
+    """The conversations on `platform`, or on any, that were last on one of these sessions."""
+    condition = "? IN ('', platform) AND session_id IN (SELECT value FROM json_each(?))"
+    return _TABLE.select(store, condition, platform, json.dumps([*session_ids])) if session_ids else []
+
+
+def count_from(store: Store, choice: Choice, share: float) -> int:
+    """How many of the chosen conversations have at least this share."""
+    sql = f"SELECT count(*) FROM conversations WHERE share >= ? AND {_CHOSEN}"
+    return int(store.rows(sql, share, *choice.arguments)[0][0])
 
 
 def unused_since(store: Store, moment: float) -> list[str]:
