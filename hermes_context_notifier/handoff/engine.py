@@ -27,13 +27,12 @@ from ..host.config import uses_codex_runtime
 from ..host.sessions import RunSettings, SessionWriter, TurnFailed, run_turn
 from ..host.work_state import LiveWork
 from ..memory import forgetting, indexing
-from ..packets.packet import session_packet
 from ..state import activity, conversations, history, sessions, usage
 from ..state.home import Home
 from ..state.logs import report, reported
 from ..state.masking import mask
 from . import chains, journal, live_work
-from .export import INDEX, PACKET, Export, check_report, export, reading_request, require_room
+from .export import INDEX, PACKET, Export, check_report, export, reading_request, require_room, session_packet
 from .journal import JournalEntry
 from .plan import Plan, Request, make_plan, measure
 
@@ -297,17 +296,15 @@ def _inherited(config: dict[str, Any], effort: str) -> dict[str, Any]:
 def _describe_seed(files: Export, plan: Plan, entry: JournalEntry, request: Request, settings: RunSettings) -> None:
     files.index["seed"] = {"child": entry.child, **_fingerprint(plan.seed)}
     files.write_index()
-    task = mask(request.task).text
     packet = session_packet(
-        goal=plan.weight.session.title or plan.title,
-        next_task=task,
-        resume_prompt=f"{plan.seed}\n\n{task}".strip(),
+        plan.carry.work,
+        title=plan.weight.session.title or plan.title,
+        task=mask(request.task).text,
+        seed=plan.seed,
         workdir=settings.workdir,
         redactions=files.index["counts"]["masked_secrets"],
-        work=plan.packet_work,
-        extra={"parent_session_id": entry.parent, "child_session_id": entry.child},
     )
-    write_json(files.folder / PACKET, packet)
+    write_json(files.folder / PACKET, packet | {"parent_session_id": entry.parent, "child_session_id": entry.child})
 
 
 def _fingerprint(seed: str) -> dict[str, Any]:

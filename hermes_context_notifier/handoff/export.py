@@ -15,8 +15,13 @@ from typing import Any, TextIO
 from ..base.errors import Refusal
 from ..base.files import replacing, write_json
 from ..base.messages import size
+from ..base.quoting import quote_tool
 from ..base.text import Message, prose_tokens, tokens
+from ..carry.work import WorkState, varied
+from ..carry.work_section import describe
 from ..host.config import local_time
+from ..packets.packet import ChangedFile, Repo, TaskState, Verification, new_packet, well_formed
+from ..state.masking import mask
 from ..state.usage import Weight
 
 USER_MESSAGES = "01-user-messages.md"
@@ -31,6 +36,8 @@ _PAYLOAD = 1500
 _PROGRESS_EVERY = 5000
 _FULLEST = 85  # percent of the wall; past it Hermes might compact the child while it reads
 _LINE_NUMBERS = 1.2  # what Hermes' read_file adds to a file's size
+_MOST_DONE = 200  # steps in a packet
+_NOTE = "the changed files are those that the session wrote, committed or not; git was not run"
 _TITLES = {
     USER_MESSAGES: "# User messages",
     DECISIONS: f"# Assistant messages over {_LONG_REPLY} characters",
@@ -177,6 +184,42 @@ def _index(weight: Weight, writer: _ExportWriter) -> dict[str, Any]:
         },
         "file_tokens": dict(writer.sizes),
     }
+
+
+def session_packet(
+    work: WorkState, *, title: str, task: str, seed: str, workdir: str, redactions: int
+) -> dict[str, object]:
+    """The `handoff.json` of a chat's handoff. It runs no git. `seed` must be masked already."""
+    masked = [mask(well_formed(text)) for text in (title, task, workdir)]
+    title, task, workdir = (item.text for item in masked)
+    completed, in_progress, pending = (
+        [todo["content"] for todo in work.todos if todo["status"] == status]
+        for status in ("completed", "in_progress", "pending")
+    )
+    done = varied(step for step in (*work.commands.values(), *work.calls.values()) if not step.failed)[:_MOST_DONE]
+    repo = Repo(
+        path=work.folder or work.root or workdir,
+        git_available=bool(work.branch or work.commit),
+        branch=work.branch or None,
+        head=work.commit or None,
+        status_short="",
+        changed_files=[ChangedFile(path=path, status="M") for path in work.changed],
+        **({"note": _NOTE} if work.branch or work.changed else {}),
+    )
+    task_state = TaskState(
+        completed_work=[*completed, *(describe(step, work) for step in sorted(done, key=lambda step: step.id))],
+        in_progress="\n".join(in_progress),
+        known_blockers=[f"{describe(step, work)}\n{quote_tool(step.output)}" for step in work.failures.values()],
+        do_not_touch=[],
+        next_recommended_task=task or "\n".join(pending),
+        **({"open_items": [*in_progress, *pending]} if in_progress or pending else {}),
+    )
+    gates = Verification(
+        verified_gates=work.gates(failed=False), failing_gates=work.gates(failed=True), not_run_gates=[]
+    )
+    goal = next(filter(str.strip, (work.goal, title)), "Continue the conversation")
+    packet = new_packet(goal, repo, task_state, gates, redactions + sum(item.secrets for item in masked))
+    return packet.model_dump() | {"resume_prompt": f"{seed}\n\n{task}".strip()}
 
 
 def require_room(export: Export, start: int, wall: int) -> int:

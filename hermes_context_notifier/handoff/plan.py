@@ -6,18 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..base.errors import Refusal
-from ..base.quoting import quote_tool
 from ..base.text import CONTROLS, Message, clip, most_tokens, prose_tokens, tokens
 from ..carry.record import Carry, build_carry
 from ..carry.steps import Todo
-from ..carry.work import varied
-from ..carry.work_section import describe
 from ..host.config import terminal_of
 from ..host.database import Database, live_parts
 from ..host.work_state import LiveWork
 from ..memory import continuity, continuity_format, continuity_paths, decisions, extraction, summaries
 from ..memory.decisions import current
-from ..packets.packet import SessionWork
 from ..state import history
 from ..state.history import Chain
 from ..state.home import Home
@@ -26,7 +22,6 @@ from ..state.usage import Weight, carry_budget, weigh
 from . import live_work
 
 _CLOSE_ENOUGH = 1.15
-_MOST_DONE = 200  # steps in a packet
 
 MAX_TITLE = 100  # Hermes refuses a longer one
 MAX_MARKER = 40
@@ -91,29 +86,6 @@ class Plan:
     @property
     def open_todos(self) -> int:
         return live_work.count_open(self.todos)
-
-    @property
-    def packet_work(self) -> SessionWork:
-        """The same, as `session_packet` takes it."""
-        work = self.carry.work
-
-        def todos(status: str) -> list[str]:
-            return [todo["content"] for todo in work.todos if todo["status"] == status]
-
-        done = varied(step for step in (*work.commands.values(), *work.calls.values()) if not step.failed)[:_MOST_DONE]
-        return SessionWork(
-            goal=work.goal,
-            folder=work.folder or work.root,
-            branch=work.branch,
-            commit=work.commit,
-            changed_files=list(work.changed),
-            completed=[*todos("completed"), *(describe(step, work) for step in sorted(done, key=lambda s: s.id))],
-            in_progress=todos("in_progress"),
-            pending=todos("pending"),
-            errors=[f"{describe(step, work)}\n{quote_tool(step.output)}" for step in work.failures.values()],
-            passing=work.gates(failed=False),
-            failing=work.gates(failed=True),
-        )
 
 
 def preview(home: Home, session_id: str, request: Request) -> Plan:

@@ -12,8 +12,9 @@ from ..base.messages.languages import LANGUAGES
 # Slack gives an emoji back by its name, and may join the lines.
 _GAUGE = r"(?:[📏⚠🚨]\ufe0f?|:(?:straight_ruler|warning|rotating_light):) ?Context: \d+% \([\d.KM]+/[\d.KM]+\)"
 _COMPACTED = r"(?:🗜\ufe0f?|:compression:|:clamp:)"
-_RECEIPT = r"(?:(?:🔁|:repeat:) Handed off|🔍|:mag:)"
+_RECEIPT = r"(?:🔁|:repeat:|🔍|:mag:)"
 _OPENING = re.compile(f"{_GAUGE}|{_COMPACTED}|{_RECEIPT}")
+_OUR_EMOJI = "🗜\ufe0f🔁🔍"  # that open a catalogue's entry
 _EFFORT = r"(?: (?:none|minimal|low|medium|x?high|max|ultra)\b)"
 _GAP = r"\s(?:\s|>|&gt;)*+"
 _FIGURE = r"[\d\s.,KM▰▱]|`?(?:hermes(?: -p \S+)? --resume|/resume) [\w-]++`?"
@@ -47,7 +48,7 @@ def _wordings(language: str, *prefixes: str) -> list[list[str]]:
     """The entries whose keys begin so, each as the words around its values."""
     chosen = [entry for prefix in prefixes for key, entry in entries(language).items() if key.startswith(prefix)]
     forms = [form for entry in chosen for form in ([entry] if isinstance(entry, str) else entry.values())]
-    return [re.split(r"(?:\{(?!word).*?\})+", form.replace("{word}", "handoff").removeprefix("🗜️")) for form in forms]
+    return [re.split(r"(?:\{(?!word).*?\})+", form.replace("{word}", "handoff").lstrip(_OUR_EMOJI)) for form in forms]
 
 
 @functools.cache
@@ -60,5 +61,6 @@ def _quotation(language: str) -> re.Pattern[str]:
         return f"(?:{'|'.join(value.join(map(re.escape, each)) for each in _wordings(language, *prefixes))})"
 
     notice = rf"{_GAUGE}(?:, \S+{_EFFORT}?)?(?:{_GAP}[▰▱]{{10}})?(?:{_GAP}{any_of(*_SENTENCES)}(?!\d))+"
-    receipt = rf"(?P<title>{_RECEIPT}.{{0,400}}?){_GAP}{any_of('usage.size', value='[0-9.]+[KM]?')}"
+    title = any_of("receipt.title", "preview.title", value=".{0,400}?")
+    receipt = rf"(?P<title>{_RECEIPT}{title}){_GAP}{any_of('usage.size', value='[0-9.]+[KM]?')}"
     return re.compile(rf"{notice}|{receipt}|{_COMPACTED}{any_of('usage.compacted')}(?!\d)")

@@ -116,6 +116,9 @@ def test_every_notice_is_recognised_when_it_is_quoted(percent, compacts):
         "The model's limit is 128K.",
         "Hermes compacts at 150K, I think. Context: none.",
         "Size: 40K → about 12K after minifying",
+        "🔍 the bundle\nSize: 40K → about 12K",
+        "My own tool shows Context: 50% (75K/150K)",
+        "⚠️ The model's limit is 128K.",
         "Growth: about 5K a turn. Verdict: STAY HERE (for now).",
     ],
 )

@@ -9,9 +9,10 @@ from agent.context_compressor import SUMMARY_PREFIX
 from extractor import chain
 from hermes_context_notifier.base.text import tokens
 from hermes_context_notifier.handoff import plan
+from hermes_context_notifier.handoff.export import session_packet
 from hermes_context_notifier.host.work_state import LiveWork
 from hermes_context_notifier.memory import decisions
-from hermes_context_notifier.packets.packet import Packet, session_packet
+from hermes_context_notifier.packets.packet import Packet
 from hermes_context_notifier.state import history
 
 
@@ -80,7 +81,7 @@ def test_the_child_gets_the_hosts_to_dos_unaltered_or_else_the_transcripts(home)
     assert planned(home).todos == (todo,)
     live = ({**todo, "content": "Set API_KEY=" + "Zq8xV3nT7bK1mW5rY9cL2dF6"},)
     made = planned(home, live=LiveWork(todos=live))
-    assert made.todos == live and "Zq8x" not in made.seed + repr(made.packet_work)
+    assert made.todos == live and "Zq8x" not in made.seed + repr(made.carry.work)
 
 
 def test_the_packet_has_the_branch_the_changes_and_the_open_items(home):
@@ -89,9 +90,8 @@ def test_the_packet_has_the_branch_the_changes_and_the_open_items(home):
     call(home, "terminal", {"command": "git switch -c pump"}, {"output": "", "exit_code": 0})
     call(home, "write_file", {"path": "pump.py", "content": "x"}, {"bytes_written": 1})
     call(home, "terminal", {"command": "pytest"}, {"output": "E   assert 1 == 2", "exit_code": 1})
-    work = planned(home, live=LiveWork(goal="A pump that works")).packet_work
-    fields = {"goal": "Title", "next_task": "", "resume_prompt": "x", "workdir": "", "redactions": 0, "extra": {}}
-    packet = Packet.model_validate(session_packet(**fields, work=work))
+    work = planned(home, live=LiveWork(goal="A pump that works")).carry.work
+    packet = Packet.model_validate(session_packet(work, title="Title", task="", seed="x", workdir="", redactions=0))
     assert (packet.current_goal, packet.repo.git_available, packet.repo.branch) == ("A pump that works", True, "pump")
     assert [file.path for file in packet.repo.changed_files] == ["pump.py"]
     assert packet.task_state.next_recommended_task == "Mend the pump"

@@ -19,8 +19,10 @@ from unit.strategies import JSON
 from hermes_context_notifier.admin import packets
 from hermes_context_notifier.base.errors import Refusal
 from hermes_context_notifier.base.files import MAX_BYTES
+from hermes_context_notifier.carry.work import WorkState
+from hermes_context_notifier.handoff.export import session_packet
 from hermes_context_notifier.packets import repository
-from hermes_context_notifier.packets.packet import read_packet, session_packet, write_packet
+from hermes_context_notifier.packets.packet import read_packet, write_packet
 
 ROOT = Path(__file__).parents[3]
 SAMPLES = sorted((ROOT / "tests" / "samples").glob("*-handoff.json"))
@@ -280,17 +282,15 @@ def test_what_is_not_a_packet_file(tmp_path):
             read_packet(tmp_path / name)
 
 
-@given(st.text(), st.text(), st.text())
-def test_a_session_packet_is_always_valid(goal, task, prompt):
+@given(st.text(), st.text())
+def test_a_session_packet_is_always_valid(title, task):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.delattr(subprocess, "run")
-        extra = {"parent": "a", "source": "other"}
-        packet = session_packet(goal=goal, next_task=task, resume_prompt=prompt, workdir=KEY, redactions=2, extra=extra)
+        packet = session_packet(WorkState(), title=title, task=task, seed="The record", workdir=KEY, redactions=2)
         Path(folder, "handoff.json").write_text(json.dumps(packet))
         read = read_packet(Path(folder, "handoff.json"))
-    assert read.model_extra == {"parent": "a"}
     assert read.safety.redaction_count >= 3 and read.repo.path == "[REDACTED]"
-    assert read.resume_prompt == prompt or not prompt.strip()
+    assert read.resume_prompt.startswith("The record")
 
 
 @given(
