@@ -16,6 +16,8 @@ AT_START = [name for name in IN_A_GATEWAY if NEEDS[name].owner != "agent"]
 WITHOUT_NOTICES = {"adapter", "source", "agent"}
 WITHOUT_COMMANDS = {"adapter", "key", "authorise", "slash_access"}
 WITHOUT_HANDOFFS = {"evict", "database", "guards", "queued"}
+VITAL = WITHOUT_NOTICES | WITHOUT_COMMANDS | WITHOUT_HANDOFFS
+MISSING = {name: {name} for name in IN_A_GATEWAY if name in VITAL} | {"all the others": set(IN_A_GATEWAY) - VITAL}
 
 
 @pytest.fixture(scope="module")
@@ -24,21 +26,22 @@ def r():
         yield rig
 
 
-@pytest.mark.parametrize("need", IN_A_GATEWAY)
-def test_a_missing_private_name_turns_off_only_its_feature(r, need):
+@pytest.mark.parametrize("needs", MISSING.values(), ids=MISSING)
+def test_a_missing_private_name_turns_off_only_its_feature(r, needs):
     chat = r.new_dm()
-    r.probe(hide=[need])
+    r.probe(hide=sorted(needs))
     r.say(chat, "The codeword is heliotrope.", prompt_tokens=10_000, quiet=0.1)
-    told = need not in WITHOUT_NOTICES
+    told = not needs & WITHOUT_NOTICES
     assert len(r.notices(chat, 80_000, expected=told, quiet=0.1)) == told
     parent = r.session_of(chat)
     outcome = (
-        "for the model" if need in WITHOUT_COMMANDS else "No handoff" if need in WITHOUT_HANDOFFS else "Handed off"
+        "for the model" if needs & WITHOUT_COMMANDS else "No handoff" if needs & WITHOUT_HANDOFFS else "Handed off"
     )
     r.say(chat, "handoff", "for the model", until=outcome, quiet=0.1)
     assert (r.session_of(chat) != parent) == (outcome == "Handed off")
     assert "heliotrope" in r.prompt(chat, quiet=0.1)
-    assert len([line for line in r.our_warnings() if f"has no {NEEDS[need].names[0]}" in line]) <= 1
+    for need in needs:
+        assert len([line for line in r.our_warnings() if f"has no {NEEDS[need].names[0]}" in line]) <= 1
     assert [line for line in r.our_warnings() if line.endswith("Error")] == []
 
 
