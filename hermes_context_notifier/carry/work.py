@@ -166,7 +166,6 @@ class WorkTracker:
         if step.running:
             _put(state.processes, step.handle, brief, 20)
         if step.tool == "terminal" and not step.paths and shell.only_looks(step.subject):
-            self._outcome(_key(brief), brief)
             brief = brief if step.failed else dataclasses.replace(brief, output="")
         else:
             self._ran(state.commands, brief)

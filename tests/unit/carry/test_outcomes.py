@@ -42,6 +42,11 @@ def test_looking_around_is_listed_only_while_it_is_recent():
     assert not listed(carry, "Earlier commands") and carry.commands == 10
 
 
+def test_looks_that_find_nothing_do_not_crowd_out_a_failure():
+    carry = carried(run("make", "boom", 2), *(run(f"grep word{n} a.py", "", 1) for n in range(12)))
+    assert listed(carry, "Recent failures") == "- #3 tool terminal `make`: exit 2\n| boom"
+
+
 def test_a_failed_second_try_does_not_hide_that_the_first_went_through():
     carry = carried(run("./send"), run("./send", "refused", 1), *busy(12))
     assert listed(carry, "Earlier commands").startswith("- #3 `./send`: exit 0\n- #5 `./send`: exit 1\n| refused")

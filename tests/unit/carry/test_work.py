@@ -79,7 +79,7 @@ def test_a_failing_test_stands_with_its_command_name_and_assertion():
 
 
 def test_a_search_that_finds_nothing_is_no_error():
-    assert not carried(run("grep x a.py", "", 1, exit_code_meaning="No matches found (not an error)")).errors
+    assert not carried(run("./list | grep x", "", 1, exit_code_meaning="No matches found (not an error)")).errors
 
 
 def test_failed_patches_and_programs_are_not_changed_files():
@@ -362,7 +362,7 @@ def test_a_step_or_a_section_that_fails_costs_only_itself(monkeypatch, caplog):
 
 
 def test_memory_follows_the_budget_and_a_huge_output_costs_only_itself():
-    huge = run("cat log", "a line of the log\n" * 600_000 + "the last line", 1)
+    huge = run("./show-log", "a line of the log\n" * 600_000 + "the last line", 1)
     assert "the last line" in listed(carried(patch("a.py"), huge), "Recent failures")
     steps = (read(f"file{n}.py", f"{n} " + "plain words " * 1000) for n in range(800))
     messages = (dataclasses.replace(message, id=n) for n, step in enumerate(steps) for message in session(step))
