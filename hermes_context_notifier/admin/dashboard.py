@@ -70,7 +70,8 @@ def conversation(key: str, profile: str = "") -> JSONResponse:
     """The conversation's row in the list, with its events, contents, chain and decisions."""
     with _opened(profile) as home, _found(home, key) as (database, row):
         session_id = row["session_id"]
-        status, chain = status_of(home, session_id, key), history.chain_of(home.store, database, session_id)
+        status = status_of(home, session_id, key)
+        chain = status.chain
         page = {
             **row,
             "window": status.weight.reading.limits.window,

@@ -81,7 +81,7 @@ def _unknown(caller: Caller, text: str) -> str:
 
 
 def _status(caller: Caller, _: str) -> str:
-    session_id = status.synced_chain(caller.home, caller.require_session()).tip
+    session_id = caller.require_session()
     found = status.status_of(caller.home, session_id, caller.key, caller.platform)
     resume = status.terminal_command(caller.home, session_id) if caller.place == "direct" else ""
     return presenters.status_text(caller.words, found, in_terminal=caller.place == "terminal", resume=resume)

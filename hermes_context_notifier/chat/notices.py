@@ -19,7 +19,7 @@ from ..host.database import Database, Session, system_prompt
 from ..host.limits import trims_early
 from ..memory.decisions import current
 from ..state import activity, conversations, sessions, usage
-from ..state.history import chain_of
+from ..state.history import Chain
 from ..state.home import Home
 from ..state.settings import Settings
 from ..state.store import Store, Table
@@ -125,7 +125,7 @@ def _update(store: Store, key: str, change: Callable[[NoticeState], NoticeState]
         _TABLE.update(store, key, change)
 
 
-def track(home: Home, key: str, platform: str, reading: Reading, *, offers_only: bool, peak: int) -> Due:
+def track(home: Home, chain: Chain, key: str, platform: str, reading: Reading, *, offers_only: bool, peak: int) -> Due:
     """Store a turn's last reading, and return what is due. `peak` is its largest count, before any compaction."""
     store, settings, due = home.store, home.settings(platform), Due()
     conversation = state_of(store, key)
@@ -158,7 +158,7 @@ def track(home: Home, key: str, platform: str, reading: Reading, *, offers_only:
         seen_before = due.compacted and before.recent and before.session_id in database.lineage(reading.session_id)
         announces = seen_before and mode != "mute" and not offers_only
         if announces:
-            due.announcements.append(_compaction(store, database, mark, before, peak, reading))
+            due.announcements.append(_compaction(store, database, chain, mark, before, peak, reading))
         if notice := policy.notice_due(cycle, reading, settings, gain, time.time()):
             due.new_bucket = True
             if policy.is_wanted(notice, cycle, mode, settings) and (notice.offer or not offers_only):
@@ -220,8 +220,10 @@ def _record_no_count(store: Store, reading: Reading, seen: StoredReading) -> Non
         usage.record(store, dataclasses.replace(reading, used=0), seen.used_at, seen.overhead)
 
 
-def _compaction(store: Store, database: Database, mark: str, before: Cycle, peak: int, reading: Reading) -> Compaction:
-    decisions = current(store, chain_of(store, database, reading.session_id))
+def _compaction(
+    store: Store, database: Database, chain: Chain, mark: str, before: Cycle, peak: int, reading: Reading
+) -> Compaction:
+    decisions = current(store, chain)
     live_rows = database.activity(reading.session_id).live_rows
     return Compaction(
         mark, max(peak, before.recent[-1]), reading.used, max(live_rows - 1, 0), len(decisions), before.session_id

@@ -29,13 +29,14 @@ class Status:
     notices: str  # "on", "quiet", "mute", or "off" by the settings
     auto_at: int | None
     contents: Contents
+    chain: history.Chain
 
 
 def status_of(home: Home, session_id: str, key: str = "", platform: str = "") -> Status:
     """The status of a session. Its conversation and platform are looked up where they are not given."""
     store = home.store
     with home.database() as database:
-        weight, chain = weigh(home, database, session_id), history.chain_of(store, database, session_id)
+        weight, chain = weigh(home, database, session_id), forgetting.synced_chain(home, database, session_id)
         contents = contents_of(home, database, weight)
     chosen = notices.state_of(store, key or sessions.get(store, session_id).conversation)
     settings, reading = home.settings(platform or weight.session.platform), weight.reading
@@ -52,6 +53,7 @@ def status_of(home: Home, session_id: str, key: str = "", platform: str = "") ->
         notices=chosen.mode_under(settings) if settings.notices else "off",
         auto_at=policy.auto_threshold(chosen.auto, settings),
         contents=contents,
+        chain=chain,
     )
 
 
@@ -87,6 +89,4 @@ def forget(home: Home, session_id: str, number: int) -> Decision:
 def synced_chain(home: Home, session_id: str) -> history.Chain:
     """The session's chain, once the ledger has followed any `/branch`, `/retry` or `/undo`. It may write."""
     with home.database() as database:
-        chain = history.chain_of(home.store, database, session_id)
-        forgetting.follow(home, database, chain)
-    return chain
+        return forgetting.synced_chain(home, database, session_id)

@@ -258,10 +258,14 @@ def _finish(turn: Turn, chosen_effort: Mapping[str, object] | None, stays_runnin
             activity.record(store, turn.key, turn.session_id, "reading", reading.used, reading.limits.wall, now)
         if (missed := private.missed_so_far()) or not turn.in_gateway:  # for `check`
             store.set_note("missed in chats" if turn.in_gateway else "missed in terminals", json.dumps(sorted(missed)))
+    chain = None
     with reported("Following the transcript"), home.database() as database:
-        forgetting.synced_chain(home, database, turn.session_id)
-    if reading:
-        due = notices.track(home, turn.key, turn.platform, reading, offers_only=not turn.in_gateway, peak=turn.peak)
+        chain = history.chain_of(store, database, turn.session_id)
+        forgetting.follow(home, database, chain)
+    if reading and chain:
+        due = notices.track(
+            home, chain, turn.key, turn.platform, reading, offers_only=not turn.in_gateway, peak=turn.peak
+        )
         if due.compacted:
             _note_compaction(turn, last, now)
     if turn.carried_over and turn.in_gateway and notices.state_of(store, turn.key).mode != "mute":

@@ -34,7 +34,7 @@ from ..state.masking import mask
 from . import chains, journal, live_work
 from .export import INDEX, PACKET, Export, check_report, export, reading_request, require_room, session_packet
 from .journal import JournalEntry
-from .plan import Plan, Request, make_plan, measure
+from .plan import Plan, Request, make_plan, measure, require_words
 
 log = logging.getLogger(__name__)
 
@@ -201,7 +201,7 @@ def export_session(
     with home.database() as database:
         chain = history.chain_of(home.store, database, session_id)
         if len(chain.parts) == 1:
-            measure(home, database, session_id)  # refuses an empty session
+            require_words(database, chain)
         has_words = (message.role == "user" for message in history.read(database, chain.parts[-1:]))
         parts = chain.parts if len(chain.parts) == 1 or whole_chain or not any(has_words) else chain.parts[-1:]
         with _alone(home, session_id):

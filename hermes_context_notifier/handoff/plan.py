@@ -98,10 +98,15 @@ def preview(home: Home, session_id: str, request: Request) -> Plan:
 def measure(home: Home, database: Database, parent: str) -> tuple[Weight, Chain]:
     """The session's weight and its chain. Refuses a session in which nothing has been said."""
     chain = history.chain_of(home.store, database, parent)
-    said = (message.role == "user" for message in history.read(database, chain.parts[-1:]))
-    if not parent or not (database.compaction_mark(parent) or any(said)):  # a compacted session is slow to read
-        raise Refusal.of("nothing_said")
+    require_words(database, chain)
     return weigh(home, database, parent), chain
+
+
+def require_words(database: Database, chain: Chain) -> None:
+    """Refuse a chain in whose last part nothing has been said."""
+    said = (message.role == "user" for message in history.read(database, chain.parts[-1:]))
+    if not chain.parts or not (database.compaction_mark(chain.tip) or any(said)):  # a compacted one is slow to read
+        raise Refusal.of("nothing_said")
 
 
 def make_plan(

@@ -192,9 +192,10 @@ def _openings(text: str, speaker: str = "") -> tuple[str, str]:
 
 
 def synced_chain(home: Home, database: Database, session_id: str) -> Chain:
-    """The session's chain, once the ledger has followed it."""
+    """The session's chain, once the ledger has followed it. A home that is only read stays as it is."""
     chain = history.chain_of(home.store, database, session_id)
-    follow(home, database, chain)
+    if not home.store.read_only:
+        follow(home, database, chain)
     return chain
 
 
@@ -205,10 +206,11 @@ def follow(home: Home, database: Database, chain: Chain) -> None:
         _inherit(home, database, part)
     known = progress.get(store, chain.tip).first_row
     if known and known != (remains := Remains(database, chain.parts[-1])).first_row:
-        held = [*decisions.everything(store, Chain((remains.part,))), *summaries.of_sessions(store, [chain.tip])]
+        made_at = [decision.made_at for decision in decisions.everything(store, Chain((remains.part,)))]
+        made_at += [summary.made_at for summary in summaries.of_sessions(store, [chain.tip])]
         if remains.was_deleted(chain.tip):
             _delete(store, _LEDGER, [chain.tip] if known > 0 else [])
-        elif remains.was_made_again(since=max((each.made_at for each in held), default=0.0)):
+        elif remains.was_made_again(since=max(made_at, default=0.0)):
             _delete(store, _LEDGER, [chain.tip])
         else:
             _relocate(store, remains)

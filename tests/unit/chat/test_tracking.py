@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from extractor import chain
 from hermes_context_notifier.chat import notices
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.state.usage import Reading
@@ -10,7 +11,7 @@ from hermes_context_notifier.state.usage import Reading
 def is_taken_for_a_compaction(home, before, after):
     def track(used):
         reading = Reading("s", used, Limits(200_000, 150_000, True))
-        return notices.track(home, "key", "telegram", reading, offers_only=False, peak=used)
+        return notices.track(home, chain(home), "key", "telegram", reading, offers_only=False, peak=used)
 
     home.chat("s", "one", "two", "three")
     track(before)
