@@ -295,4 +295,6 @@ class _Run:
             changed = time.time() if found and found.topic_changed and earlier else 0.0
             progress.update(store, tip, lambda row: replace(row, topic_changed_at=changed))
             progress.update(store, last.session_id, lambda row: replace(row, first_row=row.first_row or first_row))
-        home.changes.note()
+        # A summary concerns only the prompts of later sessions.
+        if checked.decisions or self._part != chain.parts[-1] or sessions.following(store, self._part.sessions):
+            home.changes.note()
