@@ -35,6 +35,10 @@ from .listing import shown
 
 MAX_BRIEF_BYTES = 2**20
 _LISTED = 20
+_CARRY_COUNTS = (  # keys of `continue --json`
+    *("user_total", "user_whole", "user_clipped", "user_omitted", "assistant_total", "assistant_carried"),
+    *("decisions", "files", "commands", "errors"),
+)
 _TRANSCRIPT = "Hermes' database"
 _EXPLANATION = f"""
 The wall is where the session stops growing: Hermes' compaction threshold, or with compression off,
@@ -243,13 +247,19 @@ def _kick_off(home: Home, handoff: Handoff, args: argparse.Namespace) -> str:
 
 
 def _facts(planned: plan.Plan) -> dict[str, Any]:
-    counts = {name: value for name, value in dataclasses.asdict(planned.carry).items() if isinstance(value, int)}
+    work = planned.carry.work
+    counts = {name: getattr(planned.carry, name) for name in _CARRY_COUNTS}
     return {
         "parent": planned.weight.session.id,
         "title": planned.title,
         "tokens_before": planned.weight.reading.used,
         "tokens_after": planned.size,
-        "carry": {**counts, "masked": planned.masked},
+        "carry": {
+            **counts,
+            "changed_files": len(work.changed),
+            "open_todos": len(work.open_todos),
+            "masked": planned.masked,
+        },
     }
 
 
