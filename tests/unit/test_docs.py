@@ -109,7 +109,10 @@ def test_hermes_is_imported_and_its_private_names_are_used_in_host_alone():
     private = r"(?<!self)(?<!cls)\._(?!_|replace|asdict)[a-z]|attr\(.*, f?\"_[a-z]"
     for path in SOURCE.rglob("*.py"):
         if path.parent.name != "host":
-            assert not re.search(f"{hermes}|{private}", path.read_text(), re.M), path
+            text = path.read_text()
+            own = re.findall(r"def (_\w+)", text)  # a class may call these on another of its instances
+            text = re.sub(r"\.(_\w+)", lambda name, own=own: "" if name[1] in own else name[0], text)
+            assert not re.search(f"{hermes}|{private}", text, re.M), path
 
 
 def test_every_private_name_of_hermes_is_in_the_table_that_check_reports_from():
