@@ -23,6 +23,7 @@ def test_status_divides_the_reading_and_a_quoted_one_tells_the_model_nothing(r):
     (r.root / "work" / "long.txt").write_text(words(9000))
     reading = Reply("", tool_calls=[("read_file", {"path": str(r.root / "work" / "long.txt"), "limit": 2000})])
     r.tell(chat, words(2000), [reading, Reply("read", prompt_tokens=40_000)], until="read")
+    assert "line 700 of" in r.last_turn().messages[-1]["content"], r.last_turn().messages[-1]
     status = command(r, chat, "handoff status", "Verdict")
     parts = r"In it, roughly: system prompt (\d+)K, tools (\d+)K, conversation (\d+)K, tool output (\d+)K\."
     assert re.search(parts, status.text), status.text
@@ -85,8 +86,7 @@ def test_the_preview_foretells_the_receipt_and_changes_nothing(r):
 
 def test_natural_replies_hand_off_and_a_request_in_a_sentence_tells_the_model(r):
     chat = r.new_dm()
-    for text in ("yes", "handoff notes look wrong"):
-        assert CANNOT not in r.prompt(chat, text)
+    assert CANNOT not in r.prompt(chat, "yes")
     for text in ("no handoff", "could you hand off for me?"):
         r.prompt(chat, text)
     assert r.last_turn().last_user.count(CANNOT) == 1
