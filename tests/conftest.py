@@ -13,8 +13,7 @@ for name in list(os.environ):
     if name.startswith(("HERMES_", "HMK_", "AGENT_MEMORY_")) and name != "HERMES_HOME":
         del os.environ[name]
 
-# Two savings on each start of Hermes, which benchmarks do without. RIG_FORK= turns the second off.
-os.environ["RIG_GC_THRESHOLD"] = "500000"
+# Hermes starts faster from a fork server, which benchmarks do without. RIG_FORK= turns it off.
 os.environ.setdefault("RIG_FORK", "1")
 
 # uv compiles nothing on install, so without a cache every worker would compile Hermes again.

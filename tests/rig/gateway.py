@@ -126,7 +126,6 @@ class Rig:
             "RIG_ALLOWED_PORTS": ",".join(map(str, ports)),
             "RIG_BLOCKED_LOG": str(self.root / "blocked.jsonl"),
             "RIG_ROOT": str(self.root),
-            "RIG_GC_THRESHOLD": os.environ.get("RIG_GC_THRESHOLD"),
             "HERMES_DISABLE_LAZY_INSTALLS": "1",
             "TIRITH_ENABLED": "0",
             "AWS_EC2_METADATA_DISABLED": "true",

@@ -7,7 +7,6 @@ It covers Python's socket module, not native programs that a scripted tool call 
 """
 
 import errno
-import gc
 import json
 import os
 import socket
@@ -74,9 +73,6 @@ sys.modules["uvloop"] = None  # uvloop connects in C, out of this guard's sight
 if os.environ.get("RIG_FORK_SERVER"):  # which may reach nothing; each fork gets its own rig's limits
     __import__("fork_server").serve()
     _PORTS, _LOG, _ROOT = _read_limits()
-
-if _threshold := os.environ.get("RIG_GC_THRESHOLD"):
-    gc.set_threshold(int(_threshold))
 
 # Each named module in this folder points a chat platform's SDK (never Hermes) at its loopback server.
 for _name, _value in os.environ.items():
