@@ -59,7 +59,13 @@ def _fork_server(argv, variables):
     env = dict(variables, HOME=home.name, RIG_FORK_SERVER="1")
     with theirs:  # pipes, because a stream remembers that its file could seek
         process = subprocess.Popen(
-            argv, env=env, cwd=home.name, stdin=theirs, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+            argv,
+            env=env,
+            cwd=home.name,
+            stdin=theirs,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
         )
 
     @atexit.register
