@@ -69,7 +69,8 @@ def test_a_catalogue_has_every_key_plural_form_and_placeholder(language):
         model = list(forms(english).values())[-1]
         for form, template in forms(own[key]).items():
             says_the_number = language == "ar" and form in ("one", "two")  # the word does
-            assert placeholders(template) + ["count"] * says_the_number == placeholders(model), (key, form)
+            wanted = [name for name in placeholders(model) if not (says_the_number and name == "count")]
+            assert placeholders(template) == wanted, (key, form)
             for typed in re.findall(
                 r"handoff (?:undo|mute)|\{word\} [a-z]+|(?<!\S)/[a-z]+|`[^`]+`|--\w+|\w+_\w+", model
             ):

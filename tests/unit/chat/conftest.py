@@ -2,11 +2,14 @@
 
 import asyncio
 import contextlib
+import dataclasses
+import functools
 from types import SimpleNamespace
 
 import pytest
 
-from hermes_context_notifier.chat import moves, presenters
+from hermes_context_notifier.base.messages import Catalogue
+from hermes_context_notifier.chat import commands, moves, presenters
 from hermes_context_notifier.host.native import Sent
 from hermes_context_notifier.state.logs import reported
 
@@ -145,3 +148,10 @@ def world(home, monkeypatch):
     return SimpleNamespace(
         home=home, chat=chat, tasks=tasks, coordinator=coordinator, message=message, finished=finished
     )
+
+
+@pytest.fixture
+def caller(home):
+    """Makes someone who writes in the direct chat "k", on the session "s". Keywords replace fields of `Caller`."""
+    plain = commands.Caller(home, "k", "telegram", "direct", "s", "", Catalogue(), None, None)
+    return functools.partial(dataclasses.replace, plain)

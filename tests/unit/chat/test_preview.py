@@ -5,7 +5,6 @@ import dataclasses
 import pytest
 
 from hermes_context_notifier.base.errors import Refusal
-from hermes_context_notifier.base.messages import Catalogue
 from hermes_context_notifier.chat import commands
 from hermes_context_notifier.chat.status import status_of, terminal_command
 from hermes_context_notifier.handoff import engine, plan
@@ -70,12 +69,11 @@ def test_the_preview_is_what_the_handoff_then_does_and_changes_nothing(home):
     assert (preview.seed, preview.title, preview.size) == (child.plan.seed, child.plan.title, child.size)
 
 
-def test_the_preview_names_the_live_work(home):
+def test_the_preview_names_the_live_work(home, caller):
     work(home, 18_000, 8_000)
     todos = ({"id": "1", "content": "paint", "status": "pending"},)
     live = LiveWork(todos, "finish", has_yolo=True)
-    caller = commands.Caller(home, "k", "telegram", "direct", "s", "", Catalogue(), None, None, lambda: live)
-    lines = commands.run(caller, commands.Command("preview")).splitlines()
+    lines = commands.run(caller(live_work=lambda: live), commands.Command("preview")).splitlines()
     assert "Would go along: the goal, 1 open to-do." in lines
     assert "Would leave: /yolo, tool output (except what the work needs)." in lines
 
