@@ -13,6 +13,8 @@ from ..base.text import Message
 from ..host.config import local_time, time_zone
 from ..host.content import summary_body
 from ..host.work_state import LiveWork
+from ..memory.decisions import Decision
+from ..memory.digests import Digest
 from ..state.history import SEED_OPENING
 from ..state.logs import reported
 from . import excerpts, work_section
@@ -160,6 +162,49 @@ def read_counts(text: str) -> tuple[int, int]:
     """How many entries of the user's and of the assistant's a carry's text holds."""
     roles = _ENTRY.findall(text)
     return roles.count("user"), roles.count("assistant")
+
+
+def decision_lines(decisions: Sequence[Decision], room: int) -> list[str]:
+    """The decisions that fit in `room` tokens, in order: the user's own notes for choice, then rules, then the latest."""
+    lines = [decision.line() for decision in decisions]
+    has_notice = sum(map(quoting.cost, lines)) > room > 3 * quoting.cost(_LEFT_OUT)
+    room -= has_notice * quoting.cost(_LEFT_OUT.format(len(lines)))
+    ranks = [(each.message_id != 0, each.category != "behavior", -at) for at, each in enumerate(decisions)]
+    kept = []
+    for at in sorted(range(len(lines)), key=ranks.__getitem__):
+        if (cost := quoting.cost(lines[at])) <= room:
+            kept.append(at)
+            room -= cost
+    return [_LEFT_OUT.format(len(lines) - len(kept))] * has_notice + [lines[at] for at in sorted(kept)]
+
+
+def digest_lines(digests: Sequence[Digest], room: int) -> list[str]:
+    """A block for each of the latest digests that fit in `room` tokens, oldest first."""
+    blocks: list[str] = []
+    for digest in reversed(digests):
+        days = " to ".join(dict.fromkeys(filter(None, map(local_time, (digest.first_at, digest.last_at)))))
+        heading = f"[A model's account of #{digest.first_id} to #{digest.last_id}{days and ', '}{days}]"
+        block = f"{heading}\n{quoting.quote(digest.text)}"
+        if (room := room - quoting.cost(block)) < 0:
+            break
+        blocks.insert(0, block)
+    return blocks
+
+
+def work_lines(
+    messages: Iterable[Message], room: int, *, live: LiveWork | None = None, folder: str = "", is_local: bool = False
+) -> list[str]:
+    """The request in hand and where the work stands after `messages`, in `room` tokens. Nothing if no work was done."""
+    pool, tracker = EntryPool(room), WorkTracker(folder)
+    _read(messages, pool, tracker, 0)
+    work = tracker.finish(live or LiveWork(), is_local=is_local)
+    if work == WorkState():
+        return []
+    selection = Selection(pool)
+    selection.room = room // 4
+    selection.take_last_exchanges()
+    request = ["The request in hand:", *selection.lines()] if selection.shown else []
+    return request + work_section.write(work, Counter(), room - sum(map(quoting.cost, request)))
 
 
 class _Body:
