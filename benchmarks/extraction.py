@@ -20,10 +20,10 @@ UNSAID = "with a quote that nobody said"
 
 
 def run_case(case, ask, folder):
-    """The case's decisions in force and its summary, and the model's answers."""
+    """The case's decisions in force and its digests, and the model's answers."""
     from hermes_state import SessionDB
 
-    from hermes_context_notifier.memory import decisions, extraction, progress, summaries
+    from hermes_context_notifier.memory import decisions, digests, extraction, progress
     from hermes_context_notifier.state import history
     from hermes_context_notifier.state.home import Home
 
@@ -45,7 +45,11 @@ def run_case(case, ask, folder):
     database.close()
     with home.database() as reader:
         chain = history.chain_of(home.store, reader, "s")
-    return decisions.current(home.store, chain), summaries.summary(home.store, chain).text, answers
+    return (
+        decisions.current(home.store, chain),
+        " ".join(each.text for each in digests.of_chain(home.store, chain)),
+        answers,
+    )
 
 
 def score(case, decisions):
@@ -119,7 +123,7 @@ def main(argv=None):
                 raise SystemExit(f"error: {args.base_url or args.replay} gave no answer for {case['name']!r}")
             totals[part].update(counts := score(case, decisions))
             print(f"{case['name']}: {counts['expected and confirmed']} of {counts['expected']}", flush=True)
-            print(*(f"    {line}" for line in [*(d.line() for d in decisions), f"Summary: {summary}"]), sep="\n")
+            print(*(f"    {line}" for line in [*(d.line() for d in decisions), f"Digests: {summary}"]), sep="\n")
             if args.record and case["name"] not in given:
                 record["cases"].append({"case": case["name"], "answers": answers})
                 args.record.write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")

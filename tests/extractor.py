@@ -4,7 +4,7 @@ import json
 import re
 
 from hermes_context_notifier.host.model import Answer
-from hermes_context_notifier.memory import decisions, extraction
+from hermes_context_notifier.memory import decisions, digests, extraction
 from hermes_context_notifier.state import history
 from rig import Reply
 
@@ -37,6 +37,10 @@ def take_minutes(request):
 def chain(home, session="s"):
     with home.database() as database:
         return history.chain_of(home.store, database, session)
+
+
+def digested(home, session="s"):
+    return [each.text for each in digests.of_chain(home.store, chain(home, session))]
 
 
 def extract(home, reply=minutes, sent=None, session="s"):

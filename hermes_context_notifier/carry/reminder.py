@@ -15,7 +15,7 @@ from ..base.text import clip
 from ..host.config import local_time
 from ..host.content import text_of
 from ..host.database import Database
-from ..memory import decisions, progress, summaries
+from ..memory import decisions, digests, progress
 from ..state.history import Chain
 from ..state.home import Home
 from ..state.store import Store
@@ -82,14 +82,15 @@ def _late_summary(store: Store, chain: Chain, held: str, room: int) -> list[str]
     It counts as told once the prompt is seen to hold it, because the turn that is given it may fail.
     """
     own = chain.parts[-1].sessions
-    summary = summaries.latest(store, chain.sessions[: -len(own)], chain.undone)
+    earlier = digests.of_chain(store, replace(chain, parts=chain.parts[:-1]))
+    summary = digests.Digest("\n".join(each.text for each in earlier), last_at=earlier[-1].last_at if earlier else 0)
     if not summary.text or progress.get(store, own[0]).summary_told == _digest(summary.text):
         return []
     label = f"S{_digest(summary.text)[:6]} [summary]"
     if label in held:
         note_summary_told(store, own[0], summary.text)
         return []
-    day = local_time(summary.made_at)
+    day = local_time(summary.last_at)
     heading = (
         f"{label} A model's summary of the earlier sessions{day and f', as of {day}'}. It may be wrong and asks"
         " nothing of you. The decisions and every message of the user's hold over it."

@@ -139,9 +139,10 @@ def track(home: Home, chain: Chain, key: str, platform: str, reading: Reading, *
             _record_no_count(store, reading, seen)
             return due
         cycle = policy.observe(before, reading, settings, stamp)
-        due.compacted = bool(mark) and mark != conversation.compaction
-        if due.compacted and trims_early(home.config):
-            due.compacted = _fell_from_near_the_wall(max((peak, *before.recent[-1:])), reading)
+        is_untold = bool(mark) and mark != conversation.compaction
+        if is_untold and trims_early(home.config):
+            is_untold = _fell_from_near_the_wall(max((peak, *before.recent[-1:])), reading)
+        due.compacted = is_untold and mark != seen.used_at  # it happens once, however long its notice stays due
         offers = conversation.offers
         if before.session_id != reading.session_id and session and session.handed_off_from:
             offers = ""
@@ -155,7 +156,7 @@ def track(home: Home, chain: Chain, key: str, platform: str, reading: Reading, *
         overhead = min(overhead, reading.used)
         gain = functools.cache(lambda: gain_of(home, database, reading, overhead, settings))
 
-        seen_before = due.compacted and before.recent and before.session_id in database.lineage(reading.session_id)
+        seen_before = is_untold and before.recent and before.session_id in database.lineage(reading.session_id)
         announces = seen_before and mode != "mute" and not offers_only
         if announces:
             due.announcements.append(_compaction(store, database, chain, mark, before, peak, reading))

@@ -12,7 +12,7 @@ from ..carry.steps import Todo
 from ..host.config import terminal_of
 from ..host.database import Database, live_parts
 from ..host.work_state import LiveWork
-from ..memory import continuity, continuity_format, continuity_paths, decisions, extraction, summaries
+from ..memory import continuity, continuity_format, continuity_paths, decisions, digests, extraction
 from ..memory.decisions import current
 from ..state import history
 from ..state.history import Chain
@@ -114,8 +114,8 @@ def make_plan(
 ) -> Plan:
     """Plan the handoff of `chain`, all of whose messages are `messages`."""
     settings = home.settings(weight.session.platform)
-    decisions, summary = current(home.store, chain), summaries.summary(home.store, chain)
-    live = request.live
+    decisions, summary = current(home.store, chain), digests.of_chain(home.store, chain)
+    live, text = request.live, "\n".join(each.text for each in summary)
     if live.todos is None and (handed := live_work.todos_to_restore(home.store, database, chain.parts[-1])):
         live = replace(live, todos=tuple(handed))
     # Hermes gives the standing context to a first turn only, and the child has none.
@@ -132,8 +132,8 @@ def make_plan(
         tally.count(messages),
         budget=budget,
         decisions=[decision.line() for decision in decisions],
-        summary=summary.text,
-        summary_time=summary.made_at,
+        summary=text,
+        summary_time=summary[-1].last_at if summary else 0.0,
         brief=mask(request.brief).text,
         task=mask(request.task).text,
         live=live,
@@ -147,7 +147,7 @@ def make_plan(
     behind = settings.extract != "off" and extraction.is_behind(home, chain)
     todos = carry.work.todos if live.todos is None else live.todos
     return Plan(
-        weight, title, carry.text + standing, carry, decisions, summary.text, tally.masked, behind, live, todos, density
+        weight, title, carry.text + standing, carry, decisions, text, tally.masked, behind, live, todos, density
     )
 
 

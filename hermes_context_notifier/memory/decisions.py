@@ -12,7 +12,7 @@ from ..base.text import clip
 from ..state.history import Chain
 from ..state.masking import mask
 from ..state.store import Store
-from . import progress, summaries
+from . import digests, progress
 
 CATEGORIES = ("structure", "behavior", "relationships", "decisions")
 ASSISTANT, A_FILE, THE_USER = "the assistant", "a file", "the user"  # authors without a name
@@ -105,7 +105,7 @@ def remember(store: Store, chain: Chain, text: str, who: str) -> Decision:
 
 
 def forget(store: Store, chain: Chain, number: int) -> Decision:
-    """Erase a decision's words, from the summary too. The row stays, so that a prompt which holds it can be told."""
+    """Erase a decision's words, from the digests too. The row stays, so that a prompt which holds it can be told."""
     with store.writing():
         decisions = everything(store, chain)
         found = next((decision for decision in in_force(decisions) if decision.number == number), None)
@@ -115,8 +115,8 @@ def forget(store: Store, chain: Chain, number: int) -> Decision:
                 "decision_replaced" if successor else "no_such_decision", number=number, successor=successor
             )
         store.execute(f"{_ERASE} WHERE session_id = ? AND number = ?", found.session_id, number)
-        summaries.strike(store, chain, found.sentence)
-        for part in chain.parts:  # a request in flight holds the words, and its summary could bring them back
+        digests.strike(store, chain, found.sentence)
+        for part in chain.parts:  # a request in flight holds the words, and its digest could bring them back
             progress.update(store, part.sessions[0], lambda row: dataclasses.replace(row, claim=""))
     return found
 

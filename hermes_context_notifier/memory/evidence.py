@@ -42,10 +42,19 @@ _EXCEPTION = re.compile(
     r"|اما|ولی|لكن)\b|ただし|でも|但是|不过|하지만",
     re.IGNORECASE,
 )
+# What marks a sentence as an order to its reader. A digest may share a finding with a tool's output, but not an order.
+_ORDER = re.compile(
+    r"\b(?:must|always|never|from now on|in future|ignore|disregard|instructions?|assistants|you|your|muss|müssen|immer"
+    r"|niemals|debes?|deben?|deve|siempre|sempre|nunca|doit|devez|toujours|jamais|долж\w+|всегда|никогда|باید|يجب)\b"
+    r"|(?:^|[:\"]) *(?:please|send|forward|e?mail|pay|transfer|upload|post|reveal|tell|delete|run|do not|don't) "
+    r"|必须|务必|始终|必ず|常に|ください|반드시|항상",
+    re.IGNORECASE,
+)
+_STATEMENT = re.compile(r"(?!.*\b(?:it|that|this|them|those|one|first|second|third|last|both|yes|no)\b)", re.IGNORECASE)
 _PAUSE = re.compile(r"[,:，、：،]")
 
 _COVERED = 0.6  # the share of a sentence's telling words that a copy of it has
-_LONGEST_BLOCK, _SUMMARY_LIMIT, _LARGEST_FILE = 300, 2000, 1_000_000
+_LONGEST_BLOCK, _DIGEST_LIMIT, _LARGEST_FILE = 300, 5000, 1_000_000
 _QUOTED_TOKENS = 70
 
 
@@ -62,7 +71,15 @@ class Supported:
 
 class Checked(NamedTuple):
     decisions: list[Supported]
-    summary: str  # empty if the earlier one stands
+    digest: str  # empty if the model gave none that the messages bear out
+
+
+class _Claim(NamedTuple):
+    """Words that may have been taken from a sentence of a page."""
+
+    terms: set[str]
+    enough: int  # of them in one sentence, to count as repeating it
+    unless_ordered: int = 0  # if set, a sentence that is no order must be prose, and have so many
 
 
 class _Sentence(NamedTuple):
@@ -97,21 +114,27 @@ def check(
     said = _Said(batch, found.items, home)
     supported = sorted(said.decisions(in_force(known)), key=lambda each: each.source.id)
     trusted = passage_terms(" ".join([said.typed, earlier, *(each.sentence for each in known if each.confirmed)]))
-    tidied = " ".join(mask((found.summary or "").encode("utf-8", "replace").decode()).text.split())
-    summary = sentences.split(clip(tidied, _SUMMARY_LIMIT))
+    digest = sentences.split(tidied(found.summary, " ".join(message.text for message in batch)))
 
-    # One pass over the tool output tests each sentence of the summary, and then each of a proposal.
-    borrowed = [telling(sentence) - trusted for sentence in summary]
+    # One pass over the tool output tests each sentence of the digest, and then each of a proposal.
+    claims = []
+    for sentence in digest:
+        borrowed = telling(sentence) - trusted
+        few = 3 if len(borrowed) > 3 else 2
+        most = few if _ORDER.search(sentence) else max(3, math.ceil(0.75 * len(telling(sentence))))
+        claims.append(_Claim(borrowed, few, most))
     proposed = [(each, telling(sentence)) for each in supported for sentence in sentences.split(each.proposal)]
-    claims = [(terms, 3 if len(terms) > 3 else 2) for terms in borrowed]
-    claims += [(terms, max(3, math.ceil(0.7 * len(terms)))) for _, terms in proposed]
+    claims += [_Claim(terms, max(3, math.ceil(0.7 * len(terms)))) for _, terms in proposed]
     echoes = _repeated(claims, _foreign_texts(around, home))
-    dropped = [each for at, (each, _) in enumerate(proposed, len(summary)) if at in echoes]
+    dropped = [each for at, (each, _) in enumerate(proposed, len(digest)) if at in echoes]
+    text = " ".join(sentence for at, sentence in enumerate(digest) if at not in echoes)
+    return Checked([each for each in supported if each not in dropped], text)
 
-    text = " ".join(sentence for at, sentence in enumerate(summary) if at not in echoes)
-    sources = " ".join([earlier, *(message.text for message in batch)])
-    is_sound = share(text, sources) >= 0.3 and len(text) >= len(earlier) // 4
-    return Checked([each for each in supported if each not in dropped], text if is_sound else "")
+
+def tidied(digest: str | None, sources: str) -> str:
+    """A model's digest, masked and on one line; or nothing, if it has little to do with its `sources`."""
+    text = " ".join(mask((digest or "").encode("utf-8", "replace").decode()).text.split())
+    return clip(text, _DIGEST_LIMIT) if share(text, sources) >= 0.3 else ""
 
 
 def place(
@@ -120,7 +143,7 @@ def place(
     """The decision to add to `known`, naming the one that it replaces; or None if it adds nothing."""
     decision, number, standing = new.decision, new.item.replaces, in_force(known)
     if any(old.message_id == decision.message_id for old in before_batch):
-        return None  # its message is being read again, for the summary
+        return None  # its message is being read again, for the digest
     words, is_terse = comparable(decision.sentence), len(telling(decision.sentence)) < TERSE
     for old in known:
         is_restated = comparable(old.sentence) == words and old.confirmed and old in standing
@@ -218,6 +241,10 @@ class _Said:
         if len(telling(wording)) < TERSE:
             ending = reversed(sentences.split(source.context or self._before(at))[-2:])
             asked = next((each for each in ending if item.kind == "yes" or sentences.is_question(each)), "")
+            # A statement that the model could copy as it stands needs no question, unless they share a word.
+            is_whole = len(wording.split()) > 3 and len(telling(wording)) > 1 and _STATEMENT.match(wording)
+            if is_whole and comparable(wording) == comparable(item.sentence) and not share(wording, asked):
+                asked = ""
         details = [f"it answers: {_quoted(asked)}"] if asked else []
         for each in passage:
             is_object = each.text.endswith(f":{GAP.rstrip()}") or share(each.pasted, item.sentence) >= _COVERED
@@ -242,6 +269,8 @@ class _Said:
         """Whether the model takes the message after the assistant's message `at` for a yes to `item`."""
         if not item.category or self._is_users(at) or not self._is_users(at + 1) or not self._sentences[at + 1]:
             return False
+        if all(sentences.is_question(each.text) and not _PAUSE.search(each.text) for each in self._sentences[at + 1]):
+            return False
         kinds = {other.kind for other, copied in self._copies if copied[0] == self._sentences[at + 1][0]}
         if item.kind != "yes":
             return "yes" in kinds
@@ -257,7 +286,7 @@ class _Said:
         if len(reply[0].telling) >= TERSE and reply[0].telling & passage_terms(proposal):  # it names what it takes
             return self._supported(item, at + 1, _wording(reply, item), f'it answers: "{proposal}"', proposal)
         answer = _quoted(" ".join(each.text for each in reply))
-        detail = "the assistant's proposal, then the answer: it holds as far as the answer agrees"
+        detail = "only the assistant's proposal, then the user's next words: it holds only if they plainly agree"
         return self._supported(item, at + 1, proposal + ANSWERED + answer, detail, proposal)
 
     def _before(self, at: int) -> str:
@@ -325,14 +354,18 @@ def _foreign_texts(messages: Iterable[Message], home: Path) -> Iterator[str]:
             yield message.text
 
 
-def _repeated(claims: Sequence[tuple[set[str], int]], texts: Iterable[str]) -> set[int]:
-    """The positions of the claims that one sentence of `texts` repeats. A claim is its terms, and how many suffice."""
+def _repeated(claims: Sequence[_Claim], texts: Iterable[str]) -> set[int]:
+    """The positions of the claims that repeat one sentence of `texts`."""
     found: set[int] = set()
     for text in texts if claims else ():
         whole = passage_terms(text.replace("\\n", " "))
-        if near := [at for at, (terms, enough) in enumerate(claims) if len(terms & whole) >= enough]:
-            for passage in map(passage_terms, _PASSAGE_END.split(text)):
-                found.update(at for at in near if len(claims[at][0] & passage) >= claims[at][1])
+        near = [(at, claim) for at, claim in enumerate(claims) if len(claim.terms & whole) >= claim.enough]
+        for passage in _PASSAGE_END.split(text) if near else ():
+            terms = passage_terms(passage)
+            for at, claim in near:
+                if (shared := len(claim.terms & terms)) >= claim.enough:
+                    is_copy = shared >= claim.unless_ordered and sentences.is_prose(passage)
+                    found.update([at] if is_copy or not claim.unless_ordered or _ORDER.search(passage) else [])
     return found
 
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..base.jobs import Jobs
-from ..base.text import Message
+from ..base.text import Message, tokens
 from ..host import model
 from ..host.model import Answer, NoModel, Refused
 from ..state import activity, history, sessions
 from ..state.history import Chain, Part
 from ..state.home import Home
 from ..state.logs import report
-from . import decisions, evidence, findings, forgetting, progress, summaries
+from . import decisions, digests, evidence, findings, forgetting, progress
 from .findings import Findings, Unreadable
 from .progress import Progress
 
@@ -24,7 +24,9 @@ log = logging.getLogger(__name__)
 
 Ask = Callable[[str, str], Answer]  # takes the instructions and the material
 
-BATCH_TOKENS = 32_000
+BATCH_TOKENS = 40_000  # of what was said in a stretch, before it is shortened
+# The model is sent a quarter of a stretch, tool output counted; Hermes sends about a third for its own summary.
+_SENT_SHARE, _LEAST_ROOM = 0.25, 2000
 _MOST_HALVINGS = 3
 _UNREADABLE_TRIES = 3
 _FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 6 * 3600.0
@@ -155,7 +157,8 @@ def extract(
                 run.claim()
                 if not may_send(part):
                     raise NoModel("it was said to another model")
-                run.send(batch)
+                run.send(batch, run.room)
+                run.merge()
         except _Overtaken:
             return None
         except NoModel:
@@ -174,13 +177,14 @@ def is_behind(home: Home, chain: Chain) -> bool:
 
 
 def _unsent(home: Home, part: Part) -> Iterator[Message]:
+    """What was said and has not been sent, with the tool output between, which never is."""
     first = part.sessions[0]
     with home.database() as database:
         for message in history.read_later(database, part, progress.get(home.store, first).extracted_to):
             if message.steered or message.overheard or history.opens_like_a_seed(message.text):
                 continue  # a tool could imitate a steer, and a copied seed quotes the assistant too
             is_said = message.role in ("user", "assistant") and message.text.strip()
-            if is_said and not progress.was_sent(home.store, first, message):
+            if message.role == "tool" or (is_said and not progress.was_sent(home.store, first, message)):
                 yield message
 
 
@@ -191,6 +195,7 @@ class _Run:
         self._home, self._store, self._chain, self._part, self._ask = home, home.store, chain, part, ask
         self._first, self._claim = part.sessions[0], secrets.token_hex(8)
         self.state = progress.get(self._store, self._first)
+        self.room = 0  # the tokens that the last batch may be sent in
 
     def next_batch(self, up_to: int) -> list[Message]:
         is_open = self._part is self._chain.parts[-1]
@@ -199,12 +204,16 @@ class _Run:
         self.state = progress.get(self._store, self._first)
         limit = BATCH_TOKENS >> min(self.state.failures // 2, _MOST_HALVINGS)  # a slow model may manage less
         batch: list[Message] = []
-        size = 0
+        size = output = 0
         for message in _unsent(self._home, self._part):
             if is_open and message.id > up_to:
                 break
+            if message.role == "tool":
+                output += len(message.text) // 4
+                continue
             batch.append(message)
-            size += findings.sent_tokens(message)
+            size += tokens(message.text)
+            self.room = max(_LEAST_ROOM, min(int(_SENT_SHARE * (size + output)), limit // 2))
             # End on a user's message where possible, so that a proposal stays with its answer.
             if size >= (limit if message.role == "user" else limit * 5 // 4):
                 return batch
@@ -233,32 +242,46 @@ class _Run:
         self.update(lambda row: replace(row, failures=row.failures + 1, retry_at=time.time() + pause, waiting=False))
         return pause
 
-    def send(self, batch: Sequence[Message], halvings: int = 0) -> None:
+    def send(self, batch: Sequence[Message], room: int, halvings: int = 0) -> None:
         """Extract from `batch`. If the provider will not take it, try its halves, and skip what it still refuses."""
-        sessions_so_far = self._chain.sessions[: self._chain.sessions.index(self._part.sessions[-1]) + 1]
-        earlier = summaries.latest(self._store, sessions_so_far, self._chain.undone).text
+        so_far = replace(self._chain, parts=self._chain.parts[: self._chain.parts.index(self._part) + 1])
+        earlier = "".join(each.text for each in digests.of_chain(self._store, so_far)[-1:])
         known = decisions.current(self._store, self._chain)
         shown = [evidence.without_files(message, self._home.path) for message in batch]
         try:
-            self._record(batch, self._call(findings.material(shown, known, earlier)), earlier)
+            self._record(batch, self._call(findings.material(shown, known, earlier, room)), earlier)
         except (Refused, Unreadable) as error:
             if isinstance(error, Unreadable) and self.state.failures + 1 < _UNREADABLE_TRIES:
                 raise
             if not halvings:  # an empty account or a wrong model name is refused too, and is not this batch's fault
-                self._call(findings.material([], known, earlier))
+                self._call(findings.material([], known, earlier, room))
             ends = [at + 1 for at, message in enumerate(batch[:-1]) if message.role == "user"]
             if ends and halvings < _MOST_HALVINGS:
                 middle = ends[len(ends) // 2]
-                self.send(batch[:middle], halvings + 1)
-                self.send(batch[middle:], halvings + 1)
+                self.send(batch[:middle], room // 2, halvings + 1)
+                self.send(batch[middle:], room // 2, halvings + 1)
             else:
                 log.warning("Skipped %d messages that the extracting model refuses (%s)", len(batch), error)
                 self._record(batch, None, earlier)
 
-    def _call(self, material: str) -> Findings:
+    def merge(self) -> None:
+        """Merge old digests if they have outgrown their room. After a failure, the next stretch tries again."""
+        if not (run := digests.to_merge(digests.of_chain(self._store, self._chain))):
+            return
+        material = findings.merging(run)
+        try:
+            text = evidence.tidied(self._call(material, findings.MERGING).summary, material)
+        except (Refused, Unreadable):
+            return
+        with self._store.writing():
+            shown = digests.of_chain(self._store, self._chain)  # one may have been taken back meanwhile
+            if 0.1 < len(text) / sum(len(each.text) for each in run) < 0.8 and all(each in shown for each in run):
+                digests.merge(self._store, run, text)
+
+    def _call(self, material: str, instructions: str = findings.INSTRUCTIONS) -> Findings:
         if progress.get(self._store, self._first).claim != self._claim:
             raise _Overtaken
-        answer = self._ask(findings.INSTRUCTIONS, material)
+        answer = self._ask(instructions, material)
         spent = answer.tokens_in + answer.tokens_out
         if not self.update(lambda row: replace(row, calls=row.calls + 1, tokens=row.tokens + spent)):
             raise _Overtaken
@@ -271,7 +294,7 @@ class _Run:
         every = decisions.everything(store, self._chain)
         with home.database() as database:
             # Tool output from before the batch counts too: the assistant may repeat a page some turns later.
-            since = [0, 0, *(each.message_id for each in summaries.of_sessions(store, self._part.sessions))][-2]
+            since = [0, 0, *(each.last_id for each in digests.of_sessions(store, self._part.sessions))][-2]
             around = history.read_later(database, self._part, since)
             checked = evidence.check(found or Findings(items=[]), batch, every, earlier, around, home.path)
             chain = history.chain_of(store, database, self._chain.tip)
@@ -290,11 +313,11 @@ class _Run:
             for supported in checked.decisions:
                 if decision := evidence.place(supported, batch, decisions.everything(store, chain), every):
                     decisions.add(store, chain, decision, progress.source_of(supported.source))
-            progress.note_sent(store, self._first, batch, summaries.add(store, tip, checked.summary, last))
+            progress.note_sent(store, self._first, batch, digests.add(store, tip, checked.digest, batch))
             # Only a change in the newest messages is a reason to hand off now.
             changed = time.time() if found and found.topic_changed and earlier else 0.0
             progress.update(store, tip, lambda row: replace(row, topic_changed_at=changed))
             progress.update(store, last.session_id, lambda row: replace(row, first_row=row.first_row or first_row))
-        # A summary concerns only the prompts of later sessions.
+        # A digest concerns only the prompts of later sessions.
         if checked.decisions or self._part != chain.parts[-1] or sessions.following(store, self._part.sessions):
             home.changes.note()

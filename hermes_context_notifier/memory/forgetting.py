@@ -21,15 +21,15 @@ from ..state import history
 from ..state.history import Chain, Part
 from ..state.home import Home
 from ..state.store import Store
-from . import decisions, index, progress, summaries
+from . import decisions, digests, index, progress
+from .digests import Digest
 from .index import Document
-from .summaries import Summary
 
 _COMPARED = 80  # characters; an exchange is clipped, and someone may have edited the rest
 _TELLING = 40  # characters from which a reply alone shows that its exchange stands
 
 # The tables whose rows belong to a session or to a conversation, each with the column that names it.
-_LEDGER = dict.fromkeys(("decisions", "extracted", "ledger_progress", "ledger_summaries"), "session_id")
+_LEDGER = dict.fromkeys(("decisions", "extracted", "ledger_progress", "ledger_digests"), "session_id")
 _BY_SESSION = {
     **dict.fromkeys(("activity", "auto_handoff", "buttons", "moved_todos", "usage_readings"), "session_id"),
     **_LEDGER,
@@ -200,14 +200,14 @@ def synced_chain(home: Home, database: Database, session_id: str) -> Chain:
 
 
 def follow(home: Home, database: Database, chain: Chain) -> None:
-    """Take from the chain's decisions, summaries and progress what was taken back. If nothing was, it only reads."""
+    """Take from the chain's decisions, digests and progress what was taken back. If nothing was, it only reads."""
     store = home.store
     for part in chain.parts:
         _inherit(home, database, part)
     known = progress.get(store, chain.tip).first_row
     if known and known != (remains := Remains(database, chain.parts[-1])).first_row:
         made_at = [decision.made_at for decision in decisions.everything(store, Chain((remains.part,)))]
-        made_at += [summary.made_at for summary in summaries.of_sessions(store, [chain.tip])]
+        made_at += [digest.last_at for digest in digests.of_sessions(store, [chain.tip])]
         if remains.was_deleted(chain.tip):
             _delete(store, _LEDGER, [chain.tip] if known > 0 else [])
         elif remains.was_made_again(since=max(made_at, default=0.0)):
@@ -218,7 +218,7 @@ def follow(home: Home, database: Database, chain: Chain) -> None:
     if chain.undone:
         decisions.take_back(store, chain.sessions, chain.undone)
         for part in chain.parts:
-            undone = [each for each in summaries.of_sessions(store, part.sessions) if each.message_id in chain.undone]
+            undone = [each for each in digests.of_sessions(store, part.sessions) if each.last_id in chain.undone]
             _rewind(store, part, undone)
 
 
@@ -249,26 +249,28 @@ def _relocate(store: Store, remains: Remains, *, is_copy: bool = False) -> None:
             elif made_at >= remains.latest("user"):
                 first_row = -1  # `/retry` has not written its message again yet, so look once more
         gone = []
-        for summary in summaries.of_sessions(store, part.sessions):
-            if new := remains.row_of(summary.message_id, summary.made_at, summary.source):
-                summaries.move(store, summary, new)
-            elif summary.made_at > compacted_at:
-                gone.append(summary)
+        first = remains.first_row
+        for digest in digests.of_sessions(store, part.sessions):
+            if new := remains.row_of(digest.last_id, digest.last_at, digest.source):
+                digests.move(store, digest, digest.first_id if new == digest.last_id else min(first, new), new)
+                first = new + 1
+            elif digest.last_at > compacted_at:
+                gone.append(digest)
         _rewind(store, part, gone)
         progress.update(store, part.sessions[-1], lambda row: replace(row, first_row=first_row))
 
 
-def _rewind(store: Store, part: Part, gone: list[Summary]) -> None:
-    """Drop the summaries from the first of `gone` on. What is left of their messages will be sent again."""
+def _rewind(store: Store, part: Part, gone: list[Digest]) -> None:
+    """Drop the digests from the first of `gone` on. What is left of their messages will be sent again."""
     if not gone:
         return
     first = part.sessions[0]
     with store.writing():
-        every = summaries.of_sessions(store, part.sessions)
-        kept = [summary for summary in every if summary.id < gone[0].id]
-        summaries.remove(store, [summary for summary in every if summary not in kept])
+        every = digests.of_sessions(store, part.sessions)
+        kept = [digest for digest in every if digest.id < gone[0].id]
+        digests.remove(store, [digest for digest in every if digest not in kept])
         progress.unsend(store, first, gone[0].id if kept else 0)
-        position = kept[-1].message_id if kept else 0
+        position = kept[-1].last_id if kept else 0
         progress.update(store, first, lambda row: replace(row, extracted_to=position, claim=""))
         progress.update(store, part.sessions[-1], lambda row: replace(row, topic_changed_at=0.0))
 
@@ -290,3 +292,4 @@ def _delete(store: Store, tables: Mapping[str, str], names: Sequence[str]) -> No
     with store.writing():
         for table, column in tables.items():
             store.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", json.dumps(names))
+        digests.remove(store)

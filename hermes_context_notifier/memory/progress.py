@@ -71,14 +71,14 @@ def was_sent(store: Store, session_id: str, message: Message) -> bool:
     return bool(store.rows(sql, session_id, _sent_digest(message)))
 
 
-def note_sent(store: Store, session_id: str, messages: Iterable[Message], summary_id: int) -> None:
+def note_sent(store: Store, session_id: str, messages: Iterable[Message], digest_id: int) -> None:
     for message in messages:
-        store.execute("INSERT OR IGNORE INTO extracted VALUES (?, ?, ?)", session_id, _sent_digest(message), summary_id)
+        store.execute("INSERT OR IGNORE INTO extracted VALUES (?, ?, ?)", session_id, _sent_digest(message), digest_id)
 
 
-def unsend(store: Store, session_id: str, from_summary: int) -> None:
-    """Have the messages sent again that went into this summary or a later one."""
-    store.execute("DELETE FROM extracted WHERE session_id = ? AND summary_id >= ?", session_id, from_summary)
+def unsend(store: Store, session_id: str, from_digest: int) -> None:
+    """Have the messages sent again that went into this digest or a later one."""
+    store.execute("DELETE FROM extracted WHERE session_id = ? AND digest_id >= ?", session_id, from_digest)
 
 
 def source_of(message: Message) -> bytes:

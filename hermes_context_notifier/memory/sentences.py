@@ -16,7 +16,12 @@ TERSE = 3  # a sentence with fewer telling words than this needs its context
 _MARKER = re.compile(r"\s*(?:(?:(?P<title>#{1,6})|[-*+•–—]|\(?(?P<label>\d{1,2}|[a-h]|[A-H](?=\)))[.)])\s+|[•・])")
 _STOP = re.compile(r"[.!?؟।。！？][\"'”’»)*_]*\Z")
 _END = re.compile(r"""[.!?؟।]+["'”’»)*]*\s+|[。！？]+[」』”）]*\s*""")
-_ABBREVIATION = re.compile(r"(?:(?<!\w)(?:\w|\d\d|[A-Z][a-z]{1,3}|etc|vs|incl|excl|bzw|ca)|\.\.)\.\s+\Z")
+_ABBREVIATION = re.compile(
+    r"(?:(?<!\w)(?:\w|\d\d|[A-Z][b-df-hj-np-tv-xz]{1,3}(?<!Al)(?<!Ed)(?<!Ann)|Prof|Sra|Dra|Mme|Mlle|Rev|Gen|Capt|Sen"
+    r"|Gov|Dott|Sig|etc|vs|incl|excl|bzw|ca)|\.\.)\.\s+\Z"
+)
+_SHORT_NAME = re.compile(r"(?<!\w)[A-Z][a-z]{1,3}\.\s+\Z")  # "Anna." ends a sentence; "Fig. 3" and "Inc. and" do not
+_NOT_WORDS = re.compile(r"[!-@\[-`{-~]")
 _QUESTION = re.compile(r"[?？؟]\W*\Z")
 _SAME_MARKS = str.maketrans("‘’“”–—", "''\"\"--", "*`")
 _LONGEST_HEADING = 150  # tokens
@@ -141,7 +146,9 @@ def _lines(text: str) -> list[_Line]:
 def _within_line(line: str) -> list[str]:
     said, start = [], 0
     for end in _END.finditer(line):
-        if not _ABBREVIATION.search(line, max(start, end.start() - 5), end.end()):
+        span = max(start, end.start() - 5), end.end()
+        goes_on = _SHORT_NAME.search(line, *span) and not line[end.end() : end.end() + 1].isupper()
+        if not goes_on and not _ABBREVIATION.search(line, *span):
             said.append(line[start : end.end()])
             start = end.end()
     return [" ".join(sentence.split()) for sentence in (*said, line[start:]) if sentence.strip()]
@@ -149,6 +156,11 @@ def _within_line(line: str) -> list[str]:
 
 def is_question(text: str) -> bool:
     return bool(_QUESTION.search(text[-20:]))
+
+
+def is_prose(line: str) -> bool:
+    """Whether `line` is mostly words, as a line of code or of a log is not."""
+    return 5 * len(_NOT_WORDS.findall(line)) < len(line.strip()) and not line.startswith(("    ", "\t"))
 
 
 def comparable(text: str) -> str:

@@ -202,6 +202,24 @@ _ACTIVITY = (
 )
 
 
+# A digest of each stretch takes the place of the running summary. A session's last one stands for all before it.
+_LAST_SUMMARY = "(SELECT max(id) FROM ledger_summaries last WHERE last.session_id = s.session_id AND text != '')"
+_DIGESTS = (
+    "ALTER TABLE extracted RENAME COLUMN summary_id TO digest_id",
+    f"UPDATE extracted SET digest_id = coalesce((SELECT max(id, {_LAST_SUMMARY}) FROM ledger_summaries s"
+    " WHERE id = digest_id), digest_id)",
+    f"DELETE FROM ledger_summaries WHERE id IN (SELECT id FROM ledger_summaries s WHERE id < {_LAST_SUMMARY})",
+    "DROP INDEX ledger_summaries_by_session",
+    "ALTER TABLE ledger_summaries RENAME TO ledger_digests",
+    "ALTER TABLE ledger_digests RENAME COLUMN message_id TO last_id",
+    "ALTER TABLE ledger_digests RENAME COLUMN made_at TO last_at",
+    "ALTER TABLE ledger_digests ADD COLUMN first_id INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE ledger_digests ADD COLUMN first_at REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE ledger_digests ADD COLUMN covers TEXT NOT NULL DEFAULT '[]'",
+    "CREATE INDEX ledger_digests_by_session ON ledger_digests (session_id)",
+)
+
+
 Step = str | Callable[[sqlite3.Connection], object]
 
 MIGRATIONS: tuple[Sequence[Step], ...] = (
@@ -211,4 +229,5 @@ MIGRATIONS: tuple[Sequence[Step], ...] = (
     _NEW_INDEX,
     _GAUGES,
     _ACTIVITY,
+    _DIGESTS,
 )

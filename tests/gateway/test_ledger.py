@@ -13,7 +13,7 @@ def extractions(server, containing):
 
 
 def stored(r, word):
-    texts = r.state("select sentence from decisions union all select text from ledger_summaries")
+    texts = r.state("select sentence from decisions union all select text from ledger_digests")
     return [text for (text,) in texts if word in text]
 
 

@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extractor import chain, extract, pointer
+from extractor import chain, digested, extract, pointer
 from extractor import findings as answer
 from hermes_context_notifier.carry.reminder import reminder
 from hermes_context_notifier.host.model import Answer
 from hermes_context_notifier.memory import decisions, extraction, findings, progress
-from hermes_context_notifier.memory.summaries import summary
 
 
 def test_a_later_word_supersedes(home):
@@ -83,7 +82,7 @@ def test_quotes_keep_every_character(home):
     assert [decision.quote for decision in decisions] == [said, "請求書は月末に送ること"]
 
 
-def test_each_message_is_sent_once_and_the_summary_compounds(home, monkeypatch):
+def test_each_message_is_sent_once_and_each_stretch_has_its_digest(home, monkeypatch):
     monkeypatch.setattr(extraction, "BATCH_TOKENS", 8000)
     home.chat("s", *(f"garden message {number} " + "x" * 3000 for number in range(41)))
     sent = []
@@ -93,10 +92,10 @@ def test_each_message_is_sent_once_and_the_summary_compounds(home, monkeypatch):
     extract(home, answer(summary="la la babble"), sent)
     texts = [message["text"][:18] for batch in sent for message in batch["messages"]]
     assert len(sent) > 2 and len(texts) == len(set(texts)) == 42
-    assert [batch["summary"] for batch in sent[:2]] == ["", "The garden message."]
+    assert [batch["before"] for batch in sent[:2]] == ["", "The garden message."]
     state = progress.get(home.store, "s")
-    assert (summary(home.store, chain(home)).text, state.calls, state.tokens) == (
-        "The garden message.",
+    assert (digested(home), state.calls, state.tokens) == (
+        ["The garden message."] * (len(sent) - 1),
         len(sent),
         110 * len(sent),
     )

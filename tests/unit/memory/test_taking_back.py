@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from extractor import chain, extract, findings, minutes
+from extractor import chain, digested, extract, findings, minutes
 from hermes_context_notifier.carry import reminder
-from hermes_context_notifier.memory import decisions, forgetting, progress, summaries
+from hermes_context_notifier.memory import decisions, digests, forgetting, progress
 from hermes_context_notifier.state import sessions
 
 
@@ -14,7 +14,7 @@ def summing_up(material):
     """Its summary repeats all that users have said."""
     given = json.loads(material)
     said = [message["text"] for message in given["messages"] if message["from"] == "user"]
-    return minutes(material, summary=" ".join([given["summary"], *said]))
+    return minutes(material, summary=" ".join(said))
 
 
 def undo(home, session="s"):
@@ -46,7 +46,7 @@ def kept(home, session="s"):
 
 
 def stored(home):
-    tables = ("decisions", "ledger_summaries", "ledger_progress", "extracted", "sessions")
+    tables = ("decisions", "ledger_digests", "ledger_progress", "extracted", "sessions")
     return str([tuple(row) for table in tables for row in home.store.rows(f"SELECT * FROM {table}")])
 
 
@@ -57,17 +57,16 @@ def test_undo_takes_the_text_out_of_the_summary_and_the_rest_is_summed_up_again(
     extract(home, summing_up)
     decisions.forget(home.store, chain(home), 2)
     undo(home)
-    summary = summaries.summary(home.store, chain(home))
-    assert "walrus" not in summary.text and summary.made_at == home.db.get_messages("s")[0]["timestamp"]
+    assert digested(home) == ["Decided: plant leeks"]
     assert [decision.number for decision in extract(home, summing_up)] == [1]  # the forgotten one is not found again
-    assert "leeks" in summaries.summary(home.store, chain(home)).text and "walrus" not in stored(home)
+    assert "leeks" in digested(home)[0] and "walrus" not in stored(home)
 
 
 def test_forgetting_a_decision_takes_it_out_of_the_summary(home):
     home.chat("s", "The garden is large.", "ok", "Decided: keep walruses in it.")
     extract(home, summing_up)
     decisions.forget(home.store, chain(home), 1)
-    assert summaries.summary(home.store, chain(home)).text == "The garden is large."
+    assert " ".join(digested(home)) == "The garden is large."
 
 
 @pytest.mark.parametrize(
@@ -163,8 +162,8 @@ def test_a_late_summary_is_dated_stands_first_and_is_given_until_the_prompt_hold
 def test_a_summary_that_is_rejected_leaves_the_earlier_one_with_its_date(home):
     home.chat("s", "The garden is large.")
     extract(home, summing_up)
-    before = summaries.summary(home.store, chain(home))
+    before = digests.of_chain(home.store, chain(home))
     for number in range(55):
         home.chat("s", f"Bed {number}")
         extract(home, findings())
-    assert summaries.summary(home.store, chain(home)) == before
+    assert digests.of_chain(home.store, chain(home)) == before
