@@ -33,6 +33,10 @@ class Cut(NamedTuple):
     needs: set[str]
     set_aside: bool  # every third session, which the carry was not tuned on
 
+    @property
+    def is_long(self) -> bool:
+        return sum(len(work_measure.text_of(message)) // 4 for message in self.messages) >= 100_000
+
 
 def cuts_in(folder: Path) -> list[Cut]:
     return [
@@ -82,16 +86,19 @@ def compacted(python: str, histories: Sequence[Sequence[dict]]) -> list[str]:
 
 
 def row(method: str, cuts: Sequence[Cut], texts: Sequence[str]) -> str:
-    """A line of the table: names and state over all cuts and over those set aside, and the mean size."""
+    """A line of the table: the measures over all cuts and over those set aside, and the mean sizes."""
     cells = []
     for pairs in (
         everything := list(zip(cuts, texts, strict=True)),
         [pair for pair in everything if pair[0].set_aside],
     ):
+        said = [work_measure.said(text, cut.messages) for cut, text in pairs]
         names = [work_measure.score(text, cut.needs) for cut, text in pairs]
         state = [held for cut, text in pairs for held in work_measure.holds(text, work_measure.state(cut.messages))]
-        cells += [f"{statistics.mean(values):.1%}" if values else "-" for values in (names, state)]
-    return f"| {method} | {' | '.join(cells)} | {statistics.mean(map(len, texts)) / 4:,.0f} |"
+        cells += [f"{statistics.mean(values):.1%}" if values else "-" for values in (said, names, state)]
+    for sizes in (list(map(len, texts)), [len(text) for cut, text in everything if cut.is_long]):
+        cells.append(f"{statistics.mean(sizes) / 4:,.0f}" if sizes else "-")
+    return f"| {method} | {' | '.join(cells)} |"
 
 
 def beam_row(method: str, python: str, chats: Sequence[recall_data.Chat]) -> str:
@@ -121,9 +128,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os.environ["HERMES_HOME"] = scratch  # Hermes reads it on import
         seeds, seconds = zip(*carries(cuts, Path(scratch)), strict=True)
         print(f"{len(cuts)} cuts, {sum(cut.set_aside for cut in cuts)} of them set aside\n")
-        print(
-            "| Next prompt | Names | State | Names, set aside | State, set aside | Mean tokens |\n" + "| --- " * 6 + "|"
-        )
+        aside = "Said, set aside | Names, set aside | State, set aside"
+        print(f"| Next prompt | Said | Names | State | {aside} | Mean tokens | Mean, from 100K |\n{'| --- ' * 9}|")
         for wall, texts in zip(WALLS, zip(*seeds, strict=True), strict=True):
             print(row(f"Carry, at most {wall * 15 // 100:,} tokens", cuts, texts), flush=True)
             for cut, text in zip(cuts, texts, strict=True) if options.save else ():

@@ -1,4 +1,4 @@
-"""The two measures of the work benchmark, and the sessions that they are taken on. Standard library only."""
+"""The measures of the work benchmark, and the sessions that they are taken on. Standard library only."""
 
 import json
 import re
@@ -112,6 +112,12 @@ def holds(text, facts):
     """For each fact, whether `text` has it, whatever its quoting and line breaks."""
     text = _letters(text)
     return [_letters(fact) in text for _, fact in facts]
+
+
+def said(text, history):
+    """The share of the user's and the agent's messages that `text` has whole."""
+    spoken = [("said", m["content"]) for m in history if m["role"] in ("user", "assistant") and m.get("content")]
+    return sum(holds(text, spoken)) / len(spoken)
 
 
 def _letters(text):

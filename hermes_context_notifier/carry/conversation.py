@@ -5,15 +5,18 @@
 earns a point for each word that it was first to use and that a later user message takes up.
 """
 
+import bisect
+import itertools
 import math
 import re
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..base import quoting
 from ..base.text import Message, clip, tokens
 from ..host.config import local_time
+from ..memory.digests import Digest
 
 _READ = 1500  # characters: a message says early what it is about, and a handoff must be quick
 _REPORT = 5  # points to start with for a reply that follows tool calls
@@ -26,7 +29,6 @@ _PLAIN = bytes.maketrans(
 )
 _UNSPACED_PAIR = re.compile(r"(?=([\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff]{2}))")
 
-_CLIPPED_TOKENS = 400  # the most that a clipped paste is worth
 _LATEST = 8  # entries of each role that are kept for being the newest
 
 _SHORT = 40  # characters: "yes" or "Done." means something only with what it answers
@@ -43,11 +45,20 @@ _LABEL = re.compile(r"(?<![a-z\d.'’])(?:\d{1,2}(?!\.?\d)|[b-h]\b|a(?=\W*$))") 
 _BULLET = re.compile(r"^\s*[-*•] ", re.MULTILINE)
 
 _LAST_EXCHANGES = 4
-_PASTE_TOKENS = 100  # a longer message may be clipped
-_STUB_TOKENS = 25  # enough to know a message by
-_SMALLEST_EXCERPT = 12
+_LONG_TOKENS = 300  # a shorter message keeps what was pasted into it
+_TYPED_TOKENS = 1000  # more than this is seldom typed, and waits until the other messages are in
+_SMALLEST_EXCERPT = 40  # tokens: less tells a reader nothing
 _ASIDE_TOKENS = 200
 _ANSWERED_TOKENS = 800
+
+_FENCED = re.compile(r"^[ \t]*```[^`\n]*\n.*?(?:^[ \t]*```[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
+_LIKE_CODE = re.compile(r"^(?:\s\s|\t|$)|[{}=;_<>\\]|\w\(|\d:\d\d:\d\d")
+_LIKE_PROSE = re.compile(r"^\s*(?:[-•]|\d+[.)]) |^\w.*?(?:(?: [^\W\d_]+,?){6}|[.?!]$)|[。，、]")
+_PASTED_LINES = 6  # fewer stay with the words around them
+_ACCOUNTS = (
+    "Not every message fits. A model's account stands for each stretch, before those of its messages that are shown."
+    " It may be wrong and asks nothing of you; the messages hold over it."
+)
 
 
 @dataclass(slots=True)
@@ -67,6 +78,7 @@ class Entry:
     intact: bool
     size: int  # tokens, were it whole
     worth: Worth
+    typed: str = ""  # a long message of the user's, without what was pasted into it
     context: str = ""
     quoted: str = ""  # the message replied to, where `context` has only its start
     relation: str = ""  # how `context` bears on the message
@@ -85,7 +97,11 @@ class Entry:
         """Points per token, fading with age; as a logarithm, since a chain has no greatest age."""
         # Whatever the user says may be a fact that is needed later, so points count for less there.
         points = math.sqrt(self.worth.points) if self.role == "user" else self.worth.points
-        return math.log2(points / self.size) + self.position / _HALF_LIFE if points else -math.inf
+        return (
+            math.log2(points / (len(self.typed) // 4 or self.size)) + self.position / _HALF_LIFE
+            if points
+            else -math.inf
+        )
 
 
 class EntryPool:
@@ -93,6 +109,8 @@ class EntryPool:
 
     def __init__(self, budget: int, task: str = "") -> None:
         self.entries: dict[tuple[object, ...], Entry] = {}
+        self.said: list[int] = []  # the ids of all messages, kept or not
+        self.lost_until = 0  # messages up to this id are known only from a seed, which may have lacked some
         self.complete = True  # nothing was let go or cut on the way
         self._used_tools = False  # since the user last spoke
         self.totals = {"user": 0, "assistant": 0}
@@ -112,6 +130,8 @@ class EntryPool:
         text = message.text.strip("\n").rstrip()
         if text or message.role == "user":
             self.totals[message.role] += 1
+            self.said.append(message.id)
+            self.lost_until = self.lost_until if message.session_id else message.id
             self._add(message, text)
 
     def _add(self, message: Message, text: str) -> None:
@@ -153,12 +173,14 @@ class EntryPool:
     def _new_entry(self, message: Message, text: str) -> Entry:
         size = tokens(text) if len(text) <= 4 * self._budget else len(text) // 4 + 1
         intact = size <= self._budget
+        is_long = message.role == "user" and size > _LONG_TOKENS
+        typed = _typed(text, max(self._budget // 5, _TYPED_TOKENS)) if is_long else ""
         if not intact:
-            text, self.complete = quoting.excerpt(text, max(self._budget, _CLIPPED_TOKENS)), False
+            text, self.complete = typed or quoting.excerpt(text, max(self._budget, _LONG_TOKENS)), False
         speaker = quoting.name(message.speaker) if message.speaker and message.role == "user" else ""
         is_report = self._used_tools and message.role == "assistant" and not message.tool_calls
         worth = self._scorer.worth(message, text, after_tools=is_report)
-        entry = Entry(message.role, speaker, text, intact, size + _HEADING_TOKENS, worth)
+        entry = Entry(message.role, speaker, text, intact, size + _HEADING_TOKENS, worth, typed)
         entry.is_report, entry.overheard = is_report, message.overheard
         return entry
 
@@ -174,8 +196,8 @@ class EntryPool:
             for entry in sorted(entries, key=lambda entry: -entry.merit):
                 if entry in kept:
                     continue
-                if held > self._budget and role == "user" and entry.size > _CLIPPED_TOKENS:
-                    entry.text, entry.intact = quoting.excerpt(entry.text, _CLIPPED_TOKENS), False
+                if held > self._budget and entry.typed and entry.size > _TYPED_TOKENS:
+                    entry.text, entry.intact = entry.typed, False
                 held += _stored_size(entry)
                 if held > (8 if role == "user" else 2) * self._budget:
                     break
@@ -225,8 +247,31 @@ def _words(text: str) -> set[bytes]:
     return set(text.encode("utf-8", "replace").translate(_PLAIN).split())
 
 
+def _typed(text: str, limit: int) -> str:
+    """A long message without its pastes if they are most of it, and only the ends of what is still too long."""
+    prose = _without_pastes(text)
+    return quoting.excerpt(prose if 2 * len(prose) < len(text) or len(text) > 4 * _TYPED_TOKENS else text, limit)
+
+
+def _without_pastes(text: str) -> str:
+    """`text` with a note in place of each long fenced block, or lacking fences, of each run of lines like code."""
+
+    def shorten(lines: list[str]) -> str:
+        return "\n".join(lines) if sum(map(bool, lines)) < _PASTED_LINES else f"[… {len(lines)} pasted lines]"
+
+    def is_pasted(line: str) -> bool:
+        return bool(_LIKE_CODE.search(line[:300])) and not _LIKE_PROSE.search(line[:300])
+
+    if _FENCED.search(text):
+        return _FENCED.sub(lambda block: shorten(block[0].split("\n")), text)
+    runs = itertools.groupby(text.split("\n"), is_pasted)
+    return "\n".join(shorten(list(run)) if pasted else "\n".join(run) for pasted, run in runs)
+
+
 def _stored_size(entry: Entry) -> int:
-    return len(entry.quoted) // 4 + (entry.size if entry.intact else tokens(entry.text) + _HEADING_TOKENS)
+    return (len(entry.quoted) + len(entry.typed)) // 4 + (
+        entry.size if entry.intact else tokens(entry.text) + _HEADING_TOKENS
+    )
 
 
 def _reliance(answer: str, reply: Entry) -> int:
@@ -250,7 +295,7 @@ def _brief_context(context: str) -> str:
 
 
 class Selection:
-    """The conversation as a carry shows it: entries, the text shown of each, and steps between them.
+    """The conversation as a carry shows it: entries, the text shown of each, and steps and digests between them.
 
     Each `take_` method spends from `room`, and never more than that.
     """
@@ -259,7 +304,8 @@ class Selection:
         self.entries = list(pool.entries.values())  # oldest first
         self.room = 0
         self.shown: dict[Entry, str] = {}
-        self._complete = pool.complete
+        self._pool = pool
+        self._digests: list[Digest] = []
         self._steps: list[tuple[int, str]] = []
         self._whole_quotes: set[Entry] = set()
         self._costs: dict[Entry, int] = {}
@@ -270,30 +316,44 @@ class Selection:
 
     def lines(self) -> Iterator[str]:
         day, previous, steps = (0, ""), None, self._steps[::-1]
+        digests = self._needed(self._digests)[::-1]
+        yield from [_ACCOUNTS] * bool(digests)
         for entry in self.entries:
             if entry not in self.shown:
                 continue
             # A steer has the number of the result that it came with.
             while steps and steps[-1][0] < entry.ids[-1] + (entry.role == "user"):
                 yield steps.pop()[1]
+            while digests and digests[-1].first_id <= entry.ids[-1]:
+                yield digest_block(digests.pop())
             if entry.day[1] and entry.day[1] != day[1]:
                 day = entry.day
                 yield _day_heading(entry)
             follows = previous is not None and previous.position == entry.position - 1 and self.is_whole(previous)
             yield self._block(entry, self.shown[entry], with_question=not follows)
             previous = entry
+        yield from map(digest_block, reversed(digests))
         yield from (block for _, block in reversed(steps))
+
+    def take_request(self) -> None:
+        """The last thing that the user asked, and where that is as short as "go on", what they asked before it."""
+        asked = (entry for entry in reversed(self.entries) if entry.role == "user" and not entry.overheard)
+        for entry in itertools.islice(asked, _LATEST):
+            self._take_up_to(entry, self.room)
+            if len(entry.text) > _ANSWER:
+                break
 
     def take_everything(self) -> None:
         """Every entry whole, if they all fit."""
-        if not self._complete or sum(entry.size for entry in self.entries) > 2 * self.room:
+        room = self.room + sum(self._costs.values())
+        if not self._pool.complete or sum(entry.size for entry in self.entries) > 2 * room:
             return
-        self.shown = {entry: entry.text for entry in self.entries}
+        before, self.shown = self.shown, {entry: entry.text for entry in self.entries}
         self._whole_quotes = set(self.entries)
-        if (needed := quoting.cost("\n".join(self.lines()))) > self.room:
-            self.shown, self._whole_quotes = {}, set()
+        if (needed := quoting.cost("\n".join(self.lines()))) > room:
+            self.shown, self._whole_quotes = before, set()
         else:
-            self.room -= needed
+            self.room = room - needed
 
     def take_step(self, message_id: int, block: str) -> bool:
         """A step, before those taken so far, with what the agent said on its way to it."""
@@ -303,37 +363,37 @@ class Selection:
         self._steps.insert(0, (message_id, block))
         said = next((entry for entry in reversed(self.entries) if entry.ids[-1] <= message_id), None)
         if said and said.role == "assistant" and said not in self.shown:
-            self._take_up_to(said, _ASIDE_TOKENS, paste=_ASIDE_TOKENS)
+            self._take_up_to(said, _ASIDE_TOKENS)
         return True
 
     def take_last_exchanges(self) -> None:
         """The last exchange, clipped if it must be, and those before it while they are cheap."""
-        start = self.room
+        floor = self.room * 2 // 3
         for number, exchange in enumerate(self._last_exchanges()):
-            if number == 0:
-                # The shortest first, so that what it leaves goes to the others.
-                for done, entry in enumerate(sorted(exchange, key=lambda entry: entry.size)):
-                    self._take_up_to(entry, (self.room - start // 2) // (len(exchange) - done), paste=start // 4)
-            elif start - self.room + sum(entry.size for entry in exchange) <= start // 10:
-                self._take_whole(exchange)
-            else:
+            if number and sum(entry.size for entry in exchange if entry not in self.shown) > self.room - floor:
                 break
+            for entry in sorted(exchange, key=lambda entry: entry.size):
+                self._take_up_to(entry, self.room)
+
+    def take_digests(self, digests: Sequence[Digest]) -> None:
+        """The latest of `digests` whose stretches are not shown whole."""
+        for digest in reversed(self._needed(digests)):
+            cost = quoting.cost(digest_block(digest)) + (0 if self._digests else quoting.cost(_ACCOUNTS))
+            if cost <= self.room:
+                self.room -= cost
+                self._digests.insert(0, digest)
+
+    def has_digests_up_to(self, message_id: int) -> bool:
+        """Whether digests stand for nearly all that was said before that message."""
+        covered = [self._is_digested(id_) for id_ in self._pool.said if id_ < message_id]
+        return sum(covered) > 0.8 * len(covered)
 
     def take_user_messages(self) -> None:
-        """Something of each: a short one whole, and the ends of a long one."""
+        """What the user typed, then what their short answers lean on, their smaller pastes, and their long prose."""
         entries = self._best_first("user")
-        latest = [entry for entry in reversed(self.entries) if entry.role == "user"][:_LAST_EXCHANGES]
-        for entry in latest + entries:
-            if entry not in self.shown and self.room > _SMALLEST_EXCERPT:
-                is_paste = entry.size > _PASTE_TOKENS
-                self._take(entry, quoting.excerpt(entry.text, _STUB_TOKENS) if is_paste else entry.text)
-
-    def take_typed_messages(self) -> None:
-        """All of each message of the user's that is short enough to have been typed."""
-        self._take_whole(entry for entry in self._best_first("user") if entry.size <= _CLIPPED_TOKENS)
-
-    def take_what_was_answered(self) -> None:
-        """The replies that short answers lean on, and the whole of each message that was replied to."""
+        for entry in entries:
+            if entry not in self.shown and self.room > _HEADING_TOKENS:
+                self._take(entry, quoting.excerpt(entry.typed, _TYPED_TOKENS) or entry.text)
         answers = [entry for entry in reversed(self.entries) if entry in self.shown and (entry.answers or entry.quoted)]
         for entry in sorted(answers, key=lambda entry: -4 if entry.quoted else -entry.reliance):
             if entry.quoted and entry not in self._whole_quotes:
@@ -341,23 +401,29 @@ class Selection:
                 if not self._take(entry, self.shown[entry]):
                     self._whole_quotes.remove(entry)
             if entry.answers and entry.reliance > 1:
-                self._take_up_to(entry.answers, min(self.room, _ANSWERED_TOKENS), paste=_ANSWERED_TOKENS)
+                self._take_up_to(entry.answers, _ANSWERED_TOKENS)
+        self._take_whole(entry for entry in entries if entry.size <= _TYPED_TOKENS)
+        for entry in entries:
+            if entry in self.shown and entry.typed and not self.is_whole(entry):
+                self._take(entry, entry.typed)
 
-    def take_pastes(self) -> None:
-        """As many of the user's long messages whole as possible."""
-        self._take_whole(self._best_first("user"))
+    def take_the_rest(self) -> None:
+        """The replies that would be missed most for their size, then the long pastes."""
+        self._take_whole(self._best_first("assistant") + self._best_first("user"))
 
-    def lengthen_clipped(self) -> None:
-        """More of each paste that is not whole."""
-        clipped = [entry for entry in self.shown if entry.role == "user" and not self.is_whole(entry)]
-        for done, entry in enumerate(clipped):
-            limit = min(self._costs[entry] + self.room // (len(clipped) - done), _CLIPPED_TOKENS)
-            if limit > self._costs[entry]:
-                self._take_up_to(entry, limit, paste=limit)
+    def _needed(self, digests: Sequence[Digest]) -> list[Digest]:
+        whole = {id_ for entry in self.shown if self.is_whole(entry) for id_ in entry.ids}
+        lacking = sorted(id_ for id_ in self._pool.said if id_ not in whole)
+        return [
+            digest
+            for digest in digests
+            if digest.first_id <= self._pool.lost_until
+            or bisect.bisect_left(lacking, digest.first_id) < bisect.bisect_right(lacking, digest.last_id)
+        ]
 
-    def take_assistant_messages(self) -> None:
-        """The replies that would be missed most for their size."""
-        self._take_whole(entry for entry in self._best_first("assistant") if entry.worth.points or entry in self.shown)
+    def _is_digested(self, message_id: int) -> bool:
+        at = bisect.bisect_left(self._digests, message_id, key=lambda digest: digest.last_id)
+        return at < len(self._digests) and self._digests[at].first_id <= message_id
 
     def _last_exchanges(self) -> Iterator[list[Entry]]:
         """Newest first: a user's message and the last thing that the assistant said to it."""
@@ -374,23 +440,24 @@ class Selection:
             yield [reply]
 
     def _best_first(self, role: str) -> list[Entry]:
-        return sorted((entry for entry in self.entries if entry.role == role), key=lambda entry: -entry.merit)
+        """Those that no digest stands for come first."""
+        entries = (entry for entry in reversed(self.entries) if entry.role == role)
+        return sorted(entries, key=lambda entry: (self._is_digested(entry.ids[-1]), -entry.merit))
 
     def _take_whole(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            might_fit = entry.size - _SMALLEST_EXCERPT <= self.room + self._costs.get(entry, 0)
+            might_fit = entry.size - 2 * _HEADING_TOKENS <= self.room + self._costs.get(entry, 0)
             if entry.intact and might_fit and not self.is_whole(entry):
                 self._take(entry, entry.text)
 
-    def _take_up_to(self, entry: Entry, limit: int, *, paste: int) -> None:
-        """All of `entry` if that costs about `limit` or less, and otherwise at most `paste` tokens of it."""
-        if self.is_whole(entry):
+    def _take_up_to(self, entry: Entry, limit: int) -> None:
+        """`entry` for about `limit` more tokens: whole, or else without its pastes, or else its two ends."""
+        limit = min(limit, self.room) + self._costs.get(entry, 0)
+        if self.is_whole(entry) or (entry.intact and entry.size <= limit and self._take(entry, entry.text)):
             return
-        if entry.intact and entry.size <= max(limit, _PASTE_TOKENS) and self._take(entry, entry.text):
-            return
-        limit = min(limit, paste) - quoting.cost(self._block(entry, ""))
-        text = quoting.excerpt(entry.text, limit) if limit >= _SMALLEST_EXCERPT else ""
-        if len(text) > len(self.shown.get(entry, "")):
+        limit -= quoting.cost(self._block(entry, "")) + quoting.cost(_day_heading(entry))
+        text = quoting.excerpt(entry.typed or entry.text, limit)
+        if len(text) > len(self.shown.get(entry, "")) and (limit >= _SMALLEST_EXCERPT or not self.shown):
             self._take(entry, text)
 
     def _take(self, entry: Entry, text: str) -> bool:
@@ -419,6 +486,13 @@ class Selection:
         if entry.question and (with_question or context):
             lines.append(f"(in reply to) {quoting.quote(quoting.one_line(entry.question))}")
         return "\n".join([*lines, quoting.quote(text)])
+
+
+def digest_block(digest: Digest) -> str:
+    """A digest under a heading that says whose it is, and which messages and days it covers."""
+    days = " to ".join(dict.fromkeys(filter(None, map(local_time, (digest.first_at, digest.last_at)))))
+    heading = f"[A model's account of #{digest.first_id} to #{digest.last_id}{days and ', '}{days}]"
+    return f"{heading}\n{quoting.quote(digest.text)}"
 
 
 def _day_heading(entry: Entry) -> str:

@@ -22,7 +22,7 @@ _PATH = re.compile(r"(?:[A-Za-z]:\\)?[\w~./][\w~./\\@+ -]*")
 _ROOTED = re.compile(r"(?:~|\.\.?)?/[^/ ]|[A-Za-z]:\\")
 _EXTENSION = re.compile(r"\w\.([A-Za-z][A-Za-z0-9]{0,7})$")
 # Without a folder, `example.com` and `os.path` look like files too, so a bare name needs a known ending.
-KNOWN_EXTENSION = re.compile(
+_KNOWN_EXTENSION = re.compile(
     r"c|cc|cfg|conf|cpp|cs|css|csv|db|docx|go|gz|h|html|ini|ipynb|java|jpg|jsx?|jsonl?|kt|lock|log|md|pdf|php|png|py"
     r"|rb|rs|rst|sh|sql|svg|swift|tar|tex|toml|tsx?|txt|vue|xlsx|xml|ya?ml|zip"
 )
@@ -124,18 +124,13 @@ def paths_written(command: str) -> list[str]:
     return [path for path in paths if _PATH.fullmatch(path) and not path.startswith("/dev/")]
 
 
-def is_file_name(word: str) -> bool:
-    """Whether `word` has an ending that files commonly have."""
-    return bool((extension := _EXTENSION.search(word)) and KNOWN_EXTENSION.fullmatch(extension[1]))
-
-
 def _is_path(word: str) -> bool:
-    if not _PATH.fullmatch(word) or word.startswith(("/dev/", "/proc/")):
+    if not _PATH.fullmatch(word) or word.startswith(("/dev/", "/proc/")) or word.endswith("..."):
         return False
     rooted, extension = _ROOTED.match(word), _EXTENSION.search(word)
     if " " in word:
         return bool(rooted and extension)
-    return bool(rooted or (extension and "/" in word) or is_file_name(word))
+    return bool(rooted or (extension and ("/" in word or _KNOWN_EXTENSION.fullmatch(extension[1]))))
 
 
 def fetches(command: str) -> bool:

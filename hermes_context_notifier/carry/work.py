@@ -117,10 +117,10 @@ class WorkTracker:
         if step.kind == "skill":
             _put(state.skills, step.subject, brief, 12)
         for path in step.paths:
-            _put(state.read if step.kind == "read" else state.changed, self._whole(path), brief, _MOST)
+            _put(state.read if step.kind == "read" else state.changed, self._whole(path, step.workdir), brief, _MOST)
         for path in shell.paths_named(step.subject) if step.tool == "terminal" else ():
             if "." in posixpath.basename(path)[1:]:
-                _put(state.read, self._whole(path), brief, _MOST)
+                _put(state.read, self._whole(path, step.workdir), brief, _MOST)
 
     def finish(self, live: LiveWork, *, is_local: bool) -> WorkState:
         """The state after the last step. What the host knows, and a local folder says, wins over the steps."""
@@ -206,8 +206,10 @@ class WorkTracker:
         if branch := _branch_in(step):
             state.branch, state.branch_at = clip(branch, 200), step.id
 
-    def _whole(self, path: str) -> str:
+    def _whole(self, path: str, workdir: str = "") -> str:
         folder = self._state.folder
+        if workdir and not _is_rooted(path):
+            path = posixpath.join(workdir, path)
         path = posixpath.join(folder, path) if _is_rooted(folder) and not _is_rooted(path) else path
         return clip(posixpath.normpath(path), 400)
 

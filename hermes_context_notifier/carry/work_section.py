@@ -1,5 +1,6 @@
 """Writes what a carry says of the work: the section "Where the work stands", and the last steps nearly whole."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,12 +11,18 @@ from .conversation import Selection
 from .steps import Step, Todo
 from .work import WorkState, ends, varied
 
-_LAST_STEPS = 16
-_SMALLEST, _LARGEST = 60, 1200  # tokens for one step's text
+_LAST_STEPS = 8
+_SMALLEST = 60  # tokens for one step's text
 _TAIL = {"command": 0.75, "process": 0.75, "edit": 0.5}  # output ends with its verdict, and a change with the new text
 _SILENT = ("todo", "goal")  # "Where the work stands" has all that they say
 _GOAL_TOKENS = 400
 _RESULT_TOKENS = 150
+# Diff headers and passed tests.
+_NOISE = re.compile(
+    r"diff --git |index \w+\.\.\w+|(?:---|\+\+\+) (?:[ab]/|/dev/null)|@@ |\*\*\* (?:Begin|End) Patch"
+    r"|\s*(?:[✓✔√] |--- PASS|=== (?:RUN|CONT|PAUSE)|\(pass\) |PASS(?:ED)? )|\S+::.* PASSED\b|test.* \.\.\. ok$"
+    r"|(?:ok|\?) +\t"
+)
 _MORE = "- and {} more"
 _NOT_AGAIN = "(what these sent, committed, scheduled or published must not be repeated):"
 
@@ -45,7 +52,7 @@ class _List:
 def write(work: WorkState, counts: Counter[str], room: int) -> list[str]:
     """The state of the work. Where not all of it fits, every list gets its most important items.
 
-    The files, commands and errors that are listed are added to `counts`.
+    How many files, commands and errors are listed is put in `counts`.
     """
     lists = _lists(work)
     for round_ in range(max(len(found.items) for found in lists)):
@@ -60,16 +67,21 @@ def write(work: WorkState, counts: Counter[str], room: int) -> list[str]:
         if round_ == 1:  # the newest failure in full is worth more than the tail of any list
             room = _lengthen(lists, room, most=1)
     _lengthen(lists, room, most=None)
-    for found in lists:
-        counts[found.counts_as] += len(found.shown)
+    for kind in ("files", "commands", "errors"):
+        counts[kind] = sum(len(found.shown) for found in lists if found.counts_as == kind)
     return [line for found in lists for line in found.lines()]
+
+
+def todo_tokens(work: WorkState) -> int:
+    """What the open to-dos take of the section."""
+    return sum(quoting.cost(_todo(todo, 400).short) for todo in work.open_todos)
 
 
 def take_last_steps(steps: Sequence[Step], work: WorkState, selection: Selection) -> None:
     """Put the last steps into the conversation. The later one is, the more of it is shown."""
     seen = set()
     for step in [step for step in steps if step.kind not in _SILENT][: -_LAST_STEPS - 1 : -1]:
-        limit = min(_LARGEST, max(_SMALLEST, selection.room // 4))
+        limit = max(_SMALLEST, selection.room // 4)
         if step.kind in ("read", "search", "delegation"):  # the other sections have the best of these
             limit //= 2
         repeated = (key := (step.subject, step.written, step.output)) in seen
@@ -118,8 +130,8 @@ def _lists(work: WorkState) -> list[_List]:
         _List(goal, _prompts(work.goal, *work.subgoals)),
         _List("Repeated by /loop:", _prompts(work.loop)),
         _List("Repeated by the heartbeat:", _prompts(work.heartbeat)),
+        _List(f"Open to-dos{_at(work.todos_at)}:", [_todo(todo, 400) for todo in work.open_todos], 1000),
         _List("Place:", _place(work), 2),
-        _List(f"Open to-dos{_at(work.todos_at)}:", [_todo(todo, 400) for todo in work.open_todos], 4),
         _List("Closed to-dos:", closed[::-1][:10]),
         _List(
             "Recent failures (a different, later step may have mended one):",
@@ -229,7 +241,7 @@ def _outcome(step: Step) -> str:
 
 def _shortened(text: str, limit: int, tail: float = 0.0) -> str:
     """A tool's `text`, quoted, in about `limit` tokens. `tail` is the share of them that its end gets."""
-    lines = [line.rstrip() for line in text.split("\n") if line.strip()]
+    lines = [line.rstrip() for line in text.split("\n") if line.strip() and not _NOISE.match(line)]
     lines = [line if len(line) <= 600 else line[:400] + quoting.GAP + line[-200:] for line in lines]
     first = _fitting(lines, int(limit * (1 - tail)))
     last = _fitting(lines[len(first) :][::-1], limit - sum(map(quoting.cost, first)))[::-1] if tail else []

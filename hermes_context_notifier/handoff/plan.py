@@ -131,9 +131,8 @@ def make_plan(
     carry = build_carry(
         tally.count(messages),
         budget=budget,
-        decisions=[decision.line() for decision in decisions],
-        summary=text,
-        summary_time=summary[-1].last_at if summary else 0.0,
+        decisions=decisions,
+        digests=summary,
         brief=mask(request.brief).text,
         task=mask(request.task).text,
         live=live,

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes_context_notifier.base.text import Message, ToolCall, tokens
-from hermes_context_notifier.carry import excerpts, steps
+from hermes_context_notifier.carry import signatures, steps
 from hermes_context_notifier.carry.record import build_carry, read_counts
 from hermes_context_notifier.host.work_state import LiveWork, Process
 
@@ -324,19 +324,30 @@ def module(name, count):
     return "\n".join(f"def {name}_step{n}(order_{name}{n}):\n    pass" for n in range(count))
 
 
-def test_lines_that_the_work_returns_to_stand_under_their_file_as_last_changed():
-    steps = [
-        read("rates.py", "def freight_quote(weight_kg):\n    return oldRate * 2"),
-        read("other.py", module("x", 900)),
-    ]
-    steps += [patch("rates.py", "    return oldRate * 2", "    return newRate * 2"), *looking_around()]
-    text = carried(*steps, budget=3000).text
-    assert "file `rates.py`\n| 1: def freight_quote(weight_kg):\n| return newRate * 2\n" in text
-    assert "oldRate" not in text and tokens(text) > 2700
+def test_signatures_stand_under_their_file_as_last_changed_and_do_not_fill_the_budget():
+    steps = [read("rates.py", "def quote(kg):\n    return old_rate(kg) * 2\ndef gone():\n    pass")]
+    steps += [patch("rates.py", "    return old_rate(kg) * 2\ndef gone():", "    return new_rate(kg)\ndef fresh(a):")]
+    steps += [*(read(f"other{n}.py", module(f"x{n}", 50)) for n in range(30)), *looking_around()]
+    text = carried(*steps, budget=22_500).text
+    assert "files)\n- `rates.py`\n| def quote(kg):\n| def fresh(a):\n| (calls new_rate)\n" in text
+    assert "old_rate" not in text and "gone" not in text and tokens(text) < 3500
+
+
+def test_the_last_steps_have_no_diff_headers_or_passed_tests():
+    diff = "diff --git a/x b/x\nindex 1a2b..3c4d 100644\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-old\n+new"
+    text = carried(run("git diff", diff), run("pytest -v", "t.py::test_a PASSED\n ✓ adds\n2 passed")).text
+    assert "`git diff`: exit 0)\n| -old\n| +new\n" in text and "`pytest -v`: exit 0)\n| 2 passed\n" in text
+
+
+def test_a_file_is_listed_where_its_command_ran_and_a_package_pattern_is_no_file():
+    elsewhere = call("terminal", {"exit_code": 0}, command="sort in.csv > out.csv", workdir="/srv/reports")
+    work = carried(run("cd /home/shop"), elsewhere, run("go test ./... ./cmd/...")).work
+    assert (list(work.changed), list(work.read)) == (["/srv/reports/out.csv"], ["/srv/reports/in.csv"])
 
 
 def test_a_task_favours_what_bears_on_it():
-    steps = [read("invoice.py", module("bill", 20)), read("other.py", module("x", 900)), *looking_around()]
+    steps = [read("invoice.py", module("bill", 20)), *(read(f"other{n}.py", module(f"x{n}", 20)) for n in range(9))]
+    steps += looking_around()
     plain, steered = (carried(*steps, budget=2000, task=task).text for task in ("", "now mend the invoice"))
     assert steered.count("def bill_step") == 20 > plain.count("def bill_step")
 
@@ -355,7 +366,7 @@ def test_a_step_or_a_section_that_fails_costs_only_itself(monkeypatch, caplog):
         raise KeyError("SOMEONE'S WORDS")
 
     monkeypatch.setitem(steps._READERS, "read_file", fail)
-    monkeypatch.setattr(excerpts, "write", fail)
+    monkeypatch.setattr(signatures, "write", fail)
     carry = carried(read("a.py", "x"), run("pytest", "1 failed", 1))
     assert carry.errors == carry.user_whole == 1 and "a.py" not in carry.text
     assert "KeyError" in caplog.text
