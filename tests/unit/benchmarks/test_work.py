@@ -23,6 +23,6 @@ def test_the_benchmark_scores_the_products_carry_and_hermes_compaction(tmp_path,
     monkeypatch.setenv("HERMES_HOME", str(tmp_path))
     work.main([str(tmp_path), "--save", str(tmp_path / "carries")])
     printed = capsys.readouterr().out
-    assert "| Carry, at most 11,250 tokens | 50.0% | 100.0% | - | - |" in printed
-    assert "| Hermes' compaction | 100.0% | 100.0% |" in printed
+    assert "| Carry, at most 11,250 tokens | 100.0% | 50.0% | 100.0% | - | - |" in printed
+    assert "| Hermes' compaction | 100.0% | 100.0% | 100.0% |" in printed
     assert len(list((tmp_path / "carries").iterdir())) == 2
