@@ -90,7 +90,7 @@ def report_when_finished():
         time.sleep(0.02)
         reference = getattr(sys.modules.get("gateway.run"), "_gateway_runner_ref", None)
         runner = reference() if reference and question.exists() else None
-        if runner and runner._gateway_loop:
+        if getattr(runner, "_gateway_loop", None):  # a runner is published before it is whole
             runner._gateway_loop.call_soon_threadsafe(answer_if_finished, runner, question)
 
 
