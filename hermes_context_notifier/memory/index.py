@@ -183,6 +183,12 @@ def read_headers(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[in
     return {row[0]: DocumentHeader(*row) for row in rows.fetchall()}
 
 
+def read_spoken(connection: sqlite3.Connection, session: IndexedSession) -> list[DocumentHeader]:
+    """The documents that are people's or the agent's words, oldest first."""
+    query = f"SELECT {_HEADER} FROM recall_documents WHERE session = ? AND source IN ('user', 'assistant', ?)"
+    return sorted(DocumentHeader(*row) for row in connection.execute(query, (session.number, OVERHEARD)))
+
+
 def read_passages(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[int, str]:
     rows = connection.execute(f"SELECT key, text FROM recall_passages WHERE key IN {_GIVEN}", (_listed(keys),))
     return dict(rows.fetchall())

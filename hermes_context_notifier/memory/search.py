@@ -117,7 +117,7 @@ def search(
         return SearchResult()
     groups = [list(group) for _, group in groupby(_in_reading_order(chosen), key=lambda hit: hit.document.key)]
     return SearchResult(
-        "\n".join([_PREFACE, *(_block(hits, heading) for hits in groups)]),
+        "\n".join([_PREFACE, *(block(hits, heading) for hits in groups)]),
         tuple(hits[0].document.message_id for hits in groups),
     )
 
@@ -139,10 +139,10 @@ def rank(
     connection: sqlite3.Connection, sessions: Sequence[IndexedSession], query: str, in_prompt: Container[int]
 ) -> list[Hit]:
     """The passages worth showing, best first."""
-    wanted = _with_forms(connection, sessions, query)
+    wanted = with_forms(connection, sessions, query)
     total = sum(session.passages for session in sessions)
     matches = _Matches(total)
-    for keys, others in _places(connection, sessions, wanted, max(_FEWEST_COMMON, total // _COMMON_SHARE)):
+    for keys, others in places(connection, sessions, wanted, max(_FEWEST_COMMON, total // _COMMON_SHARE)):
         matches.add(keys, others)
     document_scores = matches.shortlist()
     documents = index.read_headers(connection, document_scores)
@@ -217,7 +217,7 @@ class _Matches:
         return found
 
 
-def _places(
+def places(
     connection: sqlite3.Connection, sessions: Sequence[IndexedSession], forms: dict[str, set[str]], common: int
 ) -> list[tuple[list[int], list[int]]]:
     """Where each term is, and where only its other forms are.
@@ -236,7 +236,7 @@ def _places(
     return rare or [find(term, -1) for term in forms]
 
 
-def _with_forms(connection: sqlite3.Connection, sessions: Sequence[IndexedSession], query: str) -> dict[str, set[str]]:
+def with_forms(connection: sqlite3.Connection, sessions: Sequence[IndexedSession], query: str) -> dict[str, set[str]]:
     """Each term of the query, with the terms of the other forms that its word has in these sessions."""
     forms: dict[str, set[str]] = {term: set() for term in terms.query_terms(query)}
     words = [word for word in word_forms.query_words(query) if terms.word_term(word.folded) in forms]
@@ -292,9 +292,9 @@ def _fitting(hits: list[Hit], room: int, heading: _Heading) -> list[Hit]:
         if hit.text in seen or (chosen and len(hit.text) // 4 + _SHORTEST_HEADING > room):
             continue
         if not chosen:
-            limit = room - quoting.cost(_block([hit._replace(text="")], heading))
+            limit = room - quoting.cost(block([hit._replace(text="")], heading))
             hit = hit._replace(text=quoting.excerpt(hit.text, limit))
-        cost = quoting.cost(_block([hit], heading))
+        cost = quoting.cost(block([hit], heading))
         if cost <= room and hit.text:
             room -= cost
             chosen.append(hit)
@@ -312,12 +312,13 @@ def _in_reading_order(hits: list[Hit]) -> list[Hit]:
     return [hit for run in sorted(runs, key=max, reverse=True) for hit in run]
 
 
-def _block(hits: list[Hit], heading: _Heading) -> str:
+def block(hits: list[Hit], heading: _Heading | None = None) -> str:
+    """Passages of one document, in order, quoted under its heading."""
     text = hits[0].text
     for before, hit in pairwise(hits):
         text = text + hit.text if hit.key == before.key + 1 else text.rstrip() + quoting.GAP + hit.text
     header = hits[0].document
-    return f"{heading(header, len(hits) < header.passages)}\n{quoting.quote(text.strip())}"
+    return f"{(heading or _heading)(header, len(hits) < header.passages)}\n{quoting.quote(text.strip())}"
 
 
 def _heading(header: DocumentHeader, in_part: bool = False) -> str:

@@ -94,6 +94,11 @@ def query_terms(query: str) -> list[str]:
     return [*dates, *sorted(telling, key=len, reverse=True)][:_MOST_QUERY_TERMS]
 
 
+def has_telling_words(query: str) -> bool:
+    """Whether `query` has any but the commonest words."""
+    return any(term for chunk in query[:LONGEST_QUERY].split() for term in _terms(chunk, telling=True))
+
+
 @functools.lru_cache(maxsize=2**13)
 def word_term(word: str) -> str:
     """The term of one folded word."""
