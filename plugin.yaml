@@ -39,6 +39,7 @@ config_schema:
   continuity_min_characters: {default: 300, description: "The size from which an exchange is recorded, 0 to 100000"}
   continuity_exchanges: {default: 4, description: "How many exchanges are kept, 1 to 50"}
   continuity_message_characters: {default: 2000, description: "How much of each message is kept, 100 to 10000"}
+  recall: {type: bool, default: true, description: "Give the agent earlier passages that bear on each message"}
   extract: {choices: [pressure, every_turn, "off"], default: pressure, description: "When a model extracts decisions"}
   keep_days: {default: "off", description: "Remove exports and state that have been unused for so many days"}
   platforms: {type: dict, description: "The same settings for single platforms, under each one's name"}

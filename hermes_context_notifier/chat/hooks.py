@@ -83,7 +83,6 @@ class Hooks:
         turn_id: str,
         platform: str,
         user_message: Any,
-        conversation_history: Sequence[Mapping[str, Any]],
         is_first_turn: bool,
         sender_id: str = "",
         **_: Any,
@@ -92,7 +91,7 @@ class Hooks:
         if turn is None:
             return None
         turn.user, self._by_id[turn_id] = text_of(user_message), turn
-        context = self._turns.begin(turn, AgentMessages(conversation_history), is_first_turn)
+        context = self._turns.begin(turn, is_first_turn, is_text=isinstance(user_message, str))
         return {"context": context} if context else None
 
     def _turn_of(self, session_id: str, turn_id: str, platform: str, sender_id: str) -> Turn | None:

@@ -1,12 +1,12 @@
 """A user's turn, from top to bottom.
 
-1. `Turns.begin` gives the prompt what it lacks.
-2. `Turns.amend` and `Turns.count` see each request go to the provider, and come back.
+1. `Turns.begin` gives a session's first message the end of the session before.
+2. `Turns.amend` gives each request what the prompt lacks, and `Turns.count` sees it come back.
 3. `Turns.end` closes it, and `finish` stores what it has shown.
 4. In a gateway, `Notifier` waits until the reply is out, and sends what is due.
 
-The first two run on the turn's own thread, and in most turns they open no database. The chain is read there only if
-the prompt may lack something, and once more by `finish`, since a compaction may have changed it.
+The first two run on the turn's own thread, and open no database while the prompt holds all of its chain. `finish`
+reads the chain again, since a compaction may have changed it.
 """
 
 import asyncio
@@ -29,10 +29,12 @@ from ..handoff import live_work
 from ..host import private
 from ..host.agent import Agent
 from ..host.chat import Chat
+from ..host.content import own_words
 from ..host.database import Database
 from ..host.limits import Limits, in_gateway
 from ..host.requests import AgentMessages, ModelRequest
-from ..memory import continuity, continuity_format, continuity_paths, extraction, forgetting, indexing
+from ..memory import continuity, continuity_format, continuity_paths, extraction, forgetting, indexing, passages
+from ..memory.search import SearchResult
 from ..state import activity, conversations, history, sessions, usage
 from ..state.home import Home
 from ..state.logs import report, reported
@@ -45,6 +47,8 @@ from .sender import serves
 from .tasks import TaskRunner
 
 _NEARLY_FULL = 90  # percent of the wall
+_REMINDER_SHARE, _RECALL_SHARE, _MOST_RECALLED = 0.03, 0.02, 3000  # of the wall; tokens
+_USUAL_WALL = 64_000  # until one is known
 _POLL, _LONGEST_DELIVERY = 0.25, 900  # seconds
 
 _jobs = Jobs("extraction during a turn", 1, report)
@@ -71,7 +75,11 @@ class Turn:
     reply: str | None = None
     messages: AgentMessages = field(default_factory=AgentMessages)
     carried_over: int = 0  # decisions given to it after an automatic reset
-    compactions_before: int | None = None  # its agent's, when it began
+    after_reset: bool = False  # it is the first since an automatic reset
+    unstored: str = ""  # what belongs with its message, and Hermes must not be given
+    requests: int = 0
+    recalled: SearchResult | None = None  # None until it has been searched for
+    reminder_tokens: int = 0
 
     @property
     def reading(self) -> Reading | None:
@@ -98,6 +106,13 @@ class Turn:
         route = self.agent.route if self.agent else self.route
         return extraction.Target(self.home, self.key, self.platform, self.session_id, route)
 
+    @property
+    def wall(self) -> int:
+        limits = self.agent.limits if self.agent else self.limits
+        if limits is None:
+            return usage.stored_reading(self.home.store, self.session_id).wall or _USUAL_WALL
+        return (in_gateway(limits, self.home.config) if self.in_gateway else limits).wall
+
     def state(self) -> object:
         """Differs once Hermes has compacted or replaced the agent, or the ledger has changed."""
         return self.agent and (self.agent.identity, self.agent.compactions), self.home.changes.mark()
@@ -120,63 +135,73 @@ class Turns:
         prompt = self._prompts[turn.session_id] = self._prompts.get(turn.session_id) or Prompt()
         return prompt
 
-    def begin(self, turn: Turn, messages: AgentMessages, is_first: bool) -> str:
-        """The text to add to the user's message."""
-        turn.compactions_before = turn.agent.compactions if turn.agent else None
+    def begin(self, turn: Turn, is_first: bool, *, is_text: bool = True) -> str:
+        """The text for Hermes to add to the user's message and store, so that it outlasts a restart.
+
+        Beside an image, Hermes would drop it or store it as the user's words. Then the requests get it instead.
+        """
         if unfinished := self._running.get(turn.key):
             unfinished.agent = None  # Hermes reports no end for some failed turns, and an agent is large
         self._running[turn.key] = turn
         prompt, state, parts = self._prompt(turn), turn.state(), []
-        if prompt.may_lack(state, len(messages)) or is_first or turn.compactions_before is None:
-            prompt.looked(None)
+        if is_first or not turn.agent or state != prompt.begun_at:
+            prompt.begun_at = state
             with turn.home.one_connection():
-                parts = self._lacking(turn, prompt, state, messages, is_first)
+                parts.append(self._take_over(turn, is_first))
         self._served[turn.key] = turn.session_id
         settings = turn.home.settings(turn.platform)
         if not turn.in_gateway or settings.notices or traits_for(turn.platform).allowlisted:  # where the word works
             parts.append(hint(settings, turn.user, in_gateway=turn.in_gateway))
-        return "\n\n".join(filter(None, parts))
+        text = "\n\n".join(filter(None, parts))
+        turn.unstored = "" if is_text else text
+        return text if is_text else ""
 
-    def _lacking(self, turn: Turn, prompt: Prompt, state: object, messages: AgentMessages, is_first: bool) -> list[str]:
-        """The previous session's end and the decisions. A to-do list that a handoff moved goes to the agent."""
+    def _take_over(self, turn: Turn, is_first: bool) -> str:
+        """The previous session's end, for a first turn. A to-do list that a handoff moved goes to the agent."""
         home, place = turn.home, turn.place
-        began, decisions, since_new = "new" if self.begun_with_new.get(turn.session_id) else "", "", None
-        with reported("Reading the decisions"), home.database() as database:
+        began, since_new = "new" if self.begun_with_new.get(turn.session_id) else "", None
+        with reported("Reading the chain"), home.database() as database:
             if is_first and not began:
                 began = _beginning(turn, database, self._served.get(turn.key))
-            chain = forgetting.synced_chain(home, database, turn.session_id)
+            chain, turn.after_reset = history.chain_of(home.store, database, turn.session_id), began == "reset"
             since_new = chain.sessions if "new" in (began, chain.parts[0].began) else None
-            lacking = prompt.lacking(home, database, chain, messages.user_texts(), ROOM * 3 // 4 if is_first else ROOM)
-            decisions, turn.carried_over = lacking.text, lacking.decisions if began == "reset" else 0
             if turn.agent and (listed := live_work.todos_to_restore(home.store, database, chain.parts[-1])) is not None:
                 turn.agent.set_todos(listed)
-            prompt.looked(state, None if decisions else len(messages))
         settings = home.settings(place.platform)
         if not (is_first and settings.continuity):
-            return [decisions]
-        recent = continuity.injection(
+            return ""
+        return continuity.injection(
             continuity_paths.locations_of(home),
             place,
             turn.retention,
             exchanges=began != "new" or settings.continuity_after_new,
-            room=ROOM - len(decisions),
+            room=ROOM,
             only_from=None if settings.continuity_after_new else since_new,
             sift=functools.partial(continuity.standing, home),
         )
-        return [recent, decisions]
 
     def amend(self, turn: Turn, request: ModelRequest) -> dict[str, Any] | None:
-        """The arguments to send in place of `request`, if they differ. After a compaction they hold the decisions."""
-        prompt = self._prompt(turn)
-        was_compacted = turn.agent is not None and turn.agent.compactions != turn.compactions_before
-        # Extraction may finish after the compaction, so each later request asks again.
-        if prompt.drop_misplaced(prompt.seeded(request)) or (was_compacted and prompt.may_lack(turn.state())):
-            prompt.looked(turn.state())
-            with turn.home.database() as database:
-                chain = forgetting.synced_chain(turn.home, database, turn.session_id)
-                lacking = prompt.lacking(turn.home, database, chain, request.user_texts(), ROOM)
-            if lacking.text:
-                prompt.add(prompt.seeded(request), lacking.text)
+        """The arguments to send in place of `request`, if they differ: with a reminder, and the turn's passages."""
+        home, prompt, starts = turn.home, self._prompt(turn), not turn.requests
+        recalls = home.settings(turn.platform).recall
+        turn.requests += 1
+        if starts:
+            prompt.start_turn(request)
+        if prompt.must_look(request, turn.state(), starts_turn=starts) or (starts and not turn.agent):
+            with reported("Reading the decisions"), home.database() as database:
+                chain = forgetting.synced_chain(home, database, turn.session_id)
+                given = prompt.look(home, database, chain, request, int(turn.wall * _REMINDER_SHARE), recalls=recalls)
+                turn.carried_over += given * (turn.after_reset and starts)
+        if starts and turn.unstored:
+            prompt.keep(request, turn.unstored)
+        if recalls and prompt.has_past and turn.recalled is None:  # so also after a first compaction within the turn
+            turn.recalled = SearchResult()
+            with reported("Recalling"):
+                budget, words = min(int(turn.wall * _RECALL_SHARE), _MOST_RECALLED), own_words(turn.user)
+                turn.recalled = passages.for_turn(home, turn.key, turn.session_id, words, prompt.said(request), budget)
+            if turn.recalled.text:
+                prompt.recall(request, turn.recalled.text)
+        turn.reminder_tokens = prompt.reminder_tokens
         return prompt.amended(request)
 
     def count(self, turn: Turn, model: str, used: int | None, *, goes_on: bool) -> None:
@@ -256,6 +281,8 @@ def _finish(turn: Turn, chosen_effort: Mapping[str, object] | None, stays_runnin
         last = usage.stored_reading(store, turn.session_id)
         if reading:
             activity.record(store, turn.key, turn.session_id, "reading", reading.used, reading.limits.wall, now)
+        if turn.recalled or turn.reminder_tokens:
+            passages.note_added(store, turn.session_id, turn.recalled or SearchResult(), turn.reminder_tokens)
         if (missed := private.missed_so_far()) or not turn.in_gateway:  # for `check`
             store.set_note("missed in chats" if turn.in_gateway else "missed in terminals", json.dumps(sorted(missed)))
     chain = None

@@ -50,6 +50,7 @@ _AUTO_SKILL = re.compile(r'\[IMPORTANT: The "[^"\n]{0,200}" skill is auto-loaded
 _SKILL_FOOTER = "\n[Skill directory: "
 _SKILL_NOTES = re.compile(r"(?:\[Skill |\[This skill has |Load any of these with ).*?(?:\n\n|\Z)", re.S)
 _IMAGE = re.compile(r"\[The user sent an image.*?image_url: [^\n]*\](?:\n\n|\Z)", re.S)
+_ATTACHMENT = re.compile(r"^\[(?:image|audio|video|file|attachment|Image attached[^\n]*)\]$", re.MULTILINE)
 _LINK_PREVIEW = re.compile(r"(?:\A|\n\n)📎 ")
 _STEER_START, _STEER_END = "[OUT-OF-BAND USER MESSAGE", "\n[/OUT-OF-BAND USER MESSAGE]"
 _NO_ANSWER = ("[", "The user did not provide a response")
@@ -211,6 +212,11 @@ def _skills(text: str) -> tuple[str, ...]:
 def typed_part(words: str) -> str:
     """`words` without what came with them and is worth carrying: an image's description, a link's preview."""
     return _LINK_PREVIEW.split(_split_off(_IMAGE, words)[1], maxsplit=1)[0]
+
+
+def own_words(content: str) -> str:
+    """What a person typed in the message that starts a turn, without their name or any attachment."""
+    return _ATTACHMENT.sub("", typed_part(words_of(content, shared=True).text)).strip()
 
 
 def answers_in(tool_name: str, result: str) -> Words:

@@ -17,10 +17,6 @@ class AgentMessages:
     def __len__(self) -> int:
         return len(self._messages)
 
-    def user_texts(self) -> list[str]:
-        """The text of each message in the user's role, with what was added to it."""
-        return [text_of(m.get("api_content") or m.get("content")) for m in self._messages if m.get("role") == "user"]
-
     def last_turns_calls(self) -> list[ToolCall]:
         return last_turns_calls(self._messages)
 
@@ -41,6 +37,13 @@ class ModelRequest:
         self._arguments, self._api_mode = arguments, api_mode
         self._field = "input" if "input" in arguments else "messages"
         self._messages: Sequence[Any] = arguments.get(self._field) or ()
+
+    def __len__(self) -> int:
+        return len(self._messages)
+
+    def said(self) -> str:
+        """The text of the user's and the assistant's messages."""
+        return "\n".join(text_of(m.get("content")) for m in self._messages if m.get("role") in ("user", "assistant"))
 
     def user_texts(self) -> list[str]:
         """The text of each message in the user's role."""
@@ -73,11 +76,21 @@ class ModelRequest:
         """Whether the message that `addition` follows is still here."""
         return self._place(addition) is not None
 
+    def placed(self, addition: Addition) -> Addition:
+        """`addition`, moved to the end if its message is gone."""
+        return addition if self.has_place_for(addition) else self.addition(addition.text)
+
+    def tokens_after(self, addition: Addition) -> int:
+        """Roughly how much stands between `addition` and the last message."""
+        at = self._place(addition)
+        return 0 if at is None else sum(len(str(message)) for message in self._messages[at + 1 : -1]) // 4
+
     def with_additions(self, additions: Sequence[Addition]) -> dict[str, Any]:
         """New arguments. Hermes' own are not changed, and neither is any tool's result."""
         messages = list(self._messages)
-        placed = [(at, n, each.text) for n, each in enumerate(additions) if (at := self._place(each)) is not None]
-        for at, _, text in sorted(placed, reverse=True):
+        placed = [(at, each.text) for each in additions if (at := self._place(each)) is not None]
+        for at in sorted({at for at, _ in placed}, reverse=True):
+            text = "\n\n".join(text for place, text in placed if place == at)
             # Roles must alternate for some providers, so the text joins a neighbour in the user's role.
             if messages[at].get("role") == "user":
                 messages[at] = self._joined(messages[at], text)

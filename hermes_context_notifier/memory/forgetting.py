@@ -33,7 +33,7 @@ _LEDGER = dict.fromkeys(("decisions", "extracted", "ledger_progress", "ledger_di
 _BY_SESSION = {
     **dict.fromkeys(("activity", "auto_handoff", "buttons", "moved_todos", "usage_readings"), "session_id"),
     **_LEDGER,
-    **dict.fromkeys(("recall_kept", "recall_progress"), "session_id"),
+    **dict.fromkeys(("added", "recall_kept", "recall_progress"), "session_id"),
     "sessions": "id",
 }
 _BY_CONVERSATION = {

@@ -28,7 +28,7 @@ _COLUMNS = "session_id, message_id, source, name, timestamp, text"
 _CHARACTERS_A_WRITE = 200_000  # short transactions, so that other conversations' writes do not wait
 _BATCH_ROWS = 16  # fewer than a compaction keeps, so a `/retry` after it deletes nothing that is not indexed
 _locks = [threading.Lock() for _ in range(16)]
-_jobs = Jobs("history indexing", 1, report)
+_jobs = Jobs("history indexing", 2, report)
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,32 @@ class _Overtaken(Exception):
     """The chain was forgotten meanwhile, or another process is indexing it."""
 
 
-def index_soon(home: Home, key: str, session_id: str) -> None:
-    """Bring the index of the session's chain up to date in the background, unless it is forgotten first."""
+def index_soon(home: Home, key: str, session_id: str) -> threading.Event:
+    """Bring the index of the session's chain up to date in the background, unless it is forgotten first.
+
+    The event is set when that has ended, well or not.
+    """
+    ended = threading.Event()
 
     def index() -> None:
-        with home.database() as database:
-            update_index(home, database, history.chain_of(home.store, database, session_id))
+        try:
+            with home.database() as database:
+                update_index(home, database, history.chain_of(home.store, database, session_id))
+        finally:
+            ended.set()
 
     _jobs.submit((home.path, key), index)
+    return ended
+
+
+def is_sound(store: Store, database: Database, chain: Chain) -> bool:
+    """Whether the index, though it may be behind, holds nothing that was taken back but `chain.undone`."""
+    return all(_TABLE.get(store, id_).first_row in (0, database.row_span(id_)[0]) for id_ in chain.sessions)
+
+
+def has_kept(store: Store, session_id: str) -> bool:
+    """Whether the index holds anything of the session that Hermes no longer has."""
+    return bool(store.rows("SELECT 1 FROM recall_kept WHERE session_id = ? LIMIT 1", session_id))
 
 
 def is_due(home: Home, session_id: str, *, under_pressure: bool) -> bool:

@@ -66,6 +66,7 @@ class Settings(BaseModel):
     continuity_min_characters: Number = Field(300, ge=0, le=100_000)
     continuity_exchanges: Number = Field(4, ge=1, le=50)
     continuity_message_characters: Number = Field(2000, ge=100, le=10_000)
+    recall: bool = True
     extract: Annotated[Literal["pressure", "every_turn", "off"], Choice] = "pressure"
     keep_days: Annotated[Annotated[int, Field(ge=1, le=36_500)] | None, Unset] = None
 
