@@ -78,23 +78,27 @@ def _replay(chat: Chat, model: Model, python: str, side: str) -> tuple[dict, dic
         return json.loads((home / "result.json").read_text()), dict(endpoint.sent)
 
 
-def added_shares(cycles: Iterable[Sequence[dict]]) -> tuple[float, float]:
-    """The plugin's share of a cycle's tokens: with every request billed in full, and with each token billed once.
+def added_shares(cycles: Iterable[Sequence[dict]], cached: float = 1) -> tuple[float, float]:
+    """The share of a cycle's bill that is due to all that the plugin adds, and to recall alone.
 
-    Added text stays in every later request, so the wall comes sooner, and the cycle ends there. Replies are counted,
-    and Hermes' system prompt is not.
+    A token that the provider has cached costs `cached`. A turn's passages are gone in the next, so the message that had
+    them is billed again. The wall comes sooner, and the cycle ends there. Replies count, but no system prompt.
     """
-    ours_in_full = in_full = ours_once = once = 0
+    bill = without_plugin = without_recall = 0.0
     for cycle in cycles:
-        added = held = 0
+        last = {"prompt": 0, "added": 0, "recalled": 0}
         for request in cycle:
-            if request["prompt"] + added >= WALL:
+            if request["prompt"] + request["added"] >= WALL:
                 break
-            added += request["added"]
-            held = request["prompt"] + added + request["reply"]
-            ours_in_full, in_full = ours_in_full + added, in_full + held
-        ours_once, once = ours_once + added, once + held
-    return ours_in_full / in_full, ours_once / once
+            plain = request["prompt"] + request["reply"]
+            reminder, earlier = (each["added"] - each["recalled"] for each in (request, last))
+            known = last["prompt"] + min(reminder, earlier)
+            without_plugin += plain - (1 - cached) * last["prompt"]
+            without_recall += plain + reminder - (1 - cached) * known
+            lost = last["asked"] if last["recalled"] else 0
+            bill += plain + request["added"] - (1 - cached) * (known - lost)
+            last = request
+    return 1 - without_plugin / bill, 1 - without_recall / bill
 
 
 def report(results: Sequence[Result]) -> str:
@@ -113,11 +117,10 @@ def report(results: Sequence[Result]) -> str:
     summaries, extraction = (sum(each.sent.get(role, 0) for each in results) for role in ("summary", "extraction"))
     costs = f"Extraction was sent {extraction:,} tokens, {extraction / summaries:.2f} times Hermes' {summaries:,}."
     if cycles := [cycle for each in results for cycle in each.cycles]:
-        in_full, once = added_shares(cycles)
-        costs += (
-            f" Over {len(cycles)} whole cycles, what the plugin adds is {in_full:.1%} of the tokens with every"
-            f" request billed in full, and {once:.1%} of the new tokens."
-        )
+        costs += f" Over {len(cycles)} whole cycles:"
+        for name, price in (("With every request billed in full", 1), ("With cached tokens at a tenth", 0.1)):
+            ours, recall = added_shares(cycles, price)
+            costs += f" {name}, the plugin adds {ours:.1%} of the bill, and its recall {recall:.1%}."
     return "\n\n".join([*_score_tables(results), by_chat, costs])
 
 

@@ -12,9 +12,9 @@ from hermes_context_notifier.chat.turn import Turn, Turns, finish
 from hermes_context_notifier.handoff import engine, plan
 from hermes_context_notifier.host import AUXILIARY_TASK
 from hermes_context_notifier.host.agent import Agent
-from hermes_context_notifier.host.requests import AgentMessages
+from hermes_context_notifier.host.requests import AgentMessages, ModelRequest
 from hermes_context_notifier.host.sessions import writing
-from hermes_context_notifier.memory import extraction, indexing
+from hermes_context_notifier.memory import extraction, indexing, passages
 from hermes_context_notifier.state.home import Home
 
 EXTRACTION_TASK = AUXILIARY_TASK
@@ -26,10 +26,13 @@ class Plugin:
 
     def __init__(self, home: Path, agent: Any) -> None:
         self._home, self._agent, self._turns = Home(home), Agent(agent), Turns()
+        passages.PATIENCE = 600  # several chats share the machine, and its load must not change a prompt
 
-    def start_turn(self, session_id: str, prompt: list[dict]) -> str:
-        """What is added to the user's message, which is the last of `prompt`."""
-        return self._added(self._turns, session_id, prompt)
+    def start_turn(self, session_id: str, prompt: list[dict]) -> tuple[int, int]:
+        """The tokens added to the request for `prompt`, which ends with the user's message: all, and its passages."""
+        turn = self._turn(session_id, prompt)
+        added = self._added(self._turns, turn, prompt)
+        return len(added) // 4, len(turn.recalled.text) // 4 if turn.recalled else 0
 
     def end_turn(self, session_id: str, prompt: list[dict], used: int, peak: int) -> None:
         turn = self._turn(session_id, prompt)
@@ -53,17 +56,24 @@ class Plugin:
     def added_to_each(self, session_id: str, prompt: list[dict], questions: list[str]) -> list[str]:
         """What each question would be given if it came next. The plugin's store is put back after each."""
         added = []
+        indexing.index_soon(self._home, _KEY, session_id)
+        _settle()
         with closing(sqlite3.connect(self._home.store.path)) as store, closing(sqlite3.connect(":memory:")) as saved:
             store.backup(saved)
             for question in questions:
-                added.append(self._added(Turns(), session_id, [*prompt, {"role": "user", "content": question}]))
+                asked = [*prompt, {"role": "user", "content": question}]
+                added.append(self._added(Turns(), self._turn(session_id, asked), asked))
                 saved.backup(store)
         return added
 
-    def _added(self, turns: Turns, session_id: str, prompt: list[dict]) -> str:
-        text = turns.begin(self._turn(session_id, prompt), AgentMessages(prompt), len(prompt) == 1)
+    def _added(self, turns: Turns, turn: Turn, prompt: list[dict]) -> str:
+        """All that the turn's first request has beyond `prompt`. It is joined to messages in the user's role."""
+        parts = [turns.begin(turn, len(prompt) == 1)]
+        if sent := turns.amend(turn, ModelRequest({"messages": prompt}, "chat_completions")):
+            pairs = zip(prompt, sent["messages"], strict=True)
+            parts += [new["content"][len(old["content"]) :].strip() for old, new in pairs if new is not old]
         _settle()
-        return text
+        return "\n\n".join(filter(None, parts))
 
     def _turn(self, session_id: str, prompt: list[dict]) -> Turn:
         turn = Turn(self._home, _KEY, _PLATFORM, session_id, True, self._agent)

@@ -25,11 +25,10 @@ def replay(chat: dict, hermes: Hermes, plugin: Plugin | None) -> list[list[dict]
             if chat["is_long"] and hermes.tokens >= WALL:
                 hermes.compact()
                 cycles.append([])
-            added = plugin.start_turn(SESSION, hermes.prompt) if plugin else ""
-            if added:
-                hermes.prompt[-1]["api_content"] = f"{message['content']}\n\n{added}"
+            added, recalled = plugin.start_turn(SESSION, hermes.prompt) if plugin else (0, 0)
             if cycles:
-                cycles[-1].append({"prompt": hermes.tokens, "added": len(added) // 4, "reply": 0})
+                sizes = {"prompt": hermes.tokens, "asked": len(message["content"]) // 4, "reply": 0}
+                cycles[-1].append(sizes | {"added": added, "recalled": recalled})
         elif following is None or following["role"] == "user":
             if cycles:
                 cycles[-1][-1]["reply"] = hermes.tokens - cycles[-1][-1]["prompt"]

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from hermes_context_notifier.base.quoting import quote
 from hermes_context_notifier.base.text import Message
 from hermes_context_notifier.carry.record import build_carry
+from hermes_context_notifier.memory.passages import recall
 from hermes_context_notifier.memory.search import search
 
 from . import recall_data
@@ -27,6 +28,7 @@ from .recall_index import indexed
 
 CARRY_BUDGET = 22_500  # the default 15% of a 150K wall
 SEARCH_BUDGET = 2000
+RECALL_BUDGET = 3000  # 2% of that wall
 SHARES = {"full": 1, "half": 2, "quarter": 4}
 LONG_CHAIN = 4_000_000  # characters
 
@@ -53,6 +55,10 @@ def measure_ours(chat: Chat, *, with_carry: bool) -> Iterator[Outcome]:
                     yield _outcome(f"Carry, {share}", chat, question, carried, text)
                 method = f"{'Carry and search' if with_carry else 'Search'}, {share}"
                 yield _outcome(method, chat, question, carried | set(found.message_ids), text + found.text)
+                if divisor == 1:
+                    found = recall(index, [SESSION], question.text, RECALL_BUDGET, prompt=text)
+                    method = "Carry and recall by itself" if with_carry else "Recall by itself"
+                    yield _outcome(method, chat, question, carried | set(found.message_ids), text + found.text)
 
 
 def measure_hermes(chat: Chat, home: Path, *, with_compaction: bool) -> Iterator[Outcome]:

@@ -32,7 +32,7 @@ from hermes_context_notifier.handoff import engine, journal
 from hermes_context_notifier.handoff.plan import Request, preview
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.host.model import Answer
-from hermes_context_notifier.host.requests import AgentMessages, ModelRequest
+from hermes_context_notifier.host.requests import ModelRequest
 from hermes_context_notifier.host.sessions import SessionWriter
 from hermes_context_notifier.host.work_state import LiveWork
 from hermes_context_notifier.memory import extraction, search
@@ -158,7 +158,7 @@ class Promises(RuleBasedStateMachine):
             self.db.create_session(session.id, "telegram", model="m", session_key=chat.key)
             session.exists = True
         turn = Turn(self.home, chat.key, "telegram", session.id, True, user=text, model="m")
-        context = self.turns.begin(turn, AgentMessages(prompt), not prompt)
+        context = self.turns.begin(turn, not prompt)
         request = {"messages": [*prompt, {"role": "user", "content": text}]}
         amended = self.turns.amend(turn, ModelRequest(request, "chat_completions")) or request
         added = [message for message in amended["messages"] if message not in request["messages"]]

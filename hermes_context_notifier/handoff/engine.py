@@ -21,7 +21,7 @@ from ..base.errors import Refusal, cause
 from ..base.files import Busy, locked, read_json, write_json
 from ..base.messages import Phrase
 from ..base.text import clip
-from ..carry import record, reminder
+from ..carry import record
 from ..host import messages, work_state
 from ..host.config import uses_codex_runtime
 from ..host.sessions import RunSettings, SessionWriter, TurnFailed, run_turn
@@ -267,7 +267,6 @@ def _make_child(
         sessions.begin(home.store, child, entry.conversation, "handoff", parent)
         usage.inherit(home.store, child, weight.reading)
         indexing.note_carried(home.store, child, plan.carry.whole)
-        reminder.note_summary_told(home.store, child, plan.summary)
         if plan.todos:
             live_work.hand_todos(home.store, database, child, plan.todos)
     return Handoff(child, plan, files, size, in_full, settings)

@@ -220,6 +220,13 @@ _DIGESTS = (
 )
 
 
+_ADDED = (
+    """CREATE TABLE added (
+        session_id TEXT PRIMARY KEY, at REAL, message_ids TEXT, passage_tokens INTEGER, reminder_tokens INTEGER
+    )""",
+)
+
+
 Step = str | Callable[[sqlite3.Connection], object]
 
 MIGRATIONS: tuple[Sequence[Step], ...] = (
@@ -230,4 +237,5 @@ MIGRATIONS: tuple[Sequence[Step], ...] = (
     _GAUGES,
     _ACTIVITY,
     _DIGESTS,
+    _ADDED,
 )

@@ -1,14 +1,49 @@
+import base64
 import json
 import re
 
 from rig import Reply
+from support import SOME_CALL
 
 HASH = "9f3c2ab7d41e08c5b6a2f19d3e7c40b8a5d6e1f2"
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
 
 def recall(r, chat, **arguments):
     r.say(chat, "look it up", [Reply("", tool_calls=[("recall_history", arguments)]), Reply("looked")], until="looked")
     return r.last_turn().messages[-1]["content"]
+
+
+def test_an_answer_from_three_compactions_ago_is_in_the_prompt_unasked(r, tmp_path):
+    chat, other = r.new_dm(), r.new_dm()
+    r.say(other, "My ferry booking reference is OTHER1.")
+    for text in ("Hello", "thanks", "Decided: answer briefly"):
+        r.say(chat, text)
+    r.say(chat, "Book the ferry to Tallinn.", "Done. The ferry's booking reference is QX7P4M.")
+    for seed in "abc":
+        r.compact(chat, seed)
+    assert "<recalled>" not in (plain := r.prompt(chat, "thanks")) and "QX7P4M" not in plain
+    assert plain.count("answer briefly (by") == plain.count("The recall_history tool searches") == 1
+    first = len(r.turns())
+    r.say(chat, "my booking reference?", [Reply("", tool_calls=SOME_CALL), Reply("here")], until="here")
+    r.prompt(chat, "ok")
+    before, asked, again, after = (each.messages for each in r.turns()[first - 1 :])
+    assert re.search(r"\[#\d+ assistant 20[-\d]+\]\n> Done. .* QX7P4M", asked[-1]["content"])
+    assert asked[: len(before)] == before and again[: len(asked)] == asked
+    assert after[: len(asked)] == [*asked[:-1], {"role": "user", "content": "my booking reference?"}]
+
+    (photo := tmp_path / "ticket.png").write_bytes(base64.b64decode(PIXEL))
+    r.telegram.inject(chat, "Is this the ferry booking?", photo=photo)
+    (seen,) = r.wait_for(lambda: r.turns("Is this the ferry"))
+    r.settle()
+    assert "QX7P4M" in seen.last_user and "image_url" in [part["type"] for part in seen.messages[-1]["content"]]
+    r.say(chat, "/undo", [])
+    r.say(chat, "/approve", [], quiet=0.3)
+    shown = r.prompt(chat, "Which ferry did you book?")
+    assert "QX7P4M" in shown and "Is this the ferry" not in shown and "OTHER1" not in shown
+    assert r.state("select passage_tokens > 0 from added where session_id = ?", r.session_of(chat)) == [(1,)]
+    assert not re.search("<recalled>|<decisions>", str(r.db("select * from messages where role = 'user'")))
+    assert r.state("select 1 from recall_passages where text like '%<recalled>%'") == []
 
 
 def test_forms_names_and_hashes_are_found_after_a_handoff(r):

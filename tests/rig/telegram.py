@@ -109,7 +109,7 @@ class TelegramServer(ChatService, LoopbackServer):
             "HERMES_TELEGRAM_TEXT_BATCH_DELAY_SECONDS": "0.08",
         }
 
-    def inject(self, chat, text, reply_to=None):
+    def inject(self, chat, text, reply_to=None, photo=None):
         def units(s):
             return len(s.encode("utf-16-le")) // 2
 
@@ -133,6 +133,9 @@ class TelegramServer(ChatService, LoopbackServer):
             }
             if chat.thread:
                 message.update(message_thread_id=chat.thread, is_topic_message=True)
+            if photo:  # a path, as a Bot API server on the same machine gives
+                sizes = [{"file_id": str(photo), "file_unique_id": str(number), "width": 1, "height": 1}]
+                message.update(photo=sizes, caption=message.pop("text"), caption_entities=message.pop("entities"))
             if reply_to:
                 message["reply_to_message"] = _message_json(reply_to)
             self._injected[number] = message
@@ -200,6 +203,8 @@ class TelegramServer(ChatService, LoopbackServer):
                 "max_reaction_count": 1,
                 "accepted_gift_types": gifts,
             }
+        if method == "getFile":
+            return {"file_id": params["file_id"], "file_unique_id": "file", "file_path": params["file_id"]}
         if method == "createForumTopic":
             return {"message_thread_id": next(self._ids), "name": params["name"], "icon_color": 0}
         if method == "deleteWebhook" and str(params.get("drop_pending_updates")).lower() == "true":

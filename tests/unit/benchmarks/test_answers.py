@@ -54,9 +54,11 @@ def test_grades_that_are_missing_are_refused():
         answers_grading.grade(lambda *call: '{"1A": [1]}', Chat("trip", True, [], QUESTIONS), {"hermes": ["a", "b"]})
 
 
-def test_added_text_is_billed_in_every_later_request_and_brings_the_wall_forward():
-    cycle = [{"prompt": prompt, "added": 10_000, "reply": 0} for prompt in (40_000, 80_000, 140_000)]
-    assert answers.added_shares([cycle]) == (30_000 / 150_000, 20_000 / 100_000)
+def test_a_reminder_is_cached_and_passages_are_not():
+    sizes = {"added": 5000, "recalled": 3000, "asked": 100, "reply": 0}
+    cycle = [{"prompt": prompt, **sizes} for prompt in (40_000, 50_000, 146_000)]
+    assert answers.added_shares([cycle]) == pytest.approx((0.1, 0.06))
+    assert answers.added_shares([cycle], cached=0) == pytest.approx((8100 / 58_100, 6100 / 58_100))
 
 
 def test_a_prompt_file_has_short_lines_and_its_answer_is_used_again(tmp_path):

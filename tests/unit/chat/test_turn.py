@@ -1,48 +1,144 @@
-"""An ordinary turn opens no database on its own thread, and still misses nothing."""
+"""What a turn's requests are given, without a gateway."""
 
+import json
+import threading
 from types import SimpleNamespace
 
 import pytest
 
-from extractor import extract, minutes
+from extractor import chain, extract, minutes
+from hermes_context_notifier.base.text import tokens
 from hermes_context_notifier.chat import status
 from hermes_context_notifier.chat.turn import Turn, Turns
-from hermes_context_notifier.host.requests import AgentMessages
+from hermes_context_notifier.host.limits import Limits
+from hermes_context_notifier.host.requests import ModelRequest
+from hermes_context_notifier.memory import decisions, indexing, passages
 from hermes_context_notifier.state import sessions
+
+PAST = [
+    *("Good morning!", "Good morning! What shall we do?"),
+    *("Danke, mein Mietvertrag endet im Mai.", "Notiert."),
+    *("The dinner budget is 40 euros. I am allergic to peanuts.", "Noted."),
+    *("Thanks! The locker code is 4417.", "Noted."),
+    *("Raise the dinner budget to 55 euros.", "Done."),
+]
+
+
+class Chat:
+    def __init__(self, home):
+        self.home, self.turns, self.messages, self.sent = home, Turns(), [], []
+        self.agent = SimpleNamespace(identity=1, compactions=0, limits=Limits(200_000, 150_000, True))
+
+    def say(self, text, session="t", reply="ok"):
+        """One turn. Gives the text of its request."""
+        self.messages.append({"role": "user", "content": text})
+        turn = Turn(self.home, "key", "cli", session, False, self.agent, user=text)
+        assert self.turns.begin(turn, False) == ""
+        request = {"messages": list(self.messages)}
+        self.sent = (self.turns.amend(turn, ModelRequest(request, "chat_completions")) or request)["messages"]
+        self.messages.append({"role": "assistant", "content": reply})
+        return "\n".join(message["content"] for message in self.sent)
 
 
 @pytest.fixture
-def begin(home):
-    turns, messages = Turns(), []
-
-    def begin(session):
-        messages.append({"role": "user", "content": "go on"})
-        turn = Turn(home, "key", "cli", session, False, SimpleNamespace(identity=1, compactions=0))
-        return turns.begin(turn, AgentMessages(messages), False)
-
-    return begin
+def chat(home, monkeypatch):
+    """The session "t", which continues "s"."""
+    monkeypatch.setattr(passages, "PATIENCE", 60)
+    home.chat("s", *PAST)
+    home.chat("t", "go on")
+    sessions.begin(home.store, "t", "key", "handoff", "s")
+    return Chat(home)
 
 
 def sum_up(home):
-    extract(home, lambda material: minutes(material, summary="The garden is large."))
+    extract(home, lambda material: minutes(material, summary="The dinner budget is raised."))
 
 
-def test_a_sessions_own_summary_costs_its_next_turn_no_reading_but_a_note_reaches_it(home, begin, monkeypatch):
-    home.chat("s", "The garden is large.")
-    assert begin("s") == ""
+def test_a_whole_prompt_costs_a_turn_no_reading_but_a_note_reaches_it_until_it_is_dropped(home, chat, monkeypatch):
+    chat.say("one", "s")
     sum_up(home)
     opened = []
     with monkeypatch.context() as patch:
         patch.setattr(home, "database", lambda: opened.append(1))
-        assert begin("s") == "" and not opened
+        assert "<" not in chat.say("my dinner budget?", "s") and not opened
     status.remember(home, "s", "key", "Water at dusk.", "")
-    assert "Water at dusk." in begin("s")
+    assert "Water at dusk." in chat.say("two", "s")
+    cached = chat.sent
+    status.remember(home, "s", "key", "Feed the cat.", "")
+    assert "Feed the cat." in chat.say("three", "s") and chat.sent[: len(cached)] == cached
+    decisions.forget(home.store, chain(home), 1)
+    home.changes.note()
+    assert "Water" not in (shown := chat.say("four", "s")) and shown.count("Feed the cat.") == 1
 
 
-def test_a_summary_that_comes_after_the_handoff_reaches_the_continuation(home, begin):
-    home.chat("s", "The garden is large.")
-    home.chat("t", "go on")
-    sessions.begin(home.store, "t", "key", "handoff", "s")
-    assert begin("t") == ""
+def test_a_digest_that_comes_after_the_handoff_reaches_the_continuation_once(home, chat):
+    assert "<" not in chat.say("ok")
     sum_up(home)
-    assert "The garden is large." in begin("t")
+    assert [chat.say("ok").count("The dinner budget is raised.") for _ in range(2)] == [1, 1]
+
+
+@pytest.mark.parametrize("text", ["thanks", "Good morning", "danke!", "how are you?", "谢谢", "👍", "ok, thanks"])
+def test_small_talk_recalls_nothing(chat, text):
+    assert chat.say(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [("locker code", "4417"), ("order dinner for me", "peanuts"), ("Mein Mietvertrag?", "im Mai"), ("locker?", "4417")],
+)
+def test_a_short_message_with_a_subject_recalls(chat, text, answer):
+    assert answer in chat.say(text)
+
+
+def test_the_latest_value_comes_last_and_nothing_comes_that_the_prompt_has(chat):
+    shown = chat.say("What is the dinner budget?", reply=f"You wrote:\n> {PAST[4]}")
+    assert shown.index("40 euros") < shown.index("55 euros")
+    shown = chat.say("What is the dinner budget?")
+    assert shown.count("40 euros") == shown.count("55 euros") == shown.count("<recalled>") == 1
+
+
+def test_passages_stay_after_a_long_turn_until_their_source_is_deleted(home, chat):
+    chat.say("my locker code?", reply="work " * 5000)
+    cached = chat.sent
+    assert "4417" in chat.say("ok") and chat.sent[: len(cached)] == cached
+    home.db.delete_session("s")
+    assert "4417" not in chat.say("my locker code?")
+
+
+def test_neither_what_was_undone_nor_tool_output_is_recalled_even_from_an_index_that_is_behind(home, chat, monkeypatch):
+    home.db.append_message("s", "tool", "locker code 9999", tool_name="terminal", tool_call_id="c")
+    last = home.db.append_message("s", "user", "The locker code is now 8888.")
+    assert "8888" in (shown := chat.say("my locker code?")) and "9999" not in shown
+    home.db.rewind_to_message("s", last)
+    monkeypatch.setattr(indexing, "update_index", lambda *_: None)
+    assert "8888" not in (shown := chat.say("my locker code?")) and "4417" in shown
+
+
+def test_a_broken_or_stuck_index_costs_only_the_passages(home, chat, monkeypatch):
+    status.remember(home, "t", "key", "Water at dusk.", "")
+    released = threading.Event()
+    monkeypatch.setattr(passages, "PATIENCE", 0.1)
+    for fault in (lambda *_: 1 / 0, lambda *_: released.wait()):
+        monkeypatch.setattr(passages, "recall", fault)
+        assert "Water at dusk." in (shown := chat.say("my locker code?")) and "4417" not in shown
+    released.set()
+
+
+def test_one_setting_turns_recall_off(home, chat, monkeypatch):
+    monkeypatch.setenv("HERMES_CONTEXT_NOTIFIER_RECALL", "false")
+    (home.path / ".env").write_text("HERMES_CONTEXT_NOTIFIER_RECALL=false")
+    home.refresh()
+    assert chat.say("my locker code?") == "my locker code?"
+
+
+def test_a_compaction_brings_back_the_work_and_the_decisions_within_their_share(home, chat):
+    call = {"id": "c", "function": {"name": "terminal", "arguments": json.dumps({"command": "pytest tests/fares"})}}
+    result = json.dumps({"output": "FAILED tests/fares/test_zone.py::test_night", "exit_code": 1})
+    home.db.append_message("s", "assistant", "", tool_calls=[call])
+    home.db.append_message("s", "tool", result, tool_name="terminal", tool_call_id="c")
+    for number in range(200):
+        status.remember(home, "s", "key", f"Rule {number}: " + "keep the fares as they are, " * 5, "")
+    home.db.archive_and_compact("s", [{"role": "user", "content": "[CONTEXT SUMMARY]: fares"}])
+    shown = chat.say("ok", "s")
+    assert "test_night" in shown and "Rule 199" in shown and 3500 < tokens(shown) <= 4500
+    assert chat.say("ok", "s") == f"{shown}\nok\nok"

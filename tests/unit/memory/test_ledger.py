@@ -120,16 +120,14 @@ def test_any_answer_is_read_or_called_unreadable(text):
         assert "JSON" in str(error)
 
 
-def test_thirty_of_the_longest_decisions_arrive_within_hermes_limit(home):
+def test_thirty_of_the_longest_decisions_fit_a_reminder_and_a_smaller_one_keeps_to_its_room(home):
     home.chat("s", "hello")
     longest = decisions.Decision(
         "s", 0, "relationships", "s" * decisions.SENTENCE_LIMIT, "d" * 280, "the user", "q", True
     )
     for _ in range(30):
         decisions.add(home.store, chain(home), dataclasses.replace(longest))
-    prompt = []
     with home.database() as database:
-        while (lacking := reminder(home, database, chain(home), prompt, 4000)).text:
-            assert len(lacking.text) <= 4000
-            prompt.append({"role": "user", "content": "hi", "api_content": lacking.text})
-    assert "".join(message["api_content"] for message in prompt).count("[relationships]") == 30
+        whole, part = (reminder(home, database, chain(home), "", room) for room in (4500, 1000))
+    assert len(part.text) <= 4000 and 0 < part.decisions < 30 and not part.is_whole
+    assert whole.text.count("[relationships]") == whole.decisions == 30

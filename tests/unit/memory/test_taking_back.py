@@ -6,7 +6,7 @@ import pytest
 
 from extractor import chain, digested, extract, findings, minutes
 from hermes_context_notifier.carry import reminder
-from hermes_context_notifier.memory import decisions, digests, forgetting, progress
+from hermes_context_notifier.memory import decisions, digests, forgetting
 from hermes_context_notifier.state import sessions
 
 
@@ -35,7 +35,7 @@ def branch(home, name, origin="s", **row):
         home.db.append_message(name, message["role"], message["content"])
 
 
-def reminded(home, session="s", prompt=()):
+def reminded(home, session="s", prompt=""):
     with home.database() as database:
         return reminder.reminder(home, database, forgetting.synced_chain(home, database, session), prompt, 9000).text
 
@@ -147,16 +147,14 @@ def test_a_branch_into_a_new_thread_takes_only_the_copied_sessions_decisions(hom
     assert kept(home, "b") == ["A note of s."]
 
 
-def test_a_late_summary_is_dated_stands_first_and_is_given_until_the_prompt_holds_it(home):
+def test_a_late_digest_is_dated_stands_first_and_is_given_until_the_prompt_holds_it(home):
     home.chat("s", "Decided: the deposit is open", "ok")
     home.chat("t", "I paid it.")
     sessions.begin(home.store, "t", "key", "handoff", "s")
     extract(home, lambda material: minutes(material, summary="The deposit is open."))
     given = reminded(home, "t")
-    assert given.index("A model's summary of the earlier sessions, as of 20") < given.index("D1 [")
-    assert reminded(home, "t") == given  # that turn failed
-    assert reminded(home, "t", [{"role": "user", "content": "hi", "api_content": given}]) == ""
-    assert "summary" not in reminded(home, "t") and progress.get(home.store, "t").summary_told
+    assert given.index("A model's account of #1 to #2, 20") < given.index("D1 [")
+    assert reminded(home, "t", given) == ""
 
 
 def test_a_summary_that_is_rejected_leaves_the_earlier_one_with_its_date(home):
