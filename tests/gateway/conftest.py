@@ -8,7 +8,7 @@ from support import PluginRig
 def usual_rig():
     config = {
         "session_reset": {"mode": "idle", "idle_minutes": 1440},
-        "agent": {"image_input_mode": "native"},
+        "model": {"supports_vision": True},
         "security": {"redact_secrets": False},
         "platforms": {"telegram": {"extra": {"channel_prompts": {str(BOB): "Always answer in verse."}}}},
     }
