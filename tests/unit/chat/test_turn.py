@@ -54,7 +54,9 @@ def sum_up(home):
     extract(home, lambda material: minutes(material, summary="The dinner budget is raised."))
 
 
-def test_a_whole_prompt_costs_a_turn_no_reading_but_a_note_reaches_it_until_it_is_dropped(home, chat, monkeypatch):
+def test_a_whole_prompt_costs_a_turn_no_reading_but_a_note_reaches_it_until_it_is_dropped(home, monkeypatch):
+    home.chat("s", *PAST)
+    chat = Chat(home)
     chat.say("one", "s")
     sum_up(home)
     opened = []
@@ -124,8 +126,7 @@ def test_a_broken_or_stuck_index_costs_only_the_passages(home, chat, monkeypatch
     released.set()
 
 
-def test_one_setting_turns_recall_off(home, chat, monkeypatch):
-    monkeypatch.setenv("HERMES_CONTEXT_NOTIFIER_RECALL", "false")
+def test_one_setting_turns_recall_off(home, chat):
     (home.path / ".env").write_text("HERMES_CONTEXT_NOTIFIER_RECALL=false")
     home.refresh()
     assert chat.say("my locker code?") == "my locker code?"

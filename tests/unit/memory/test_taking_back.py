@@ -153,8 +153,8 @@ def test_a_late_digest_is_dated_stands_first_and_is_given_until_the_prompt_holds
     sessions.begin(home.store, "t", "key", "handoff", "s")
     extract(home, lambda material: minutes(material, summary="The deposit is open."))
     given = reminded(home, "t")
-    assert given.index("A model's account of #1 to #2, 20") < given.index("D1 [")
-    assert reminded(home, "t", given) == ""
+    assert given.index("> The deposit is open.") < given.index("D1 [")
+    assert ", 20" in given and reminded(home, "t", given) == ""
 
 
 def test_a_summary_that_is_rejected_leaves_the_earlier_one_with_its_date(home):
