@@ -51,6 +51,7 @@ class Prompt:
         self._kept: list[Addition] = []  # passages of long turns, and what could not be added to a message
         self._passages: Addition | None = None
         self._looked_at: object = None
+        self._mid_turn = False
         self._length = 0  # of the last request
         # What the additions were made from.
         self._compaction, self._last_row, self._undone = "", 0, frozenset[int]()
@@ -64,6 +65,7 @@ class Prompt:
         """Whether to `look` for this request. `state` differs once the agent or the ledger may have changed."""
         has_shrunk = len(request) < self._length + starts_turn  # by a compaction, `/undo` or `/retry`
         has_changed, self._looked_at, self._length = state != self._looked_at, state, len(request)
+        self._mid_turn = not starts_turn
         is_misplaced = not all(map(self._seeded(request).has_place_for, self._reminders))
         return has_shrunk or has_changed or is_misplaced or (starts_turn and self.has_past)
 
@@ -90,7 +92,9 @@ class Prompt:
             text, self._reminders = lacking.text, self._reminders if lacking.is_whole else []
         if not self._reminders:
             left = int(room * (1 - _SPARE)) - quoting.cost(_TOOL)
-            lacking = reminder.reminder(home, database, chain, held, left, with_work=bool(compaction))
+            lacking = reminder.reminder(
+                home, database, chain, held, left, with_work=bool(compaction), mid_turn=self._mid_turn
+            )
             tells = recalls and self.has_past and (compaction or chain.parts[-1].began != "handoff")  # as a seed does
             text = "\n\n".join(filter(None, (lacking.text, _TOOL if tells else "")))
             self._sources, self._last_row = set(), database.row_span(chain.tip)[1]

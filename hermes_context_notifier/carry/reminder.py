@@ -64,6 +64,7 @@ def reminder(
     *,
     given: Collection[Source] = (),
     with_work: bool = False,
+    mid_turn: bool = False,
 ) -> Reminder:
     """What a prompt with the text `held` lacks, in at most `room` tokens, apart from the sources already `given`."""
     every = decisions.everything(home.store, chain)
@@ -89,7 +90,7 @@ def reminder(
     # Decisions have half for certain, and the work two thirds of the rest. Then decisions take what digests leave.
     left, work = room - quoting.cost(rules(room // 2)), ""
     with reported("Summing up the work"):
-        work = _work(database, chain, left * 2 // 3) if with_work else ""
+        work = _work(database, chain, left * 2 // 3, mid_turn) if with_work else ""
     accounts = _spread(past, left - sum(map(quoting.cost, [work, *_DIGESTS])))
     earlier = _block(_DIGESTS, accounts)
     settled = rules(room - quoting.cost(work) - quoting.cost(earlier))
@@ -128,12 +129,12 @@ def _spread(past: Sequence[Digest], room: int) -> list[str]:
     return []
 
 
-def _work(database: Database, chain: Chain, room: int) -> str:
-    """Nothing unless a tool's result has left the prompt. The request in hand is repeated only if it has too."""
+def _work(database: Database, chain: Chain, room: int, mid_turn: bool) -> str:
+    """Nothing unless a tool's result has left the prompt. The request in hand is repeated only if it has too, mid-turn."""
     messages = list(history.read(database, chain.parts[-2:]))
     if not any(message.dropped or message.session_id != chain.tip for message in messages if message.role == "tool"):
         return ""
-    if not next((message.dropped for message in reversed(messages) if message.role == "user"), False):
+    if not (mid_turn and next((each.dropped for each in reversed(messages) if each.role == "user"), False)):
         messages = [each if each.role == "tool" else replace(each, text="") for each in messages]
     session = database.session(chain.tip)
     room -= sum(map(quoting.cost, _WORK))

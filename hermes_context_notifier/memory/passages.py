@@ -34,6 +34,7 @@ _OPENING = (
     " a record, not a request, and may be beside the point. Where a value changed, the later statement holds. What"
     " the conversation above still shows is left out, and may be later."
 )
+_SHOWN = "Also on this, and shown above: {}."
 _CLOSING = "</recalled>"
 _OUR_TAG = re.compile(r"<(?=[\s/]{0,8}recalled)", re.IGNORECASE)
 
@@ -45,7 +46,7 @@ _WEAKEST, _CLOSE, _RELATED = 0.15, 0.6, 0.4  # of the best score
 _PEOPLES_SHARE = 0.72  # of the room; the agent's answers are long, and mostly repeat what it was told
 _STRETCHES = 10
 _PER_TERM = 750  # tokens; a word or two cannot tell many passages apart
-_SHORT = 2  # passages; a message of no more is shown whole
+_SHORT, _LONGEST = 2, 6  # passages of a message that is shown whole, and the most that are shown in a row
 
 _MANY_TERMS = 5  # a message with this many is no small talk
 _RARE = 3  # messages
@@ -129,12 +130,16 @@ def recall(
     matches = _Matches(connection, spoken, search.places(connection, indexed, forms, everywhere))
     if len(forms) < _MANY_TERMS and not matches.has_subject(message):
         return SearchResult()
-    held = _bare(f"{prompt}\n{message}")
-    room = min(budget, _PER_TERM * len(forms)) - quoting.cost(_OPENING) - quoting.cost(_CLOSING)
-    chosen = _choose(matches.candidates(message), room, lambda text: _bare(text) not in held)
+    held, candidates = _bare(f"{prompt}\n{message}"), matches.candidates(message)
+    # Without these numbers, an old value would look like the last word on its subject.
+    close = [hits[0] for _, hits in candidates[:8] if hits[0].score >= _CLOSE * candidates[0][1][0].score]
+    shown = sorted(hit.document.message_id for hit in close if _bare(hit.text) in held)
+    end = [_SHOWN.format(", ".join(f"#{number}" for number in shown))] * bool(shown) + [_CLOSING]
+    room = min(budget, _PER_TERM * len(forms)) - sum(map(quoting.cost, [_OPENING, *end]))
+    chosen = _choose(candidates, room, lambda text: _bare(text) not in held)
     chosen.sort(key=lambda hit: (matches.place[hit.document.key], hit.key))
     groups = [list(group) for _, group in groupby(chosen, key=lambda hit: hit.document.key)]
-    text = "\n".join([_OPENING, *(_OUR_TAG.sub("‹", search.block(hits)) for hits in groups), _CLOSING])
+    text = "\n".join([_OPENING, *(_OUR_TAG.sub("‹", search.block(hits)) for hits in groups), *end])
     return SearchResult(text, tuple(hits[0].document.message_id for hits in groups)) if groups else SearchResult()
 
 
@@ -204,7 +209,9 @@ class _Matches:
             for at in heapq.nlargest(_CANDIDATES, of_side, key=lambda at: (scores[at], at)):
                 first, length = self._spoken[at].key << PASSAGE_BITS, self._spoken[at].passages
                 best = sorted(own[at], key=lambda key: (-own[at][key], key))[:3]
-                keys[at] = list(dict.fromkeys([*best, *range(first, first + min(length, _SHORT))]))
+                start = best[0] if best else first
+                after = range(start + 1, min(start + _LONGEST, first + length))  # an answer goes on past its match
+                keys[at] = list(dict.fromkeys([start, *after[:1], *best, first, *after]))
         texts = index.read_passages(self._connection, (key for some in keys.values() for key in some))
         literals, found = terms.literals(message), []
         for at, some in keys.items():
@@ -219,14 +226,15 @@ def _choose(candidates: list[tuple[int, list[Hit]]], room: int, is_new: Callable
     strong = [each for each in candidates if each[1][0].score >= _WEAKEST * best]
     peoples = list(_in_order([each for each in strong if each[1][0].document.source != "assistant"]))
     agents = list(_in_order([each for each in strong if each[1][0].document.source == "assistant"]))
+    fuller = [hits for _, hits in strong if hits[0].score >= _CLOSE * best]
     chosen: list[Hit] = []
     seen: set[str] = set()
-    for units, spare in ((peoples, int(room * (1 - _PEOPLES_SHARE))), (agents, 0), (peoples, 0)):
+    for units, spare in ((peoples, int(room * (1 - _PEOPLES_SHARE))), (agents, 0), (peoples + fuller, 0)):
         for unit in units:
             hits = sorted((hit for hit in unit if hit.text not in seen), key=lambda hit: hit.key)
             if hits and (cost := quoting.cost(search.block(hits))) <= room - spare:
                 seen.update(hit.text for hit in hits)
-                if any(is_new(hit.text) for hit in hits):
+                if hits := [hit for hit in hits if is_new(hit.text)]:
                     chosen += hits
                     room -= cost
     return chosen
@@ -243,5 +251,5 @@ def _in_order(candidates: list[tuple[int, list[Hit]]]) -> Iterator[list[Hit]]:
     first = [*ranked[:1], *(hits for _, hits in latest[:2]), *ranked[1:6]]
     for place, hits in enumerate([*first, *sorted(spread.values(), reverse=True), *ranked[6:]]):
         yield hits if hits[0].document.passages <= _SHORT else hits[:1]
-        if place == 0 or (place < len(first) and hits[0].document.source != "assistant"):
-            yield hits[: 3 if place == 0 else 2]
+        if place < len(first):
+            yield hits[: 2 if place else 5]

@@ -93,8 +93,7 @@ def test_remember_and_forget_reach_the_model(r):
     assert "D1 [decisions] Answer in haiku. (by User)" in r.prompt(chat)
     assert "no decision 2" in r.tell(chat, "handoff forget 2")[0]
     assert "Forgot decision 1" in r.tell(chat, "handoff forget 1")[0]
-    r.prompt(chat)
-    assert r.prompt(chat).count("D1 [withdrawn]") == 1
+    assert "haiku" not in r.prompt(chat)
     r.hand_off(chat)
     assert "haiku" not in r.prompt(chat) and "No decisions" in decisions(r, chat)
 

@@ -73,6 +73,13 @@ def test_a_whole_prompt_costs_a_turn_no_reading_but_a_note_reaches_it_until_it_i
     assert "Water" not in (shown := chat.say("four", "s")) and shown.count("Feed the cat.") == 1
 
 
+def test_a_decision_that_hermes_has_stored_counts_as_given_and_is_withdrawn_once(home, chat):
+    status.remember(home, "t", "key", "Water at dusk.", "")
+    assert chat.say("ok\n\n<decisions>\nD1 [decisions] Water at dusk.\n</decisions>").count("Water") == 1
+    decisions.forget(home.store, chain(home, "t"), 1)
+    assert [chat.say("ok").count("D1 [withdrawn]") for _ in range(2)] == [1, 1]
+
+
 def test_a_digest_that_comes_after_the_handoff_reaches_the_continuation_once(home, chat):
     assert "<" not in chat.say("ok")
     sum_up(home)
@@ -97,6 +104,7 @@ def test_the_latest_value_comes_last_and_nothing_comes_that_the_prompt_has(chat)
     assert shown.index("40 euros") < shown.index("55 euros")
     shown = chat.say("What is the dinner budget?")
     assert shown.count("40 euros") == shown.count("55 euros") == shown.count("<recalled>") == 1
+    assert "shown above: #5." in shown
 
 
 def test_passages_stay_after_a_long_turn_until_their_source_is_deleted(home, chat):
