@@ -40,6 +40,7 @@ _OUR_TAG = re.compile(r"<(?=[\s/]{0,8}recalled)", re.IGNORECASE)
 
 _ELSEWHERE, _NEXT_DOOR = 0.4, 0.35  # for a term that only the rest of the message holds, or only a neighbour
 _OTHER_FORM = 0.8
+_NAMED = 1.5  # for the words of someone whom the message names
 _LENGTH = 0.1  # how fast a score falls with a message's length
 _CANDIDATES = 150  # messages of people's, and as many of the agent's
 _WEAKEST, _CLOSE, _RELATED = 0.15, 0.6, 0.4  # of the best score
@@ -203,6 +204,9 @@ class _Matches:
             at: (score + max(own[at].values(), default=0)) * min(self._spoken[at].passages, 30) ** -_LENGTH
             for at, score in around.items()
         }
+        wanted, speakers = terms.passage_terms(message), {document.name for document in self._spoken}
+        named = {name for name in speakers if terms.passage_terms(name) & wanted}
+        scores |= {at: score * _NAMED for at, score in scores.items() if self._spoken[at].name in named}
         keys = {}
         for by_agent in (False, True):
             of_side = (at for at in scores if (self._spoken[at].source == "assistant") == by_agent)
