@@ -131,7 +131,9 @@ def _spread(past: Sequence[Digest], room: int) -> list[str]:
 
 def _work(database: Database, chain: Chain, room: int, mid_turn: bool) -> str:
     """Nothing unless a tool's result has left the prompt. The request in hand is repeated only if it has too, mid-turn."""
-    messages = list(history.read(database, chain.parts[-2:]))
+    parts = chain.parts[-2:]  # a seed sums up the work before it
+    has_tools = any(row["role"] == "tool" for part in parts for row in database.rows(part.sessions))
+    messages = list(history.read(database, parts)) if has_tools else []  # masking a long chat takes seconds
     if not any(message.dropped or message.session_id != chain.tip for message in messages if message.role == "tool"):
         return ""
     if not (mid_turn and next((each.dropped for each in reversed(messages) if each.role == "user"), False)):
