@@ -115,7 +115,7 @@ class Prompt:
 
     def recall(self, request: ModelRequest, passages: str) -> None:
         """Give `passages` to this turn's requests."""
-        self._passages = self._seeded(request).addition(passages)
+        self._passages = self._passages or self._seeded(request).addition(passages)
 
     def said(self, request: ModelRequest) -> str:
         """All that the model will read of people's and its own words."""

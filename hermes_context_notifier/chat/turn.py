@@ -199,8 +199,8 @@ class Turns:
             with reported("Recalling"):
                 budget, words = min(int(turn.wall * _RECALL_SHARE), _MOST_RECALLED), own_words(turn.user)
                 turn.recalled = passages.for_turn(home, turn.key, turn.session_id, words, prompt.said(request), budget)
-            if turn.recalled.text:
-                prompt.recall(request, turn.recalled.text)
+        if turn.recalled and turn.recalled.text:  # each time, since a compaction may have opened another session
+            prompt.recall(request, turn.recalled.text)
         turn.reminder_tokens = prompt.reminder_tokens
         return prompt.amended(request)
 

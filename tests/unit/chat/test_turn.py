@@ -80,6 +80,14 @@ def test_a_decision_that_hermes_has_stored_counts_as_given_and_is_withdrawn_once
     assert [chat.say("ok").count("D1 [withdrawn]") for _ in range(2)] == [1, 1]
 
 
+def test_beside_an_image_hermes_is_given_nothing_to_store_and_the_request_has_it(home, chat):
+    turn = Turn(home, "key", "cli", "t", False, chat.agent, user="handoff, and my locker code?\n[image]")
+    request = {"messages": [{"role": "user", "content": [{"type": "text", "text": turn.user}, {"type": "image_url"}]}]}
+    assert chat.turns.begin(turn, False, is_text=False) == ""
+    sent = str(chat.turns.amend(turn, ModelRequest(request, "chat_completions")))
+    assert "move to a fresh session" in sent and "4417" in sent
+
+
 def test_a_digest_that_comes_after_the_handoff_reaches_the_continuation_once(home, chat):
     assert "<" not in chat.say("ok")
     sum_up(home)
