@@ -38,7 +38,8 @@ _SHOWN = "Also on this, and shown above: {}."
 _CLOSING = "</recalled>"
 _OUR_TAG = re.compile(r"<(?=[\s/]{0,8}recalled)", re.IGNORECASE)
 
-_ELSEWHERE, _NEXT_DOOR = 0.4, 0.35  # for a term that only the rest of the message holds, or only a neighbour
+_ELSEWHERE = 0.4  # for a term that only the rest of the message holds
+_ANSWERED, _NEXT_DOOR = 0.7, 0.25  # for one in the person's message that it follows, or in another neighbour
 _OTHER_FORM = 0.8
 _NAMED = 1.5  # for the words of someone whom the message names
 _LENGTH = 0.1  # how fast a score falls with a message's length
@@ -171,10 +172,16 @@ class _Matches:
         """Whether a short message is about something, to judge by how this chain has used its words."""
         asks = bool(_QUESTION.search(message) or terms.literals(message))
         wanted = terms.passage_terms(message)
+        if asks and (len(self._terms) > 2 or self._named(message)):
+            return True
         subjects = sum(self._is_subject(holders, wanted, asks) for holders in self._terms)
         # Of two or three words that ask nothing, most must be subjects: "good morning" is not about mornings.
         needed = 1 if asks else len(self._terms) / 2 if len(wanted) > 3 else len(wanted) // 2 + 1
         return subjects >= max(needed, 1) and (asks or len(wanted) > 1)
+
+    def _named(self, message: str) -> set[str]:
+        wanted = terms.passage_terms(message)
+        return {name for name in {document.name for document in self._spoken} if terms.passage_terms(name) & wanted}
 
     def _is_subject(self, holders: dict[int, dict[int, float]], wanted: set[str], asks: bool) -> bool:
         """A subject is rare, or replies take it up. Thanks and greetings are neither, or open a message alone."""
@@ -197,15 +204,17 @@ class _Matches:
                 around[at] += _ELSEWHERE * max(weights.values())
                 for key, weight in weights.items():
                     own[at][key] += (1 - _ELSEWHERE) * weight
-            beside = {at + step: max(weights.values()) for at, weights in holders.items() for step in (-1, 1)}
+            beside = {at - 1: _NEXT_DOOR * max(weights.values()) for at, weights in holders.items()}
+            for at, weights in holders.items():
+                share = _NEXT_DOOR if self._spoken[at].source == "assistant" else _ANSWERED
+                beside[at + 1] = share * max(weights.values())
             for at in beside.keys() - holders.keys() - {-1, len(self._spoken)}:
-                around[at] += _NEXT_DOOR * beside[at]
+                around[at] += beside[at]
         scores = {
             at: (score + max(own[at].values(), default=0)) * min(self._spoken[at].passages, 30) ** -_LENGTH
             for at, score in around.items()
         }
-        wanted, speakers = terms.passage_terms(message), {document.name for document in self._spoken}
-        named = {name for name in speakers if terms.passage_terms(name) & wanted}
+        named = self._named(message)
         scores |= {at: score * _NAMED for at, score in scores.items() if self._spoken[at].name in named}
         keys = {}
         for by_agent in (False, True):
