@@ -130,7 +130,7 @@ def _spread(past: Sequence[Digest], room: int) -> list[str]:
 
 
 def _work(database: Database, chain: Chain, room: int, mid_turn: bool) -> str:
-    """Nothing unless a tool's result has left the prompt. The request in hand is repeated only if it has too, mid-turn."""
+    """Nothing unless a tool's result has left the prompt. Mid-turn, the request in hand too if that has left."""
     parts = chain.parts[-2:]  # a seed sums up the work before it
     has_tools = any(row["role"] == "tool" for part in parts for row in database.rows(part.sessions))
     messages = list(history.read(database, parts)) if has_tools else []  # masking a long chat takes seconds
