@@ -71,7 +71,6 @@ class Plan:
     seed: str
     carry: Carry
     decisions: list[decisions.Decision]
-    summary: str
     masked: int
     ledger_is_behind: bool
     live: LiveWork
@@ -114,8 +113,7 @@ def make_plan(
 ) -> Plan:
     """Plan the handoff of `chain`, all of whose messages are `messages`."""
     settings = home.settings(weight.session.platform)
-    decisions, summary = current(home.store, chain), digests.of_chain(home.store, chain)
-    live, text = request.live, "\n".join(each.text for each in summary)
+    decisions, live = current(home.store, chain), request.live
     if live.todos is None and (handed := live_work.todos_to_restore(home.store, database, chain.parts[-1])):
         live = replace(live, todos=tuple(handed))
     # Hermes gives the standing context to a first turn only, and the child has none.
@@ -132,7 +130,7 @@ def make_plan(
         tally.count(messages),
         budget=budget,
         decisions=decisions,
-        digests=summary,
+        digests=digests.of_chain(home.store, chain),
         brief=mask(request.brief).text,
         task=mask(request.task).text,
         live=live,
@@ -145,9 +143,7 @@ def make_plan(
     title = _title(database, weight.session.title or clip(tally.opening, 40), request, language)
     behind = settings.extract != "off" and extraction.is_behind(home, chain)
     todos = carry.work.todos if live.todos is None else live.todos
-    return Plan(
-        weight, title, carry.text + standing, carry, decisions, text, tally.masked, behind, live, todos, density
-    )
+    return Plan(weight, title, carry.text + standing, carry, decisions, tally.masked, behind, live, todos, density)
 
 
 def _density(database: Database, weight: Weight) -> float:
