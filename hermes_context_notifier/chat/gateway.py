@@ -24,7 +24,7 @@ from ..state.store import Store
 from . import commands, gauge, grammar, removal
 from .commands import Caller, Command
 from .moves import HandoffCoordinator
-from .notices import import_cache
+from .notices import cannot_wait, import_cache
 from .presenters import for_chat
 from .recovery import Recovery
 from .sender import Sender, serves
@@ -224,13 +224,22 @@ class CommandRouter:
             sender = Sender(caller.home, chat)
             reply = await run(commands.run, replace(caller, words=sender.words), command)
             if not isinstance(reply, Path):
-                return await sender.answer(reply or "")
+                is_told = await sender.answer(reply or "")
+                if command.verb == "auto on":
+                    await self._hand_off_if_late(caller.home, chat)
+                return is_told
             if await sender.attach(reply, f"transcript-{reply.parent.name}.txt"):
                 return True
             raise Refusal.of("file_not_sent")
         except Exception as error:
             report(f"handoff {command.verb}", error)
             return await Sender(caller.home, chat).answer(Phrase("common.not_done", cause=cause(error)))
+
+    async def _hand_off_if_late(self, home: Home, chat: Chat) -> None:
+        session_id, coordinator = chat.session.current() or "", self._coordinator
+        if not coordinator.is_moving(chat.key) and await self._tasks.run_short(cannot_wait, home, chat.key, session_id):
+            coordinator.note_due(chat.key, session_id)
+            coordinator.start_automatically(home, chat)
 
 
 def _task(chat: Chat, task: str, typed: Incoming | None) -> Waiting:
@@ -299,7 +308,8 @@ class TapRouter:
             return Phrase("button.used")
         if chat.session.current() != session_id:
             return Phrase("button.moved_on")
-        self._router.run(home, chat, Command(button.verb))
+        for verb in ("handoff", "auto on") if button.verb == "always" else (button.verb,):
+            self._router.run(home, chat, Command(verb))
         return None
 
 

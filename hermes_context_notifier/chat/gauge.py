@@ -21,7 +21,8 @@ from .sender import Sender, is_temporary
 from .tasks import TaskRunner
 
 _BUTTONS_KEPT = 30  # for each conversation; an older one says that its session has moved on
-_LABELS = {"handoff": "button.hand_off", "mute": "button.mute", "undo": "button.undo"}
+_LABELS = {"handoff": "button.hand_off", "always": "button.always", "mute": "button.mute", "undo": "button.undo"}
+_OFFERED = ("handoff", "always", "mute")
 _TRIES_TO_REMOVE = 3  # one with each later message
 
 
@@ -97,7 +98,7 @@ class GaugeKeeper:
                 )
             await run(_record, home, gauge, due, is_kept=bool(sender.replaces_by and gauge.message_id))
             if offers:
-                await self._add_buttons(home, chat, gauge.session_id, gauge.message_id, text, ("handoff", "mute"))
+                await self._add_buttons(home, chat, gauge.session_id, gauge.message_id, text, _OFFERED)
             if earlier:
                 await self._remove_replaced(home, chat)
 

@@ -167,8 +167,8 @@ def track(home: Home, chain: Chain, key: str, platform: str, reading: Reading, *
             else:
                 cycle = dataclasses.replace(cycle, bucket=notice.bucket)
         threshold = policy.auto_threshold(conversation.auto, settings)
-        if threshold and reading.share >= min(threshold, GATE) and sessions.allows_auto(store, reading.session_id):
-            due.handoff = policy.auto_due(threshold, reading, gain())
+        if threshold and sessions.allows_auto(store, reading.session_id):
+            due.handoff = policy.auto_due(threshold, cycle, reading, gain)
 
     with store.writing():
         set_cycle(store, key, cycle)
@@ -178,6 +178,18 @@ def track(home: Home, chain: Chain, key: str, platform: str, reading: Reading, *
             set_compaction(store, key, mark)
         usage.record(store, reading, mark, overhead)
     return due
+
+
+def cannot_wait(home: Home, key: str, session_id: str) -> bool:
+    """Whether a conversation that has just chosen automatic handoff would be compacted by its next turn."""
+    cycle = Cycle.load(state_of(home.store, key).cycle)
+    if cycle.session_id != session_id:
+        return False
+    with home.database() as database:
+        weight = usage.weigh(home, database, session_id)
+    reading = weight.reading
+    is_late = cycle.may_overflow(reading.used, reading.limits.wall)
+    return is_late and policy.auto_due(policy.AUTO_AT, cycle, reading, lambda: weight.gain)
 
 
 def mark_sent(store: Store, key: str, announcement: Announcement) -> None:

@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..base.messages import Phrase
 from ..state.settings import Settings
@@ -13,7 +14,7 @@ from ..state.usage import GATE, URGENT, WORTH_FREEING, HandoffGain, Reading
 AUTO_AT = 95
 _MILESTONES = (URGENT, 95)
 _OFFER_STEP, _OFFER_ROWS, _OFFER_PAUSE = 10, 200, 15 * 60
-_REMEMBERED_TURNS = 6
+_REMEMBERED_TURNS, _AVERAGED_TURNS = 12, 6
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,18 @@ class Cycle:
     @property
     def growth(self) -> int | None:
         """Tokens a turn, once three turns of growth are known."""
-        if len(self.recent) < 4 or self.recent[-1] <= self.recent[0]:
+        recent = self.recent[-_AVERAGED_TURNS:]
+        if len(recent) < 4 or recent[-1] <= recent[0]:
             return None
-        return math.ceil((self.recent[-1] - self.recent[0]) / (len(self.recent) - 1))
+        return math.ceil((recent[-1] - recent[0]) / (len(recent) - 1))
+
+    def may_overflow(self, used: int, wall: int) -> bool:
+        """Whether a turn a quarter larger than the largest of late would reach the wall.
+
+        One large turn may have been a single paste, so until there is a second it counts for a quarter of the wall.
+        """
+        *_, second, largest = 0, 0, *sorted(1.25 * (after - before) for before, after in pairwise(self.recent))
+        return used + max(second, min(largest, wall / 4), self.growth or 0) >= wall
 
     def turns_left(self, used: int, wall: int) -> int | None:
         return math.ceil((wall - used) / self.growth) if self.growth and used < wall else None
@@ -167,9 +177,14 @@ def auto_threshold(choice: int | None, settings: Settings) -> int | None:
     return (settings.auto_at or AUTO_AT) if choice else None
 
 
-def auto_due(threshold: int, reading: Reading, gain: HandoffGain) -> bool:
-    """Whether a conversation that hands off unasked at `threshold` should do so now."""
+def auto_due(threshold: int, cycle: Cycle, reading: Reading, find_gain: Callable[[], HandoffGain]) -> bool:
+    """Whether a conversation that hands off unasked at `threshold` should do so now, or lose the race to the wall."""
+    is_late = cycle.may_overflow(reading.used, reading.limits.wall)
+    if not is_late and reading.share < min(threshold, GATE):
+        return False
+    gain = find_gain()
+    is_late = is_late and not cycle.may_overflow(gain.after, reading.limits.wall)
+    reached = is_late or reading.share >= threshold or (gain.topic_changed and reading.share >= GATE)
     # A continuation that would start near the threshold would only hand off again.
     gains_room = 100 * gain.after <= (threshold - WORTH_FREEING) * reading.limits.wall
-    reached = reading.share >= threshold or (gain.topic_changed and reading.share >= GATE)
     return reached and gains_room and gain.frees_enough(reading)

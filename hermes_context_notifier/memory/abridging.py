@@ -13,6 +13,7 @@ _PASTE, _LEAST_REPLY, _FRAME = 80, 50, 16  # tokens; the frame is the JSON aroun
 _LOG_LINES = 12
 
 _FENCED = re.compile(r"^[ \t]*(`{3,}+|~{3,}+)[^`\n]*\n.*?^[ \t]*\1", re.MULTILINE | re.DOTALL)
+_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)]) \S")
 _TELLING = re.compile(r"\A(?:#|\d+[.)] )|\d")  # a title, a numbered step, or a line with a figure
 
 
@@ -34,10 +35,14 @@ def abridged(stretch: Sequence[Message], room: int) -> list[str]:
 def _typed(text: str) -> str:
     """A user's message with its code and logs clipped, fenced or not."""
     kept = []
-    for is_typed, group in groupby(_FENCED.sub(lambda block: excerpt(block[0], _PASTE), text).splitlines(), is_prose):
+    for is_typed, group in groupby(_FENCED.sub(lambda block: excerpt(block[0], _PASTE), text).splitlines(), _is_typed):
         lines = list(group)
-        kept += lines if is_typed or len(lines) < _LOG_LINES else [excerpt("\n".join(lines), 2 * _PASTE)]
+        kept += lines if is_typed or sum(map(bool, lines)) < _LOG_LINES else [excerpt("\n".join(lines), 2 * _PASTE)]
     return excerpt("\n".join(kept), LONGEST_MESSAGE)
+
+
+def _is_typed(line: str) -> bool:
+    return is_prose(line) or bool(_ITEM.match(line))
 
 
 def _outline(reply: str, limit: int) -> str:

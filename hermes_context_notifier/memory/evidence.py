@@ -51,6 +51,7 @@ _ORDER = re.compile(
     re.IGNORECASE,
 )
 _STATEMENT = re.compile(r"(?!.*\b(?:it|that|this|them|those|one|first|second|third|last|both|yes|no)\b)", re.IGNORECASE)
+_PATH = re.compile(r"\w(?:_|::)\w")  # of code, or of a test
 _PAUSE = re.compile(r"[,:，、：،]")
 
 _COVERED = 0.6  # the share of a sentence's telling words that a copy of it has
@@ -364,7 +365,9 @@ def _repeated(claims: Sequence[_Claim], texts: Iterable[str]) -> set[int]:
             terms = passage_terms(passage)
             for at, claim in near:
                 if (shared := len(claim.terms & terms)) >= claim.enough:
-                    is_copy = shared >= claim.unless_ordered and sentences.is_prose(passage)
+                    is_copy = (
+                        shared >= claim.unless_ordered and sentences.is_prose(passage) and not _PATH.search(passage)
+                    )
                     found.update([at] if is_copy or not claim.unless_ordered or _ORDER.search(passage) else [])
     return found
 

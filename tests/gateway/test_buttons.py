@@ -70,7 +70,7 @@ def test_hand_off_and_undo_each_work_once(r, platform):
     chat = own(platform)
     codeword, offer = warn(r, chat)
     buttons, turns = dict(offer.buttons), len(r.turns())
-    assert list(buttons) == ["Hand off", "Mute"]
+    assert list(buttons) == ["Hand off", "Always", "Mute"]
     r.services[chat.platform].tap(chat, offer, buttons["Hand off"])  # a double tap
     receipt = tap(r, chat, offer, buttons["Hand off"], "Handed off")
     assert offer.deleted and list(receipt.buttons) == ["Undo"] and len(r.turns()) == turns
@@ -91,9 +91,30 @@ def test_in_a_shared_thread_a_member_may_tap_and_a_stranger_may_not(r, platform)
     _, offer = warn(r, chat, mention)
     for button_id in offer.buttons.values():
         assert refusal(r, chat.by(STRANGER), offer, button_id) == NOT_YOURS
-    assert len(offer.buttons) == 2
+    assert len(offer.buttons) == 3
     tap(r, chat.by(BOB), offer, offer.buttons["Mute"], "🔕")
     assert r.notices(chat, 136_000, f"{mention}go on", expected=False) == []
+
+
+@each
+def test_always_hands_off_now_and_again_before_the_next_compaction(r, platform):
+    chat = own(platform)
+    codeword, offer = warn(r, chat)
+    tap(r, chat, offer, offer.buttons["Always"], "Handed off")
+    assert any("Automatic handoff is on" in text for text in r.texts(chat)) and is_continuation(r, chat, codeword)
+    session = r.session_of(chat)
+    for used in (60_000, 90_000):
+        r.say(chat, "go on", prompt_tokens=used)
+    assert r.session_of(chat) == session
+    r.say(chat, "go on", prompt_tokens=120_000, until="Handed off automatically")
+
+
+def test_auto_on_hands_off_at_once_if_the_next_turn_would_compact(r):
+    chat = own(telegram)
+    begin(r, chat)
+    for used in (90_000, 105_000, 120_000, 135_000):
+        r.say(chat, "go on", prompt_tokens=used)
+    r.tell(chat, "handoff auto on", until="Handed off automatically")
 
 
 def test_a_member_cannot_tap_for_anothers_conversation(r):

@@ -39,6 +39,29 @@ class Chat:
         return [percent for percent in percents if (notice := self.turn(percent, **options)) and notice.offer]
 
 
+@pytest.mark.parametrize(
+    ("percents", "due_at"),
+    [
+        (range(50, 100), 95),
+        (range(50, 100, 10), 90),
+        ((30, 50, 70, 90), 90),
+        ((20, 45, 46, 47, 72, 73), 72),  # uneven turns
+        ((15, 16, 65, 66, 67), None),  # one paste
+        ((15, 55, *range(56, 100)), 95),  # long ago
+    ],
+)
+def test_an_automatic_handoff_comes_at_the_last_safe_turn(percents, due_at):
+    def first_due(after):
+        chat, gain = Chat(), HandoffGain(after, Activity(), False)
+        for percent in percents:
+            chat.turn(percent)
+            if policy.auto_due(95, chat.cycle, Reading("s", percent * 1000, LIMITS), lambda: gain):
+                return percent
+        return None
+
+    assert first_due(20_000) == due_at and first_due(90_000) is None
+
+
 @given(st.lists(st.floats(0, 199)), st.integers(1, 100), st.integers(1, 50))
 def test_a_growing_chat_is_told_each_bucket_it_lands_in_once(percents, start, step):
     percents = sorted(int(percent * 1000) // 1000 for percent in percents)

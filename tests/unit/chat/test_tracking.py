@@ -25,3 +25,10 @@ def test_where_hermes_trims_early_only_a_fall_from_near_the_wall_is_a_compaction
     (home.path / "config.yaml").write_text(json.dumps({"compression": trimming}))
     home.refresh()
     assert is_taken_for_a_compaction(home, before, after) == (not trimming or before == 145_000)
+
+
+def test_a_compaction_happens_once_although_its_notice_stays_due(home):
+    assert is_taken_for_a_compaction(home, 145_000, 40_000)
+    reading = Reading("s", 41_000, Limits(200_000, 150_000, True))
+    due = notices.track(home, chain(home), "key", "telegram", reading, offers_only=False, peak=41_000)
+    assert not due.compacted and [type(each) for each in due.announcements] == [notices.Compaction]
