@@ -53,10 +53,10 @@ class Cycle:
     def may_overflow(self, used: int, wall: int) -> bool:
         """Whether a turn a quarter larger than the largest of late would reach the wall.
 
-        One large turn may have been a single paste, so until there is a second it counts for a quarter of the wall.
+        One large turn may have been a single paste, so until there is a second it counts for a fifth of the wall.
         """
         *_, second, largest = 0, 0, *sorted(1.25 * (after - before) for before, after in pairwise(self.recent))
-        return used + max(second, min(largest, wall / 4), self.growth or 0) >= wall
+        return used + max(second, min(largest, wall / 5), self.growth or 0) >= wall
 
     def turns_left(self, used: int, wall: int) -> int | None:
         return math.ceil((wall - used) / self.growth) if self.growth and used < wall else None

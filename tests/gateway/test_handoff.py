@@ -250,7 +250,7 @@ def test_a_seed_that_was_stored_wrongly_fails_the_handoff(r):
 def test_automatic_handoff_comes_after_the_reply_and_never_loops(r):
     chat, parent = started(r)
     r.tell(chat, "handoff auto on", until="at 95%")
-    assert len(r.notices(chat, 140_000)) == 1
+    assert len(r.notices(chat, 110_000)) == 1
     (receipt,) = r.notices(chat, 144_000, expected="Handed off")
     assert receipt.startswith("🔁 Handed off automatically")
     for _ in range(2):  # a continuation that is full from its first turn has nothing to gain

@@ -45,11 +45,13 @@ def retelling(material):
 @pytest.fixture
 def merged(home, monkeypatch):
     """Eight stretches, of which the first two have been merged."""
-    monkeypatch.setattr(digests, "ROOM", 320)
+    monkeypatch.setattr(digests, "ROOM", 305)
     for crop in ("walruses", "leeks", "beans", "peas", "kale", "chard", "maize", "oats"):
         home.chat("s", f"{PROSE[:124]}Decided: {crop} grow by {crop[::-1]} {crop[1:]}.")
         extract(home, retelling)
-    return digests.of_chain(home.store, chain(home))
+    shown = digests.of_chain(home.store, chain(home))
+    assert shown[0].covers, [tokens(each.text) for each in shown]
+    return shown
 
 
 def test_old_digests_are_merged_only_when_room_runs_out(home, merged):
