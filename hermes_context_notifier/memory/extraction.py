@@ -68,7 +68,7 @@ def after_turn(target: Target, pressure: Pressure) -> None:
     if mode == "off":
         return
     state = _note_turn(target, pressure, is_due=mode == "every_turn")
-    if state.due_to or state.summary_told or sessions.get(store, target.session_id).began == "handoff":
+    if state.due_to or sessions.get(store, target.session_id).began == "handoff":
         _start(target, state.due_to)
 
 

@@ -15,7 +15,6 @@ class Progress:
     """One session's row. What concerns a whole part is kept under the part's first session."""
 
     session_id: str
-    summary_told: str = ""
     topic_changed_at: float = 0.0
     extracted_to: int = 0
     calls: int = 0

@@ -73,11 +73,10 @@ def test_a_dropped_decision_reaches_the_running_gateways_next_turn(dashboard):
     r.tell(chat, "handoff remember: Paint the shed green")
     for _ in range(3):  # by now the gateway takes the prompt for complete, and looks at no file
         r.prompt(chat)
-    assert "D1" not in r.last_turn().last_user
+    assert r.last_turn().text.count("Paint the shed green") == 1
     query = {"key": key_of(chat), "session_id": r.session_of(chat)}
     assert dashboard.client.delete("conversation/decisions/1", params=query).json() == {"dropped": 1}
-    r.prompt(chat)
-    assert "D1" in r.last_turn().last_user and dashboard.get("conversation", **query)["decisions"] == []
+    assert "Paint the shed green" not in r.prompt(chat) and dashboard.get("conversation", **query)["decisions"] == []
     assert dashboard.client.delete("conversation/decisions/1", params=query).status_code == 409
 
     r.tell(chat, "/new")

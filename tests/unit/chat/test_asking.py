@@ -3,11 +3,10 @@ import json
 import pytest
 
 from hermes_context_notifier.chat.turn import Turn, Turns
-from hermes_context_notifier.host.requests import AgentMessages
 
 
 def hint_for(home, text, platform="telegram"):
-    return Turns().begin(Turn(home, "key", platform, "s", platform != "cli", user=text), AgentMessages(), False)
+    return Turns().begin(Turn(home, "key", platform, "s", platform != "cli", user=text), False)
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ class Host:
         return SimpleNamespace(ok=True, result={"ok": True, "delivered": self.is_watched})
 
     def turn(self, tokens, platform="desktop"):
-        self.hooks.pre_llm_call("s", "t", platform, "We build a lighthouse." + LONG, [], False, sender_id="uid:7")
+        self.hooks.pre_llm_call("s", "t", platform, "We build a lighthouse." + LONG, False, sender_id="uid:7")
         self.hooks.post_api_request("t", "m", {"prompt_tokens": tokens})
         self.hooks.post_llm_call("t", "Gladly.", [])
         self.hooks.on_session_end("s", "t")
