@@ -104,7 +104,8 @@ class Prompt:
         return lacking.decisions
 
     def start_turn(self, request: ModelRequest) -> None:
-        """Take out the last turn's passages, unless that turn was long."""
+        """Take out the last turn's passages, unless that turn was long, and what was kept for a turn that is gone."""
+        self._kept = list(filter(self._seeded(request).has_place_for, self._kept))
         last, self._passages = self._passages, None
         if last and self._seeded(request).tokens_after(last) >= _LONG_TURN * quoting.cost(last.text):
             self._kept.append(last)

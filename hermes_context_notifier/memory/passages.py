@@ -12,7 +12,7 @@ import sqlite3
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -23,7 +23,7 @@ from ..state.home import Home
 from ..state.logs import report
 from ..state.masking import mask
 from ..state.store import Store, Table
-from . import index, indexing, search, terms
+from . import decisions, index, indexing, search, small_talk, terms, word_forms
 from .index import PASSAGE_BITS, DocumentHeader
 from .search import Hit, SearchResult
 
@@ -35,6 +35,7 @@ _OPENING = (
     " the conversation above still shows is left out, and may be later."
 )
 _SHOWN = "Also on this, and shown above: {}."
+_WITHDRAWN = "The user has since withdrawn a decision made in {}: do not hold to it."
 _CLOSING = "</recalled>"
 _OUR_TAG = re.compile(r"<(?=[\s/]{0,8}recalled)", re.IGNORECASE)
 
@@ -51,7 +52,8 @@ _PER_TERM = 750  # tokens; a word or two cannot tell many passages apart
 _SHORT, _LONGEST = 2, 6  # passages of a message that is shown whole, and the most that are shown in a row
 
 _MANY_TERMS = 5  # a message with this many is no small talk
-_RARE = 3  # messages
+_DERIVED_TERMS = 8  # the longest, since each costs a dozen more look-ups
+_RARE = 8  # messages: a fact, its changes, and the times that it was asked for
 _CLAUSE_END = re.compile(r"[,.!?\n，。！？、،؟…]")
 _QUESTION = re.compile("[?？؟¿]")
 
@@ -94,8 +96,9 @@ def for_turn(home: Home, key: str, session_id: str, message: str, prompt: str, b
                     return
                 before = database.row_span(session_id, live=True)[0] or math.inf
             words = mask(message[: 10 * terms.LONGEST_QUERY]).text
+            withdrawn = {each.message_id for each in decisions.everything(home.store, chain) if each.forgotten}
             with home.store.reading() as connection:
-                found[0] = recall(connection, chain.sessions, words, budget, before, chain.undone, prompt)
+                found[0] = recall(connection, chain.sessions, words, budget, before, chain.undone, prompt, withdrawn)
         finally:
             ended.set()
 
@@ -112,11 +115,12 @@ def recall(
     before: float = math.inf,
     undone: Container[int] = (),
     prompt: str = "",
+    withdrawn: Collection[int] = (),
 ) -> SearchResult:
     """Passages for `message`, in at most `budget` tokens; none for small talk.
 
     They are from these sessions, given oldest first. Of the last only rows `before` count, and no passage is given
-    whose words `prompt` has.
+    whose words `prompt` has. A message whose decision was `withdrawn` may hold other facts, so it is only marked.
     """
     message, indexed, spoken = message[: terms.LONGEST_QUERY], [], []
     for session_id in session_ids:
@@ -128,21 +132,37 @@ def recall(
     if not spoken or not terms.has_telling_words(message):
         return SearchResult()
     forms = search.with_forms(connection, indexed, message)
-    everywhere = sum(session.passages for session in indexed) + 1
-    matches = _Matches(connection, spoken, search.places(connection, indexed, forms, everywhere))
-    if len(forms) < _MANY_TERMS and not matches.has_subject(message):
+    for term in list(forms)[:_DERIVED_TERMS]:
+        forms[term] |= word_forms.derived_terms(term) - forms.keys()
+    everywhere, polite = sum(session.passages for session in indexed) + 1, small_talk.terms_in(message)
+
+    def matching(wanted: dict[str, set[str]]) -> _Matches:
+        return _Matches(connection, spoken, search.places(connection, indexed, wanted, everywhere))
+
+    if polite and not _QUESTION.search(message):  # "thanks, Bob" is not about Bob
+        polite |= terms.passage_terms(" ".join({document.name for document in spoken}))
+    telling = {term: others for term, others in forms.items() if term not in polite}
+    if len(telling) < _MANY_TERMS and not matching(telling).has_subject(message):
         return SearchResult()
+    matches = matching(forms)
     held, candidates = _bare(f"{prompt}\n{message}"), matches.candidates(message)
     # Without these numbers, an old value would look like the last word on its subject.
     close = [hits[0] for _, hits in candidates[:8] if hits[0].score >= _CLOSE * candidates[0][1][0].score]
-    shown = sorted(hit.document.message_id for hit in close if _bare(hit.text) in held)
-    end = [_SHOWN.format(", ".join(f"#{number}" for number in shown))] * bool(shown) + [_CLOSING]
+    shown = {hit.document.message_id for hit in close if _bare(hit.text) in held}
+    end = [*_naming(_SHOWN, shown), _CLOSING]
     room = min(budget, _PER_TERM * len(forms)) - sum(map(quoting.cost, [_OPENING, *end]))
+    marked = {hits[0].document.message_id for _, hits in candidates}.intersection(withdrawn)
+    room -= sum(map(quoting.cost, _naming(_WITHDRAWN, marked)))
     chosen = _choose(candidates, room, lambda text: _bare(text) not in held)
     chosen.sort(key=lambda hit: (matches.place[hit.document.key], hit.key))
     groups = [list(group) for _, group in groupby(chosen, key=lambda hit: hit.document.key)]
+    end = _naming(_WITHDRAWN, marked & {hit.document.message_id for hit in chosen}) + end
     text = "\n".join([_OPENING, *(_OUR_TAG.sub("‹", search.block(hits)) for hits in groups), *end])
     return SearchResult(text, tuple(hits[0].document.message_id for hits in groups)) if groups else SearchResult()
+
+
+def _naming(sentence: str, message_ids: Collection[int]) -> list[str]:
+    return [sentence.format(", ".join(f"#{number}" for number in sorted(message_ids)))] * bool(message_ids)
 
 
 def _bare(text: str) -> str:
@@ -172,12 +192,9 @@ class _Matches:
         """Whether a short message is about something, to judge by how this chain has used its words."""
         asks = bool(_QUESTION.search(message) or terms.literals(message))
         wanted = terms.passage_terms(message)
-        if asks and (len(self._terms) > 2 or self._named(message)):
+        if asks and self._terms and (len(self._terms) > 2 or self._named(message)):
             return True
-        subjects = sum(self._is_subject(holders, wanted, asks) for holders in self._terms)
-        # Of two or three words that ask nothing, most must be subjects: "good morning" is not about mornings.
-        needed = 1 if asks else len(self._terms) / 2 if len(wanted) > 3 else len(wanted) // 2 + 1
-        return subjects >= max(needed, 1) and (asks or len(wanted) > 1)
+        return any(self._is_subject(holders, wanted, asks) for holders in self._terms)
 
     def _named(self, message: str) -> set[str]:
         wanted = terms.passage_terms(message)
@@ -193,7 +210,7 @@ class _Matches:
             return False
         texts = index.read_passages(self._connection, [min(holders[at]) for at in (said or list(holders))[-12:]])
         openings = [terms.passage_terms(_CLAUSE_END.split(text.strip(), maxsplit=1)[0]) for text in texts.values()]
-        return 2 * sum(bool(each & wanted) and (len(each) < 3 or each <= wanted) for each in openings) < len(openings)
+        return asks or 3 * sum(not each <= wanted for each in openings) >= len(openings)
 
     def candidates(self, message: str) -> list[tuple[int, list[Hit]]]:
         """The best documents, best first, each with its place and its passages in the order in which to take them."""
@@ -205,10 +222,12 @@ class _Matches:
                 for key, weight in weights.items():
                     own[at][key] += (1 - _ELSEWHERE) * weight
             beside = {at - 1: _NEXT_DOOR * max(weights.values()) for at, weights in holders.items()}
-            for at, weights in holders.items():
-                share = _NEXT_DOOR if self._spoken[at].source == "assistant" else _ANSWERED
-                beside[at + 1] = share * max(weights.values())
-            for at in beside.keys() - holders.keys() - {-1, len(self._spoken)}:
+            for at, weights in sorted(holders.items()):
+                by_agent = self._spoken[at].source == "assistant"
+                beside[at + 1] = (_NEXT_DOOR if by_agent else _ANSWERED) * max(weights.values())
+                if not by_agent:  # "Actually, make it Friday" does not name what it corrects
+                    beside[at + 2] = _NEXT_DOOR * max(weights.values())
+            for at in beside.keys() - holders.keys() - {-1, len(self._spoken), len(self._spoken) + 1}:
                 around[at] += beside[at]
         scores = {
             at: (score + max(own[at].values(), default=0)) * min(self._spoken[at].passages, 30) ** -_LENGTH
@@ -241,12 +260,12 @@ def _choose(candidates: list[tuple[int, list[Hit]]], room: int, is_new: Callable
     agents = list(_in_order([each for each in strong if each[1][0].document.source == "assistant"]))
     fuller = [hits for _, hits in strong if hits[0].score >= _CLOSE * best]
     chosen: list[Hit] = []
-    seen: set[str] = set()
+    seen: set[tuple[str, str]] = set()  # two people may say the same
     for units, spare in ((peoples, int(room * (1 - _PEOPLES_SHARE))), (agents, 0), (peoples + fuller, 0)):
         for unit in units:
-            hits = sorted((hit for hit in unit if hit.text not in seen), key=lambda hit: hit.key)
+            hits = sorted((hit for hit in unit if (hit.document.name, hit.text) not in seen), key=lambda hit: hit.key)
             if hits and (cost := quoting.cost(search.block(hits))) <= room - spare:
-                seen.update(hit.text for hit in hits)
+                seen.update((hit.document.name, hit.text) for hit in hits)
                 if hits := [hit for hit in hits if is_new(hit.text)]:
                     chosen += hits
                     room -= cost

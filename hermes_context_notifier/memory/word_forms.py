@@ -156,6 +156,7 @@ _MAY_BE_STORED = re.compile(rf"(?:{LANGUAGES[ENGLISH].endings})\b|[0-9][A-Za-z]|
 _ENGLISH_ENDING = re.compile(
     r"(?:[dknmt]?(?:[aeiou]?[dklmnrstxy]e?|e|[ae]n[dt]|[ei]?st|i?on|ic|ow|ie)|.*(?:al|ed|ee|ize))s?"
 )
+_DERIVING = ("", "i", "ic", "al", "anc", "enc", "ia", "ica", "ico", "iqu", "isch")  # as `terms.stem` leaves them
 
 
 class Word(NamedTuple):
@@ -197,6 +198,12 @@ def guess_languages(text: str) -> list[str]:
     if len(words) >= _WORDS_A_SIGN and best <= len(words) // _WORDS_A_SIGN:
         return [ENGLISH]  # code, a log or some other language, for which English has the most cautious rules
     return [ENGLISH] if scores[ENGLISH] == best > 0 else [code for code, score in scores.items() if score == best > 0]
+
+
+def derived_terms(term: str) -> set[str]:
+    """The terms that words of the same root may have, as "allergic" is to "allergy". Most are of no word."""
+    roots = {term.removesuffix(ending) for ending in _DERIVING} if term.isascii() and term.isalpha() else set()
+    return {root + ending for root in roots if len(root) >= 5 for ending in _DERIVING} - {term}
 
 
 def bare_forms(word: Word) -> frozenset[str]:

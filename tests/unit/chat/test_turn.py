@@ -12,7 +12,7 @@ from hermes_context_notifier.chat import status
 from hermes_context_notifier.chat.turn import Turn, Turns
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.host.requests import ModelRequest
-from hermes_context_notifier.memory import decisions, indexing, passages
+from hermes_context_notifier.memory import decisions, index, indexing, passages
 from hermes_context_notifier.state import sessions
 
 PAST = [
@@ -105,6 +105,65 @@ def test_small_talk_recalls_nothing(chat, text):
 )
 def test_a_short_message_with_a_subject_recalls(chat, text, answer):
     assert answer in chat.say(text)
+
+
+@pytest.mark.parametrize(
+    ("said", "asked"),
+    [
+        ("I'm allergic to peanuts, by the way.", "any allergies"),
+        ("Ich bin allergisch gegen Erdnüsse.", "meine Allergie?"),
+        ("Soy alérgica a los cacahuetes.", "¿mi alergia?"),
+        ("Booking reference: QX7P2M", "booking ref"),
+        ("Gate: B12", "gate"),
+        ("Meine Buchungsnummer ist QX7P2M", "Buchungsnummer"),
+        ("Wifi is on the fridge, it's bluefox", "thanks! wifi password"),
+    ],
+)
+def test_a_fact_said_once_is_found_by_a_word_of_its_root(home, chat, said, asked):
+    home.db.append_message("s", "user", said)
+    assert said in chat.say(asked)
+
+
+@pytest.mark.parametrize("text", ["Have a nice day", "Wie geht es dir heute?", "好的，谢谢你", "¿Qué tal?", "continue"])
+def test_small_talk_recalls_nothing_though_its_words_are_rare_in_a_short_chat(home, chat, text):
+    home.db.append_message("s", "user", f"The neighbour wrote to me with {text} at the end")
+    assert chat.say(text) == text
+
+
+def test_a_question_that_was_asked_before_still_recalls(home, chat):
+    for role, text in [("user", "Locker code?"), ("assistant", "I forget.")] * 3:
+        home.db.append_message("s", role, text)
+    assert "4417" in chat.say("locker code?")
+
+
+def test_in_a_group_the_same_words_come_from_each_speaker_and_thanks_by_name_recall_nothing(home):
+    with home.store.writing() as connection:
+        said = enumerate(["Ann", "Bob"], 1)
+        index.add_documents(connection, [index.Document("g", n, "user", who, 0, "I'm vegan.", True) for n, who in said])
+        assert passages.recall(connection, ["g"], "who is vegan", 1000).message_ids == (1, 2)
+        assert not passages.recall(connection, ["g"], "thanks Bob", 1000).text
+
+
+def test_a_correction_that_does_not_name_its_subject_comes_after_the_old_value(home, chat):
+    for role, text in [("user", "The dentist is on Tuesday."), ("assistant", "Fine."), ("user", "No, make it Friday.")]:
+        home.db.append_message("s", role, text)
+    shown = chat.say("when is the dentist")
+    assert shown.index("Tuesday") < shown.index("Friday")
+
+
+def test_the_message_of_a_forgotten_decision_is_recalled_as_withdrawn(home, chat):
+    said = decisions.Decision("s", 5, "decisions", "The dinner budget is 40 euros.", "", "the user", "", True)
+    decisions.add(home.store, chain(home, "t"), said)
+    assert "withdrawn" not in chat.say("dinner budget?")
+    decisions.forget(home.store, chain(home, "t"), 1)
+    assert "withdrawn a decision made in #5:" in (shown := chat.say("dinner budget?")) and "peanuts" in shown
+
+
+def test_passages_kept_for_a_long_turn_go_when_it_is_undone(chat):
+    chat.say("my locker code?", reply="work " * 5000)
+    assert "4417" in chat.say("ok")
+    chat.messages.clear()
+    assert chat.say("thanks") == "thanks"
 
 
 def test_the_latest_value_comes_last_and_nothing_comes_that_the_prompt_has(chat):
