@@ -1,11 +1,14 @@
 """What the model is about to be shown: the agent's messages, and a request in a provider's format."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..base.text import ToolCall
 from .content import last_turns_calls, text_of
+
+_MISTRAL = re.compile("[sx]tral", re.IGNORECASE)  # its models refuse a user's message straight after a tool's result
 
 
 class AgentMessages:
@@ -98,6 +101,8 @@ class ModelRequest:
                 messages[at + 1] = self._joined(messages[at + 1], text)
             else:
                 messages.insert(at + 1, self._message("user", text))
+                if messages[at].get("role") == "tool" and _MISTRAL.search(str(self._arguments.get("model"))):
+                    messages.insert(at + 1, self._message("assistant", "✓"))
         return {**self._arguments, self._field: messages}
 
     def _place(self, addition: Addition) -> int | None:

@@ -67,3 +67,10 @@ def test_an_opening_comes_first_and_parts_no_call_from_its_result(mode):
         messages = opened.with_additions([])[field]
         assert opened.opens_with("RECORD") and messages[: len(system)] == system and messages[-len(rest) :] == rest
         assert [message["role"] for message in messages[len(system) : -len(rest)]] == roles
+
+
+@pytest.mark.parametrize(("model", "roles"), [("devstral-2", ["tool", "assistant", "user"]), ("gpt", ["tool", "user"])])
+def test_an_addition_after_a_result_keeps_the_order_of_roles_that_the_model_needs(model, roles):
+    messages = [ASK, {"role": "assistant", "tool_calls": [{"id": "c"}]}, {"role": "tool", "tool_call_id": "c"}]
+    request = ModelRequest({"model": model, "messages": messages}, "chat_completions")
+    assert [each["role"] for each in request.with_additions([request.addition("RULE")])["messages"][2:]] == roles
