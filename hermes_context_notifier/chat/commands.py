@@ -26,8 +26,9 @@ class Command:
     """What someone has asked for, however they said it."""
 
     verb: str  # a key of COMMANDS, or "unknown" after a slash
-    text: str = ""  # the task, the note or the number
+    text: str = ""  # the task, the note or the numbers
     mentions: tuple[str, ...] = ()  # whom the message addressed; it is ours only if that is the bot
+    is_in_doubt: bool = False  # `text` may be a note or a refusal, and no task
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Caller:
     hand_off: Callable[[str], str | None]  # given the task; a chat is answered later, so there it returns None
     undo: Callable[[], str | None]
     live_work: Callable[[], LiveWork] = LiveWork
+    stay: Callable[[], None] | None = None  # only a chat can have a move that waits
 
     def require_session(self) -> str:
         if not self.session_id:
@@ -57,7 +59,7 @@ class CommandSpec:
 
     run: Callable[[Caller, str], str | Path | None]  # gives the reply, or a file to send
     help: str = ""  # the key of its line in the help
-    takes: Literal["nothing", "text", "number"] = "nothing"
+    takes: Literal["nothing", "text", "numbers"] = "nothing"
     is_about: Literal["session", "conversation", "nothing"] = "session"
     duration: Literal["instant", "short", "long"] = "short"  # an instant one must not block
 
@@ -100,10 +102,18 @@ def _decisions(caller: Caller, _: str) -> str:
     return presenters.decisions_text(caller.words, decisions.current(caller.home.store, chain))
 
 
-def _forget(caller: Caller, number: str) -> str:
-    decision = status.forget(caller.home, caller.require_session(), int(number))
-    wording = presenters.wording(decision, with_name=caller.place == "group")
-    return caller.words("decisions.forgot", number=number, text=wording)
+def _forget(caller: Caller, text: str) -> str:
+    home, session_id, lines = caller.home, caller.require_session(), []
+    standing = {each.number for each in decisions.current(home.store, status.synced_chain(home, session_id))}
+    # A wrong number comes first, so that it is refused before anything is dropped.
+    for number in sorted(set(map(int, text.split())), key=lambda number: (number in standing, number)):
+        wording = presenters.wording(status.forget(home, session_id, number), with_name=caller.place == "group")
+        lines.append(caller.words("decisions.forgot", number=number, text=wording).removesuffix(caller.words.asked_by))
+    return "\n".join([*map(str.rstrip, lines), caller.words.asked_by]).rstrip()
+
+
+def _stay(caller: Caller, _: str) -> str | None:
+    return caller.stay() if caller.stay else caller.words("handoff.called_off")
 
 
 def _remember(caller: Caller, text: str) -> str:
@@ -129,7 +139,13 @@ def _set_mode(caller: Caller, mode: str) -> str:
     return caller.words.render(Phrase("choice.overruled", choice=choice) if is_overruled else choice)
 
 
-def _set_auto(caller: Caller, on: bool) -> str:
+def _set_auto_at(caller: Caller, percent: str) -> str:
+    if not (percent.isdigit() and 10 <= int(percent) <= 100):
+        raise Refusal.of("not_a_percentage")
+    return _set_auto(caller, int(percent))
+
+
+def _set_auto(caller: Caller, on: int) -> str:
     if caller.place == "terminal":
         raise Refusal.of("auto_needs_gateway")
     store = caller.home.store
@@ -138,23 +154,25 @@ def _set_auto(caller: Caller, on: bool) -> str:
     if on and caller.session_id:
         sessions.touch(store, caller.session_id, caller.key)
         sessions.allow_auto(store, caller.session_id, True)
-    percent = policy.auto_threshold(1, caller.home.settings(caller.platform))
+    percent = policy.auto_threshold(on, caller.home.settings(caller.platform))
     return caller.words("choice.auto_on", percent=percent, gate=usage.GATE) if on else caller.words("choice.auto_off")
 
 
 COMMANDS: dict[str, CommandSpec] = {
     "handoff": CommandSpec(lambda caller, task: caller.hand_off(task), "help.handoff", "text", duration="instant"),
     "undo": CommandSpec(lambda caller, _: caller.undo(), "help.undo", duration="instant"),
+    "stay": CommandSpec(_stay, duration="instant"),
     "status": CommandSpec(_status, "help.status"),
     "preview": CommandSpec(_preview, "help.preview", duration="long"),
     "decisions": CommandSpec(_decisions, "help.decisions"),
-    "forget": CommandSpec(_forget, "help.forget", "number"),
+    "forget": CommandSpec(_forget, "help.forget", "numbers"),
     "remember": CommandSpec(_remember, "help.remember", "text"),
     "export": CommandSpec(_export, "help.export", duration="long"),
     "mute": CommandSpec(lambda caller, _: _set_mode(caller, "mute"), "help.mute", is_about="conversation"),
     "quiet": CommandSpec(lambda caller, _: _set_mode(caller, "quiet"), is_about="conversation"),
     "unmute": CommandSpec(lambda caller, _: _set_mode(caller, "on"), is_about="conversation"),
     "auto on": CommandSpec(lambda caller, _: _set_auto(caller, True), "help.auto_on", is_about="conversation"),
+    "auto": CommandSpec(_set_auto_at, takes="numbers", is_about="conversation"),
     "auto off": CommandSpec(lambda caller, _: _set_auto(caller, False), is_about="conversation"),
     "help": CommandSpec(_help, "help.help", is_about="nothing"),
 }

@@ -161,7 +161,18 @@ class CommandRouter:
             return False
         if command is None or not all(map(chat.names_the_bot, command.mentions)):
             return not incoming.is_from_queue and self._coordinator.hold(home, chat, incoming)
+        if command.is_in_doubt:
+            return not incoming.is_from_queue and self._ask(home, chat, command, incoming)
         return self.run(home, chat, command, incoming)
+
+    def _ask(self, home: Home, chat: Chat, command: Command, typed: Incoming) -> bool:
+        """Ask whether a message is a task. Where no handoff could follow, it is an ordinary message."""
+        coordinator = self._coordinator
+        if chat.access() != "allowed" or not chat.session.current() or not coordinator.can_ask(chat, typed):
+            return coordinator.hold(home, chat, typed)
+        if not self._is_repeat(home, chat, command):
+            coordinator.ask(home, chat, typed, _task(chat, command.text, typed))
+        return True
 
     def run(self, home: Home, chat: Chat, command: Command, typed: Incoming | None = None) -> bool:
         """Start `command` for the chat's sender. False for a stranger, whom Hermes turns away in its own manner."""
@@ -197,6 +208,7 @@ class CommandRouter:
             hand_off=lambda task: self._coordinator.hand_off(home, chat, _task(chat, task, typed) if task else None),
             undo=lambda: self._coordinator.undo(home, chat),
             live_work=chat.session.live_work,
+            stay=lambda: self._coordinator.stay(home, chat),
         )
 
     def _is_repeat(self, home: Home, chat: Chat, command: Command) -> bool:
@@ -225,7 +237,7 @@ class CommandRouter:
             reply = await run(commands.run, replace(caller, words=sender.words), command)
             if not isinstance(reply, Path):
                 is_told = await sender.answer(reply or "")
-                if command.verb == "auto on":
+                if command.verb in ("auto on", "auto"):
                     await self._hand_off_if_late(caller.home, chat)
                 return is_told
             if await sender.attach(reply, f"transcript-{reply.parent.name}.txt"):

@@ -21,7 +21,7 @@ from .sender import Sender, is_temporary
 from .tasks import TaskRunner
 
 _BUTTONS_KEPT = 30  # for each conversation; an older one says that its session has moved on
-_LABELS = {"handoff": "button.hand_off", "always": "button.always", "mute": "button.mute", "undo": "button.undo"}
+_LABELS = {"handoff": "button.hand_off"} | {verb: f"button.{verb}" for verb in ("always", "mute", "undo", "stay")}
 _OFFERED = ("handoff", "always", "mute")
 _TRIES_TO_REMOVE = 3  # one with each later message
 
@@ -98,7 +98,7 @@ class GaugeKeeper:
                 )
             await run(_record, home, gauge, due, is_kept=bool(sender.replaces_by and gauge.message_id))
             if offers:
-                await self._add_buttons(home, chat, gauge.session_id, gauge.message_id, text, _OFFERED)
+                await self.add_buttons(home, chat, gauge.session_id, gauge.message_id, text, _OFFERED)
             if earlier:
                 await self._remove_replaced(home, chat)
 
@@ -106,7 +106,7 @@ class GaugeKeeper:
         """Follow a handoff up: its receipt, if that was sent, gets its button, and the gauge goes."""
         async with self._order.setdefault(chat.key, asyncio.Lock()):
             await self._tasks.run_short(notices.note_offers, home.store, chat.key, "")
-            await self._add_buttons(home, chat, child, message_id, text, ("undo",))
+            await self.add_buttons(home, chat, child, message_id, text, ("undo",))
             await self._remove_all(home, chat)
 
     async def after_undo(self, home: Home, chat: Chat) -> None:
@@ -119,9 +119,10 @@ class GaugeKeeper:
             await self._tasks.run_short(mark_replaced, home.store, chat.key)
             await self._remove_replaced(home, chat)
 
-    async def _add_buttons(
+    async def add_buttons(
         self, home: Home, chat: Chat, session_id: str, message_id: str, text: str, verbs: tuple[str, ...]
     ) -> None:
+        """Put a button for each verb under our message `text`, where the platform has buttons."""
         sender = Sender(home, chat)
         if sender.has_buttons and message_id:
             ids = await self._tasks.run_short(add_buttons, home, chat.key, session_id, chat.address(), verbs)

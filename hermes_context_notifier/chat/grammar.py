@@ -1,11 +1,17 @@
-"""Which messages are commands. A message is one only when all of it is."""
+"""Which messages are commands. A message is one only when all of it is.
+
+What follows "handoff:" may be a task, a refusal or a note, in any language. It counts as a task only when it has the
+form of an order. All else is in doubt, and the user is asked; so a word that is missing here costs a tap, not a move.
+"""
 
 import functools
 import re
 import unicodedata
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from ..base.messages.languages import LANGUAGES, listed
+from ..memory.terms import has_telling_words
 from .commands import COMMANDS, Command
 
 _MENTION = r"(?:<@!?([\w.-]{1,64})(?:\|[^>\n]{0,80})?>|@(\+?[\w.-]{1,64}(?::[\w.-]{1,255})?))"
@@ -16,7 +22,32 @@ _SLASH = re.compile(r"[/!](carry|handoff)(?:@\w+)?(?![\w/.-])", re.IGNORECASE)
 _OTHER_COLON = r"[:()|]|//|-[()]|[a-z0-9_+-]{1,40}:(?!\S)"  # that of code, a smiley, an address or an emoji's name
 _WITH_TEXT = re.compile(rf"(?:[*_`]{{0,3}}|\s+(?P<verb>\w+))[ \t]*:(?!{_OTHER_COLON})(?:[*_]{{1,3}}(?=\s))?")
 _ONLY_NO = re.compile(r"\W*(?:no|nope|no\W+thank(?:s| you)|(?:no\W+)?(?:not now|not yet|later))\W*", re.IGNORECASE)
-_WITH_NUMBER = re.compile(r"(?P<verb>.+) [#d]?(?P<number>\d{1,9})")
+_NUMBER = r"[#d]?(?:\d{1,3}[-–]d?\d{1,3}|\d{1,9})"
+_WITH_NUMBERS = re.compile(
+    rf"(?P<verb>\w+)(?: on)?(?: at)?:? (?P<numbers>{_NUMBER}(?:(?:, ?|,? and | & | ){_NUMBER})*)"
+)
+# "handoff remember" with no colon, unless the sentence is about that command.
+_NOTE = re.compile(
+    r"[ \t]+remember\s+(?!(?:is|was|has|does|did)(?:n't)?\b|(?:command|seems|works|fails|failed)\b)", re.IGNORECASE
+)
+_QUESTION_MARK = re.compile(r"[?¿؟❓❔]|:(?:grey_)?question:")
+_WHEN_ASKED = {"handoff": "preview", "undo": "help", "auto": "help", "auto on": "help", "forget": "help"}
+
+_WORK = (
+    "add|analy[sz]e|build|check|commit|continue|create|debug|deploy|draft|explain|find|finish|fix|implement|install|list"
+    "|make|merge|plan|push|read|refactor|release|remove|review|run|say|send|set|ship|summari[sz]e|test|translate|update"
+    "|write"
+)
+_ORDER = re.compile(rf"(?:{_WORK})(?:[.!]*$|\s)|[~.]?/\w", re.IGNORECASE)
+_ORDER_WITH_OBJECT = re.compile(r"(?P<verb>[a-z]+) (?:(?:up|out|all) )?(?:the|my|our) [^\W\d]", re.IGNORECASE)
+# In a first clause, these may be about the move itself.
+_HOLDING_BACK = re.compile(
+    r"^\W*(?:stop|cancel|abort|forget|ignore|disregard|skip|drop|scrap|scratch|hold|keep|leave|pause|postpone|delay)\b"
+    r"|n't\b|\b(?:no|not|never|without|here|later|(?:this|same|current|old) (?:session|chat|thread|one)"
+    r"|(?:the|my) (?:hand[ -]?off|move|switch|transfer))\b(?![-./]\w)",
+    re.IGNORECASE,
+)
+_FIRST_CLAUSE = re.compile(r"\S*[^,.;\n]{0,60}")
 _LONGEST_WITHOUT_TEXT = 200
 _REFUSING = re.compile(
     r"[👎❌❎✖✗✘🚫⛔🛑🙅✋]|~~|:(?:-1|x|thumbsdown|no_entry\w*|no_good|(?:wo)?man-gesturing-no|(?:octagonal|stop)_sign"
@@ -70,23 +101,58 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
     if not word or (not slash and word[0].lower() == "carry" and "carry" not in words):
         return None
     rest = text[word.end() :]
+    is_question = bool(_QUESTION_MARK.search(unquoted))
+
+    def text_from(start: int) -> str:
+        return typed[len(typed) - len(rest) + start :].strip()
+
     if (colon := _WITH_TEXT.match(rest)) and _without_marks(rest[colon.end() :]):
         verb = "handoff" if not colon["verb"] or courtesy_before.fullmatch(colon["verb"]) else colon["verb"].lower()
         if verb == "handoff" and not slash:  # after "handoff:", a refusal or one of our own words is no task
             if _ONLY_NO.fullmatch(rest, colon.end()):
                 return None
-            if command := _without_text(f" {rest[colon.end() :]}", tuple(mentions)):
+            if command := _without_text(f" {rest[colon.end() :]}", tuple(mentions), is_question):
                 return command
+            is_order = _is_order(rest[colon.end() :], courtesy_before, under_heading=word[0][0].isupper())
+            return Command(verb, text_from(colon.end()), tuple(mentions), is_in_doubt=not is_order)
         if _takes(verb) == "text":
-            return Command(verb, typed[len(typed) - len(rest) + colon.end() :].strip(), tuple(mentions))
+            return Command(verb, text_from(colon.end()), tuple(mentions))
+    if (
+        (note := _NOTE.match(rest))
+        and not is_question
+        and has_telling_words(_without(courtesy_after, rest[note.end() :][:200]))
+    ):
+        return Command("remember", text_from(note.end()), tuple(mentions))
     if len(rest) <= _LONGEST_WITHOUT_TEXT and not _REFUSING.search(unquoted):
-        rest = _without(courtesy_after, rest)
-        if mention := _TRAILING_MENTION.search(rest):
-            mentions.append((mention[1] or mention[2]).rstrip("."))
-            rest = _without(courtesy_after, rest[: mention.start()])
-        if command := _without_text(rest, tuple(mentions)):
+        bare, last = _without(courtesy_after, rest), []
+        if mention := _TRAILING_MENTION.search(bare):
+            bare, last = _without(courtesy_after, bare[: mention.start()]), [(mention[1] or mention[2]).rstrip(".")]
+        if command := _without_text(bare, (*mentions, *last), is_question):
             return command
-    return Command("unknown", mentions=tuple(mentions)) if slash and is_bare and text[0] == "/" else None
+    if not (slash and is_bare and text[0] == "/"):
+        return None
+    # The slash says that it is a command. It has a task, unless it may be a slip for one of the others.
+    opening = " ".join(rest[:_LONGEST_WITHOUT_TEXT].lower().split()[:1])
+    is_slip = get_close_matches(opening, COMMANDS, cutoff=0.8) or (rest.isascii() and len(rest.split()) < 3)
+    if _is_order(rest, courtesy_before) or (any(map(str.isalpha, opening)) and not is_slip):
+        return Command("handoff", text_from(0), tuple(mentions))
+    return Command("unknown", mentions=tuple(mentions))
+
+
+def _is_order(text: str, courtesy: re.Pattern[str], *, under_heading: bool = False) -> bool:
+    """Whether `text` plainly gives a job. `under_heading` if the word before it is written as a note's title is."""
+    line = text.strip().partition("\n")[0]
+    if (under_heading and "\n" in text.rstrip()) or _QUESTION_MARK.search(line[-3:]):
+        return False
+    line = _without_marks(line[:_LONGEST_WITHOUT_TEXT], keep="/")
+    while polite := courtesy.match(line):
+        line = _without_marks(line[polite.end() :], keep="/")
+    if _HOLDING_BACK.search(_FIRST_CLAUSE.findall(line)[0]):
+        return False
+    with_object = _ORDER_WITH_OBJECT.match(line)
+    if under_heading and line[:1].isupper():  # "Handoff: Test results"
+        return bool(with_object and _ORDER.match(line))
+    return bool(_ORDER.match(line) or (with_object and has_telling_words(with_object["verb"])))
 
 
 def quoted_lines(message: str) -> str:
@@ -108,7 +174,8 @@ def without_commands(history: str, words: Sequence[str]) -> str:
     for start, end in zip(starts, [*starts[1:], len(history)], strict=True):
         entry = history[start:end]
         name = None if _HISTORY_HEADING.match(entry) else author.match(entry)
-        kept += "" if name and parse(entry[name.end() :], words) else entry
+        command = name and parse(entry[name.end() :], words)
+        kept += "" if command and not command.is_in_doubt else entry
     return kept if _HISTORY_HEADING.sub("", kept).strip() else ""
 
 
@@ -118,15 +185,19 @@ def _without(ending: re.Pattern[str], text: str) -> str:
     return text
 
 
-def _without_text(rest: str, mentions: tuple[str, ...]) -> Command | None:
-    verb = " ".join(_without_marks(_without_marks(rest)[::-1])[::-1].lower().split())
-    if not verb:
-        return Command("handoff", mentions=mentions)
-    if not rest[0].isspace() and rest[0] not in ",*":
+def _without_text(rest: str, mentions: tuple[str, ...], is_question: bool) -> Command | None:
+    verb, numbers = " ".join(_without_marks(_without_marks(rest)[::-1])[::-1].lower().split()), ""
+    if verb and not rest[0].isspace() and rest[0] not in ",*":
         return None  # "handoffs", "handoff-status"
-    if (numbered := _WITH_NUMBER.fullmatch(verb)) and _takes(numbered["verb"]) == "number":
-        return Command(numbered["verb"], numbered["number"], mentions)
-    return Command(verb, mentions=mentions) if _takes(verb) == "nothing" else None
+    if (numbered := _WITH_NUMBERS.fullmatch(verb)) and _takes(numbered["verb"]) == "numbers":
+        spans = (sorted(map(int, re.findall(r"\d+", each))) for each in re.findall(_NUMBER, numbered["numbers"]))
+        verb, numbers = numbered["verb"], " ".join(str(n) for span in spans for n in range(span[0], span[-1] + 1))
+    elif verb and _takes(verb) != "nothing":
+        return None
+    verb = verb or "handoff"
+    if is_question and verb in _WHEN_ASKED:
+        return Command(_WHEN_ASKED[verb], mentions=mentions)
+    return Command(verb, numbers, mentions)
 
 
 def _takes(verb: str) -> str | None:

@@ -2,9 +2,11 @@
 
 `HandoffCoordinator.hand_off` starts a move. It waits for the turn to end, runs `handoff/engine.py` with the chat
 to itself, and sends the receipt. Messages that arrive meanwhile are held, and delivered after the task.
+A message that may or may not be a task is held in the same way, while `ask` waits for the user's answer.
 """
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -30,6 +32,7 @@ from .waiting import Waiting, WaitingLines
 Value = TypeVar("Value")
 
 _BRIEF_WAIT = 1.0  # seconds; a wait this short needs no acknowledgement
+_ANSWER_WAIT = 300  # seconds, after which a message that we asked about goes to the model
 _RESULT_WAIT = 30  # seconds for Hermes to bring a finished delegation's result to the session
 
 
@@ -48,11 +51,13 @@ class Move:
 
     home: Home
     chat: Chat
-    kind: Literal["handoff", "undo", "recovery"]
+    kind: Literal["handoff", "undo", "recovery", "question"]
     task: Waiting | None = None  # of `handoff: <task>`
     automatic: bool = False
     phase: Phase = Phase.WAITING_FOR_TURN
     afterwards: list[Callable[[], None]] = field(default_factory=list)  # what was asked for during a recovery
+    asked_about: Waiting | None = None  # the message that `task` would come from
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class HandoffCoordinator:
@@ -71,6 +76,10 @@ class HandoffCoordinator:
         move = self._moves.get(chat.key)
         if move is None:
             self.start(Move(home, chat, "handoff", task), self._hand_off)
+        elif move.kind == "question":
+            task = task or move.task
+            self._give_way(move, task)
+            self.start(Move(home, chat, "handoff", task), self._hand_off)
         elif move.kind == "recovery":
             move.afterwards.append(lambda: self.hand_off(home, chat, task))
         elif move.kind == "undo":
@@ -79,6 +88,28 @@ class HandoffCoordinator:
             move.task = task
         elif task and task.incoming.text != (move.task and move.task.incoming.text):
             self._say_soon(home, chat, "handoff.under_way")
+
+    def can_ask(self, chat: Chat, incoming: Incoming) -> bool:
+        """False for a message that has been asked about, and while the chat is in a move that cannot be called off."""
+        move = self._moves.get(chat.key)
+        is_free = move is None or (move.kind in ("handoff", "question") and move.phase is not Phase.SWITCHING)
+        return is_free and not self.lines.has_handed_over(chat.key, incoming)
+
+    def ask(self, home: Home, chat: Chat, incoming: Incoming, task: Waiting) -> None:
+        """Hold `incoming` and ask whether to hand off with `task`. On anything but a yes, the model gets it whole."""
+        if (move := self._moves.get(chat.key)) and move.kind == "question":
+            self._give_way(move, task)
+        elif move:  # the message may be meant to stop it
+            self.undo(home, chat)
+        self.start(Move(home, chat, "question", task, asked_about=self.lines.add(home, chat, incoming)), self._ask)
+
+    def stay(self, home: Home, chat: Chat) -> None:
+        """Answer the question with no, or call off the move that is waiting."""
+        move = self._moves.get(chat.key)
+        if move is None or move.kind == "recovery":
+            self._say_soon(home, chat, "handoff.called_off")
+        else:
+            self.undo(home, chat)
 
     def undo(self, home: Home, chat: Chat) -> None:
         """Go back to the earlier session, or call off the move that is waiting."""
@@ -115,6 +146,10 @@ class HandoffCoordinator:
         is_switching = move is not None and move.phase is Phase.SWITCHING
         if (again := self.lines.take_back(chat.key, incoming, is_switching=is_switching)) is not None:
             return again
+        if move and move.kind == "question" and not (incoming.is_internal or incoming.is_goal_step):
+            if chat.access() == "stranger":
+                return False
+            self._end(move)  # the chat has gone on, so this message follows the one that we asked about
         if incoming.is_goal_step and move is None:  # a chat with a goal is never idle, except here
             self._start_if_due(home, chat)
         if not self._holds(chat.key) and not self.lines.has_line(chat.key):
@@ -138,6 +173,20 @@ class HandoffCoordinator:
 
         self._moves[move.chat.key] = move
         self._tasks.spawn("Moving the chat", move.home, run())
+
+    async def _ask(self, move: Move) -> None:
+        sender, session_id = Sender(move.home, move.chat), move.chat.session.current() or ""
+        sent = await sender.reply(text := sender.words("handoff.question"))
+        if sent.ok:
+            await self.gauges.add_buttons(move.home, move.chat, session_id, sent.message_id, text, ("handoff", "stay"))
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(move.ended.wait(), _ANSWER_WAIT)
+
+    def _give_way(self, question: Move, task: Waiting | None) -> None:
+        """End a question in favour of `task`. If that is the task asked about, its message must not run as well."""
+        if task and question.task and question.asked_about and task.incoming.text == question.task.incoming.text:
+            self.lines.withdraw(question.home, question.asked_about)
+        self._end(question)
 
     async def _hand_off(self, move: Move) -> None:
         home, chat, tasks, entry = move.home, move.chat, self._tasks, None
@@ -230,6 +279,7 @@ class HandoffCoordinator:
     def _end(self, move: Move) -> None:
         if self._moves.get(move.chat.key) is move:
             del self._moves[move.chat.key]
+            move.ended.set()
             for request in move.afterwards:
                 request()
             self.lines.release(move.chat.key)

@@ -43,7 +43,7 @@ class NoticeState:
 
     key: str
     mode: str = "on"  # or "quiet", "mute"
-    auto: int | None = None  # the conversation's own choice, if it has made one
+    auto: int | None = None  # the conversation's own choice, if it has made one: 0 for off, 1 for on, or a percentage
     cycle: str = "{}"  # a Cycle as JSON
     compaction: str = ""  # the last compaction mark that was announced
     offers: Offers = ""  # since the last handoff or choice: none, made in this cycle, or left until a cycle ended
@@ -104,8 +104,8 @@ def note_offers(store: Store, key: str, offers: Offers) -> None:
     _update(store, key, lambda row: row if offers and row.offers == "ignored" else replace(row, offers=offers))
 
 
-def set_auto(store: Store, key: str, on: bool) -> None:
-    """Choose whether the conversation hands off unasked."""
+def set_auto(store: Store, key: str, on: int) -> None:
+    """Choose whether the conversation hands off unasked; above 1, at which percentage."""
     _update(store, key, lambda row: replace(row, auto=int(on)))
 
 

@@ -174,7 +174,7 @@ def auto_threshold(choice: int | None, settings: Settings) -> int | None:
     """The share of the wall at which the conversation hands off unasked, if it does."""
     if choice is None:
         return settings.auto_at
-    return (settings.auto_at or AUTO_AT) if choice else None
+    return (settings.auto_at or AUTO_AT) if choice == 1 else choice or None
 
 
 def auto_due(threshold: int, cycle: Cycle, reading: Reading, find_gain: Callable[[], HandoffGain]) -> bool:

@@ -72,25 +72,39 @@ class WaitingLines:
     def has_line(self, key: str) -> bool:
         return key in self._lines
 
+    def has_handed_over(self, key: str, incoming: Incoming) -> bool:
+        """Whether `incoming` is the message that we have just given to Hermes."""
+        return key in self._handed_over and self._handed_over[key].incoming.is_same(incoming)
+
     def take_back(self, key: str, incoming: Incoming, *, is_switching: bool) -> bool | None:
         """For a message that we have just handed over: whether it must wait again. None for any other."""
-        waiting = self._handed_over.get(key)
-        if waiting is None or not waiting.incoming.is_same(incoming):
+        if not self.has_handed_over(key, incoming):
             return None
-        del self._handed_over[key]
+        waiting = self._handed_over.pop(key)
         if is_switching and key in self._lines:
             self._lines[key].messages.appendleft(waiting)
         return is_switching
 
-    def add(self, home: Home, chat: Chat, incoming: Incoming, stored: HeldMessage | None = None) -> None:
+    def add(self, home: Home, chat: Chat, incoming: Incoming, stored: HeldMessage | None = None) -> Waiting:
         """Put a message at the end of its conversation's line. `stored` is its row, if it has one already."""
         line, waiting = self._lines.setdefault(chat.key, _Line(home)), Waiting(chat, incoming, stored)
         if incoming.is_goal_step:
             line.goal_step = waiting
-            return
+            return waiting
         line.messages.append(waiting)
         if not incoming.is_internal:
             waiting.saving = self._tasks.spawn("Keeping a held message", home, self._save(home, waiting, time.time()))
+        return waiting
+
+    def withdraw(self, home: Home, waiting: Waiting) -> None:
+        """Take a message out of a paused line, and off the disk."""
+
+        async def remove() -> None:
+            await (waiting.saving or asyncio.sleep(0))
+            await self._tasks.run_short(remove_held, home.store, [waiting.stored.id] if waiting.stored else [])
+
+        self._lines[waiting.chat.key].messages.remove(waiting)
+        self._tasks.spawn("Dropping a held message", home, remove())
 
     def add_task(self, home: Home, task: Waiting) -> None:
         """Put the task of `handoff: <task>` before all else."""

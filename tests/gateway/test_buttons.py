@@ -85,6 +85,44 @@ def test_hand_off_and_undo_each_work_once(r, platform):
     assert not is_continuation(r, chat, codeword)
 
 
+def test_nothing_moves_on_a_guess_and_no_message_is_lost(r):
+    chat, asks = own(telegram), "Is that a task for a fresh session?"
+    note = "Handoff: Nurse Kim to Dr. Lee\nBed 4 is stable."
+    r.say(chat, note, "filed", until="filed")  # there is no session to leave yet
+    session = r.session_of(chat)
+
+    before = len(r.turns())
+    (question,) = r.say(chat, note, [], until=asks)
+    assert list(question.buttons) == ["Hand off", "Stay here"] and len(r.turns()) == before
+    tap(r, chat, question, question.buttons["Stay here"], "Called off")
+    r.say(chat, "handoff: cancel", [], until=asks)
+    r.say(chat, "handoff stay", "fine", until="fine")
+    r.say(chat, "handoff: no, keep going here", [], until=asks)
+    r.say(chat, "and the roses", ["going on", "pruned"], until="pruned")
+    r.say(chat, "handoff?", [], until="Would carry")
+    said = [note, "handoff: cancel", "handoff: no, keep going here", "and the roses"]
+    assert [text in turn.last_user for text, turn in zip(said, r.turns()[before:], strict=True)] == [True] * 4
+    assert r.session_of(chat) == session
+
+    for text in ("I am vegan", "the van is green", "we leave at six"):
+        r.say(chat, f"handoff remember {text}", [], until="Remembered")
+    r.say(chat, "handoff forget 2 9", [], until="there is no decision 9")
+    assert r.tell(chat, "handoff forget 2 3", [], until="Forgot")[0].count("Forgot") == 2
+    r.say(chat, "handoff auto 5", [], until="from 10 to 100")
+    r.say(chat, "handoff auto 80", [], until="at 80%")
+    r.say(chat, "handoff status", [], until="Automatic handoff: at 80%")
+
+    before = len(r.turns())
+    (question,) = r.say(chat, "handoff: schreib die Tests", [], until=asks)
+    tap(r, chat, question, question.buttons["Hand off"], "Handed off")
+    r.say(chat, "handoff: deploy", "deployed", until="deployed")
+    r.say(chat, "/carry gieß die Blumen", "watered", until="watered")
+    tasks = ["schreib die Tests", "deploy", "gieß die Blumen"]
+    assert [turn.last_user.partition("\n")[0].removeprefix("[Alice] ") for turn in r.turns()[before:]] == tasks
+    assert sum("Handed off" in text for text in r.texts(chat)) == 3 and "I am vegan" in r.last_turn().text
+    assert r.state("select * from held_messages") == []
+
+
 @each
 def test_in_a_shared_thread_a_member_may_tap_and_a_stranger_may_not(r, platform):
     chat, mention = shared(platform)

@@ -23,7 +23,8 @@ def test_the_word_alone(text):
     "text",
     ["handoff notes look wrong", "the handoff", "handoffs", "handoff status report", "carry", "carry: on", "> handoff",
      "handoff\nand then more", "/carrying", "/handoff/notes.md", "handoff.md", "handoff forget it", "handoff 2",
-     "@bot", "", "handoff remember that", "handoff-status"],
+     "@bot", "", "handoff remember that", "handoff-status", "handoff remember doesn't work",
+     "handoff remember anything?", "handoff remembers a lot", "handoff forget 2 things", "handoff auto 80 is too low"],
 )  # fmt: skip
 def test_anything_more_is_for_the_model(text):
     assert parse(text) is None
@@ -33,7 +34,26 @@ def test_anything_more_is_for_the_model(text):
     ("text", "command"),
     [
         ("handoff: Fix *it*, @bob.\nThen test!", Command("handoff", "Fix *it*, @bob.\nThen test!")),
-        ("handoff：続けて", Command("handoff", "続けて")),
+        ("handoff：続けて", Command("handoff", "続けて", is_in_doubt=True)),
+        ("/carry 続けて", Command("handoff", "続けて")),
+        ("/carry schreib die Tests, @bob", Command("handoff", "schreib die Tests, @bob")),
+        ("/carry deploy", Command("handoff", "deploy")),
+        ("/carry: stop", Command("handoff", "stop")),
+        ("/carry never mind", Command("unknown")),
+        ("/carry forgt 2 and 3", Command("unknown")),
+        ("/carry auto maybe some day", Command("unknown")),
+        ("handoff remember I am vegan", Command("remember", "I am vegan")),
+        ("/carry remember that we ship on Friday.", Command("remember", "that we ship on Friday.")),
+        ("handoff forget 2 3 4", Command("forget", "2 3 4")),
+        ("handoff forget: D2, #5 and 7-9 please", Command("forget", "2 5 7 8 9")),
+        ("handoff auto 80", Command("auto", "80")),
+        ("handoff auto on at 80%", Command("auto", "80")),
+        ("handoff?", Command("preview")),
+        ("¿Handoff now?!", Command("preview")),
+        ("/carry ？", Command("preview")),
+        ("> Why?\nhandoff", Command("handoff")),
+        ("handoff undo?", Command("help")),
+        ("handoff status?", Command("status")),
         ("/carry : status", Command("handoff", "status")),
         ("Handoff remember: No  meat.", Command("remember", "No  meat.")),
         ("handoff forget D12.", Command("forget", "12")),
@@ -43,13 +63,34 @@ def test_anything_more_is_for_the_model(text):
         ("/carry sideways", Command("unknown")),
         ("**Handoff:** fix *it*", Command("handoff", "fix *it*")),
         ("handoff:/etc/hosts is broken", Command("handoff", "/etc/hosts is broken")),
-        ("handoff: no more tabs", Command("handoff", "no more tabs")),
         ("handoff: undo the last commit", Command("handoff", "undo the last commit")),
         ("handoff: undo", Command("undo")),
     ],
 )
 def test_arguments(text, command):
     assert parse(text) == command
+
+
+@pytest.mark.parametrize(
+    "task",
+    ["write the tests", "continue with the parser", "deploy", "Deploy.", "water the plants", "please fix it",
+     "write the tests, but do not push", "clean up my inbox", "draft a reply\nKeep it short", "fix the session bug"],
+)  # fmt: skip
+def test_an_order_hands_off_at_once(task):
+    assert parse(f"handoff: {task}") == Command("handoff", task)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [*(f"handoff: {text}" for text in (
+        "cancel", "stop", "never mind", "no, keep going here", "wait a minute", "I changed my mind", "continue here",
+        "continue in this session", "cancel the request", "undo the handoff", "what the hell", "deploy?", "/stop",
+        "abbrechen", "lieber nicht", "laisse tomber", "отмена", "やめて", "取消", "hapana", "the patient in bed 4")),
+     "Handoff: Nurse Kim to Dr. Lee", "Handoff: Nurse Kim to Dr. Lee\nBed 4 is stable.", "HANDOFF: Test results",
+     "**Handoff:**\ncheck the drip at six", "Handoff: Review the chart\nBP 120/80", "Übergabe: Wohnung Müller, 3. OG"],
+)  # fmt: skip
+def test_what_may_be_a_refusal_or_a_note_is_in_doubt(text):
+    assert parse(text, ["Übergabe"]).is_in_doubt
 
 
 def test_further_words_work_beside_the_usual_one():
@@ -59,7 +100,7 @@ def test_further_words_work_beside_the_usual_one():
 
 
 @given(
-    st.sampled_from(VERBS), st.text(" \t.!?\"'()*…¿", max_size=4), st.text(" \n.!?\"')*…。", max_size=4), st.booleans()
+    st.sampled_from(VERBS), st.text(" \t.!\"'()*…¡", max_size=4), st.text(" \n.!\"')*…。", max_size=4), st.booleans()
 )
 def test_case_and_surrounding_punctuation_never_matter(verb, before, after, shout):
     text = f"{before}handoff {verb}{after}"
@@ -68,7 +109,8 @@ def test_case_and_surrounding_punctuation_never_matter(verb, before, after, shou
 
 @given(st.text().filter(lambda text: any(map(str.isalnum, text)) and "handoff" not in text))
 def test_a_task_is_kept_as_typed_and_words_before_the_trigger_disarm_it(text):
-    assert parse(f"handoff: {text}") == Command("handoff", text.strip())
+    assert parse(f"handoff: {text}").text == parse(f"/carry: {text}").text == text.strip()
+    assert not parse(f"/carry: {text}").is_in_doubt
     assert parse(f"see {text} handoff") is None
 
 
@@ -106,8 +148,8 @@ def test_a_bare_yes_a_refusal_and_a_sentence_are_not(text):
         ("handoff please @bot", Command("handoff", mentions=("bot",))),
         ("handoff: :tada: ship it", Command("handoff", ":tada: ship it")),
         ("ok handoff now: say ok please", Command("handoff", "say ok please")),
-        ("ｈａｎｄｏｆｆ：ＡＢＣ　を直す！ it’s 👎", Command("handoff", "ＡＢＣ　を直す！ it’s 👎")),
-        (" handoff: ｘ\n handoff: ｘ", Command("handoff", "ｘ")),
+        ("ｈａｎｄｏｆｆ：ＡＢＣ　を直す！ it’s 👎", Command("handoff", "ＡＢＣ　を直す！ it’s 👎", is_in_doubt=True)),
+        (" handoff: ｘ\n handoff: ｘ", Command("handoff", "ｘ", is_in_doubt=True)),
     ],
 )
 def test_courtesies_surround_any_command_and_never_change_its_text(text, command):
@@ -137,6 +179,7 @@ SLACK_END = "[End of thread context]\n\n"
         (f"{SLACK}Bo: handoff\n{SLACK_END}", ""),
         (f"{DISCORD}[Al] handoff\nis a word\n[Bo] the handoff notes", None),
         (f"{SLACK}Bo: write this\nhandoff\n[assistant] ok\n{SLACK_END}", None),
+        (f"{DISCORD}[Al] Handoff: Nurse Kim to Dr. Lee", None),
         ("handoff", None),
         ("[Al] handoff\nBo: handoff", None),
     ],
