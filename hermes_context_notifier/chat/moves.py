@@ -6,7 +6,6 @@ A message that may or may not be a task is held in the same way, while `ask` wai
 """
 
 import asyncio
-import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -57,7 +56,6 @@ class Move:
     phase: Phase = Phase.WAITING_FOR_TURN
     afterwards: list[Callable[[], None]] = field(default_factory=list)  # what was asked for during a recovery
     asked_about: Waiting | None = None  # the message that `task` would come from
-    ended: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class HandoffCoordinator:
@@ -101,7 +99,11 @@ class HandoffCoordinator:
             self._give_way(move, task)
         elif move:  # the message may be meant to stop it
             self.undo(home, chat)
-        self.start(Move(home, chat, "question", task, asked_about=self.lines.add(home, chat, incoming)), self._ask)
+        self._moves[chat.key] = move = Move(
+            home, chat, "question", task, asked_about=self.lines.add(home, chat, incoming)
+        )
+        asyncio.get_running_loop().call_later(_ANSWER_WAIT, self._end, move)
+        self._tasks.spawn("Asking", home, self._ask(move))
 
     def stay(self, home: Home, chat: Chat) -> None:
         """Answer the question with no, or call off the move that is waiting."""
@@ -179,8 +181,8 @@ class HandoffCoordinator:
         sent = await sender.reply(text := sender.words("handoff.question"))
         if sent.ok:
             await self.gauges.add_buttons(move.home, move.chat, session_id, sent.message_id, text, ("handoff", "stay"))
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(move.ended.wait(), _ANSWER_WAIT)
+        else:
+            self._end(move)
 
     def _give_way(self, question: Move, task: Waiting | None) -> None:
         """End a question in favour of `task`. If that is the task asked about, its message must not run as well."""
@@ -279,7 +281,6 @@ class HandoffCoordinator:
     def _end(self, move: Move) -> None:
         if self._moves.get(move.chat.key) is move:
             del self._moves[move.chat.key]
-            move.ended.set()
             for request in move.afterwards:
                 request()
             self.lines.release(move.chat.key)

@@ -10,6 +10,7 @@ from ..handoff.engine import Handoff, Undone
 from ..handoff.plan import Plan
 from ..host.work_state import STANDING, LiveWork
 from ..memory.decisions import A_FILE, ASSISTANT, SENTENCE_LIMIT, THE_USER, Decision
+from ..memory.evidence import ANSWERED, later_on_the_subject
 from ..state.home import Home
 from ..state.platforms import traits_for
 from ..state.usage import Reading
@@ -168,13 +169,17 @@ def _counted(counts: dict[str, int]) -> list[Phrase]:
 
 def wording(decision: Decision, length: int = SENTENCE_LIMIT, *, with_name: bool) -> Phrase | Quoted:
     """A decision's words, and if wanted whose they are."""
-    text = Quoted(clip(decision.sentence, length))
+    proposal, arrow, answer = decision.sentence.partition(
+        f'{ANSWERED}"'
+    )  # without its answer, a no would read as a yes
+    text = Quoted(clip(proposal, length) + arrow + answer)
     has_name = with_name and decision.who not in ("", A_FILE, ASSISTANT, THE_USER)
     return Phrase("common.whose", text=text, name=named(decision.who)) if has_name else text
 
 
-def _marked(decision: Decision, length: int, *, with_name: bool) -> Phrase | Quoted:
+def _marked(decision: Decision, length: int, *, with_name: bool, later: int | None = None) -> Phrase | Quoted:
     text = wording(decision, length, with_name=with_name)
+    text = Phrase("decisions.see_later", text=text, number=later) if later else text
     return text if decision.confirmed else Phrase("common.unconfirmed", text=text)
 
 
@@ -182,13 +187,14 @@ def decisions_text(words: Catalogue, decisions: list[Decision]) -> str:
     if not decisions:
         return words("decisions.none")
     heading = "decisions.heading_latest" if len(decisions) > _MOST_LISTED else "decisions.heading"
+    later = later_on_the_subject(decisions)
     lines = [
         words(heading, decisions=Phrase("count.decisions", count=len(decisions)), shown=_MOST_LISTED),
         *(
             words(
                 "decisions.line",
                 number=each.number,
-                text=_marked(each, SENTENCE_LIMIT, with_name=bool(words.actor)),
+                text=_marked(each, SENTENCE_LIMIT, with_name=bool(words.actor), later=later.get(each.number)),
             )
             for each in decisions[-_MOST_LISTED:]
         ),

@@ -1,9 +1,11 @@
 """What a handoff would put in the child, and the child's title. Making a plan changes nothing."""
 
+import random
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ..base.errors import Refusal
 from ..base.text import CONTROLS, Message, clip, most_tokens, prose_tokens, tokens
@@ -20,6 +22,8 @@ from ..state.home import Home
 from ..state.masking import mask
 from ..state.usage import Weight, carry_budget, weigh
 from . import live_work
+
+Holder = Literal["chain", "other"] | None  # who has a title
 
 _CLOSE_ENOUGH = 1.15
 
@@ -140,7 +144,7 @@ def make_plan(
     if carry.user_omitted == carry.user_total:
         raise Refusal.of("budget_too_small", tokens=budget)
     language = home.settings(request.platform or weight.session.platform).language or "en"
-    title = _title(database, weight.session.title or clip(tally.opening, 40), request, language)
+    title = _title(database, chain, weight.session.title or clip(tally.opening, 40), request, language)
     behind = settings.extract != "off" and extraction.is_behind(home, chain)
     todos = carry.work.todos if live.todos is None else live.todos
     return Plan(weight, title, carry.text + standing, carry, decisions, tally.masked, behind, live, todos, density)
@@ -173,20 +177,31 @@ class _Tally:
             yield message
 
 
-def _title(database: Database, parent_title: str, request: Request, language: str) -> str:
+def _title(database: Database, chain: Chain, parent_title: str, request: Request, language: str) -> str:
+    def holder(title: str) -> Holder:
+        session = database.session_titled(title)
+        return session and ("chain" if {session.id, session.handed_off_from} & {*chain.sessions} else "other")
+
     wanted = clip(" ".join(mask(request.title).text.split()), MAX_TITLE)
-    if wanted and not database.title_is_taken(wanted):
+    if wanted and not holder(wanted):
         return wanted
     return continuation_title(
-        wanted or parent_title, taken=database.title_is_taken, marker=request.marker, language=language
+        wanted or parent_title, holder=holder, seed=chain.root, marker=request.marker, language=language
     )
 
 
 def continuation_title(
-    parent_title: str, *, taken: Callable[[str], bool], marker: str | None = None, language: str = "en"
+    parent_title: str,
+    *,
+    holder: Callable[[str], Holder],
+    seed: str = "",
+    marker: str | None = None,
+    language: str = "en",
 ) -> str:
-    """The first title after `parent_title` that is not `taken`.
+    """The first title after `parent_title` that has no `holder`.
 
+    Hermes' titles are unique among all users. Only the chain's own are counted; where another chat has the title, it
+    gets letters made from `seed`.
     It counts with the operator's `marker`, or else as the title already does, or else in `language`.
     `{n}` in `marker` places the number, and it is put in parentheses unless it opens with punctuation of its own.
     """
@@ -203,11 +218,16 @@ def continuation_title(
                 last = str(int(last))
             break
     zero = ord(last[0]) - int(last[0])  # go on in the same digits
-    for number in range(int(last) + 1, int(last) + 1 + _MAX_TRIES):
-        suffix = template.replace("{n}", "".join(chr(zero + int(digit)) for digit in str(number)))
+    number, tag, letters = int(last) + 1, "", random.Random(seed)
+    for _ in range(_MAX_TRIES):
+        suffix = tag + template.replace("{n}", "".join(chr(zero + int(digit)) for digit in str(number)))
         candidate = (clip(base, MAX_TITLE - len(suffix)) + suffix).strip()
-        if not taken(candidate):
+        if not (held_by := holder(candidate)):
             return candidate
+        if held_by == "chain":
+            number += 1
+        else:
+            tag = f" · {''.join(letters.choices('bcdfghjkmnpqrstvwxz', k=4))}"
     raise Refusal.of("titles_taken")
 
 

@@ -243,8 +243,8 @@ class Database:
             live, len(rows) - live, calls, sum(gap for gap in gaps if gap < _IDLE_GAP), rows[-1][0] - rows[0][0]
         )
 
-    def title_is_taken(self, title: str) -> bool:
-        return self._value("SELECT 1 FROM sessions WHERE title = ?", title) is not None
+    def session_titled(self, title: str) -> Session | None:
+        return self.session(self._value("SELECT id FROM sessions WHERE title = ?", title) or "")
 
     def routed_session(self, key: str) -> str | None:
         """The session that a restarted gateway would give this conversation, where the database says."""

@@ -6,11 +6,14 @@ That sentence is what is stored, so no rewording can weaken or reverse a rule.
 
 import math
 import re
+import unicodedata
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base.messages.languages import LANGUAGES, listed
 from ..base.quoting import GAP, excerpt
 from ..base.text import Message, clip
 from ..host.content import typed_part
@@ -21,8 +24,11 @@ from .decisions import NOTE_LIMIT, THE_USER, Decision, in_force
 from .findings import Findings, Item
 from .sentences import TERSE, comparable, share, telling
 from .terms import passage_terms
+from .word_forms import guess_languages
 
 ANSWERED = " → "  # stands between a proposal and the user's answer
+_PROPOSED = "only the assistant's proposal, then the user's next words: it holds only if they plainly agree"
+_TRANSLATED = "only what is a standing rule here holds: a job in it is past, and is not to be done again"
 
 # Adapters paste a text attachment before its caption, and do not mark where it ends.
 _FILE = re.compile(r"\[Content of [^\n]{0,300}\]:\n")
@@ -52,6 +58,8 @@ _ORDER = re.compile(
 )
 _STATEMENT = re.compile(r"(?!.*\b(?:it|that|this|them|those|one|first|second|third|last|both|yes|no)\b)", re.IGNORECASE)
 _PATH = re.compile(r"\w(?:_|::)\w")  # of code, or of a test
+_COURTESIES = {word for language in LANGUAGES.values() for word in listed(language.courtesies)}
+_OF_ANY_RULE = passage_terms("always never not no don use please now only instead")
 _PAUSE = re.compile(r"[,:，、：،]")
 
 _COVERED = 0.6  # the share of a sentence's telling words that a copy of it has
@@ -163,9 +171,29 @@ def place(
         if is_earlier and share(old.sentence, subject):
             # A small model fills in `replaces` for a mere addition too, so the old words stay in view.
             how = "it overrules this" if is_terse else "it changes this only where the two differ"
+            how = "if they do not, this stands" if decision.detail == _PROPOSED else how
             details = (decision.detail, f"{how}: {_quoted(f'{old.sentence} {old.detail}')}")
             return replace(decision, replaces=old.number, detail="; ".join(filter(None, details)))
     return decision
+
+
+def later_on_the_subject(decisions: Sequence[Decision]) -> dict[int, int]:
+    """For each decision's number, that of a later one which may reverse it, though the model did not say so."""
+    later: dict[int, int] = {}
+    sizes: list[int] = []
+    having: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=20))  # keeps the work linear
+    newest_first = sorted(decisions, key=lambda each: int(each.made_at))[::-1]
+    for at, decision in enumerate(newest_first):
+        terms = telling(decision.sentence) - _OF_ANY_RULE
+        shared = Counter(other for term in terms for other in having[term])
+        for other in sorted(shared, key=lambda other: (-shared[other], other)):
+            is_apart = not decision.message_id or decision.message_id != newest_first[other].message_id
+            if is_apart and 3 * shared[other] >= min(len(terms), sizes[other]):
+                later.setdefault(decision.number, newest_first[other].number)
+        sizes.append(len(terms))
+        for term in terms:
+            having[term].append(at)
+    return later
 
 
 class _Said:
@@ -175,6 +203,8 @@ class _Said:
         self._batch = batch
         self._sentences = [list(_sentences(at, message, home)) for at, message in enumerate(batch)]
         self._copies = [(item, passage) for item in items if (passage := self._find(item))]
+        self._unmatched = [item for item in items if all(item is not other for other, _ in self._copies)]
+        self._copies += [(item, passage) for item in self._unmatched if (passage := self._original(item))]
         self.typed = " ".join(each.text for said in self._sentences for each in said if self._is_users(each.at))
 
     def decisions(self, standing: Sequence[Decision]) -> Iterator[Supported]:
@@ -187,6 +217,8 @@ class _Said:
                     yield self._accepted(item, passage)
             elif item.kind == "yes":
                 yield from self._answer(item, passage, standing)
+            elif option := self._option(item, passage[0]):
+                yield option
             elif item.replaces or len(telling(item.sentence)) > 1:
                 yield self._own(item, passage)
 
@@ -229,6 +261,31 @@ class _Said:
             last += 1
         return said[first : last + 1]
 
+    def _original(self, item: Item) -> list[_Sentence]:
+        """The user's sentences that `item` translates; all that it may be, where nothing tells them apart."""
+        at = (item.message or 0) - 1
+        if at < 0 or not self._is_users(at) or not item.category:
+            return []
+        said = [each for each in self._sentences[at] if all(each not in copied for _, copied in self._copies)]
+        source = self._before(at) if item.kind == "yes" else " ".join(each.text for each in said)
+        is_copy = share(item.sentence, f"{self._before(at)} {self._batch[at].text}") > _COVERED  # of a paste, say
+        if is_copy or not source or _languages(source) & _languages(item.sentence):
+            return []
+        if item.kind == "yes":
+            return said[:1]
+        said = [each for each in said if len(each.telling) > 1 and not each.pasted]
+        # Names and figures survive a translation, but one alone may stand in the sentence beside the rule.
+        signs = [len(telling(item.sentence) & each.terms) + bool(_ORDER.search(each.text)) for each in said]
+        least = 1 if sum(len(each.text) for each in said) > NOTE_LIMIT else 2
+        return [each for each, count in zip(said, signs, strict=True) if count == max(signs) >= least] or said
+
+    def _option(self, item: Item, answer: _Sentence) -> Supported | None:
+        """A short answer that names an item of the assistant's list."""
+        offer = self._sentences[answer.at - 1] if self._before(answer.at) else []
+        named = answer.telling & passage_terms(_PAUSE.split(answer.text)[-1])
+        naming = [each for each in offer if each.is_listed and named and named <= each.terms]
+        return self._accepted(item, naming[:1]) if naming and len(answer.telling) < TERSE else None
+
     def _own(self, item: Item, passage: list[_Sentence]) -> Supported:
         """A user's words, with what they need to be understood."""
         last, at = passage[-1], passage[0].at
@@ -239,14 +296,21 @@ class _Said:
             if after.line == last.line and is_tied and not any(after in copied for _, copied in self._copies):
                 passage = [*passage, after]
         wording, asked = _wording(passage, item), ""
-        if len(telling(wording)) < TERSE:
+        is_yes = item.kind == "yes" or (item.kind != "rule" and _PAUSE.split(wording)[0].lower() in _COURTESIES)
+        if is_yes or len(telling(wording)) < TERSE:
             ending = reversed(sentences.split(source.context or self._before(at))[-2:])
-            asked = next((each for each in ending if item.kind == "yes" or sentences.is_question(each)), "")
+            asked = next((each for each in ending if is_yes or sentences.is_question(each)), "")
             # A statement that the model could copy as it stands needs no question, unless they share a word.
             is_whole = len(wording.split()) > 3 and len(telling(wording)) > 1 and _STATEMENT.match(wording)
-            if is_whole and comparable(wording) == comparable(item.sentence) and not share(wording, asked):
+            if (
+                is_whole
+                and not is_yes
+                and comparable(wording) == comparable(item.sentence)
+                and not share(wording, asked)
+            ):
                 asked = ""
         details = [f"it answers: {_quoted(asked)}"] if asked else []
+        details += [_TRANSLATED] * (item in self._unmatched)
         for each in passage:
             is_object = each.text.endswith(f":{GAP.rstrip()}") or share(each.pasted, item.sentence) >= _COVERED
             if is_object and 0 < len(each.pasted) <= _LONGEST_BLOCK:
@@ -265,6 +329,8 @@ class _Said:
             yield self._accepted(item, offer[-2:])
         elif item.replaces or (goes_on and (may_correct or len(opening.telling) >= TERSE)):
             yield self._own(item, passage)
+        elif option := self._option(item, opening):
+            yield option
 
     def _is_accepted(self, item: Item, at: int) -> bool:
         """Whether the model takes the message after the assistant's message `at` for a yes to `item`."""
@@ -286,9 +352,8 @@ class _Said:
         reply = self._sentences[at + 1]
         if len(reply[0].telling) >= TERSE and reply[0].telling & passage_terms(proposal):  # it names what it takes
             return self._supported(item, at + 1, _wording(reply, item), f'it answers: "{proposal}"', proposal)
-        answer = _quoted(" ".join(each.text for each in reply))
-        detail = "only the assistant's proposal, then the user's next words: it holds only if they plainly agree"
-        return self._supported(item, at + 1, proposal + ANSWERED + answer, detail, proposal)
+        answer = _quoted(" ".join(each.text for each in reply), NOTE_LIMIT // 4)
+        return self._supported(item, at + 1, proposal + ANSWERED + answer, _PROPOSED, proposal)
 
     def _before(self, at: int) -> str:
         return self._batch[at - 1].text if at and not self._is_users(at - 1) else ""
@@ -319,6 +384,13 @@ def _sentences(at: int, message: Message, home: Path) -> Iterator[_Sentence]:
         shown = _LABEL.sub("", _MARK.sub(GAP.rstrip(), each.text)).strip()
         terms = passage_terms(shown)
         yield _Sentence(at, each.line, each.is_listed, shown, pasted, terms, telling(shown), comparable(shown))
+
+
+def _languages(text: str) -> set[str]:
+    """What `text` may be written in: its scripts other than Latin, or else its likeliest languages."""
+    scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in set(text) if letter.isalpha()} - {"LATIN"}
+    has_english_word = len(telling(text)) < len({term for term in passage_terms(text) if term.isalnum()})
+    return scripts or set(guess_languages(text)) or {"en" if has_english_word or telling(text) & _OF_ANY_RULE else ""}
 
 
 def _caption(message: Message, home: Path) -> str:
@@ -383,5 +455,5 @@ def _wording(passage: Sequence[_Sentence], item: Item) -> str:
     return f"{GAP if start else ''}{text[start:end]}{GAP if end < len(text) else ''}".strip()
 
 
-def _quoted(text: str) -> str:
-    return f'"{excerpt(" ".join(text.split()), _QUOTED_TOKENS)}"'
+def _quoted(text: str, limit: int = _QUOTED_TOKENS) -> str:
+    return f'"{excerpt(" ".join(text.split()), limit)}"'

@@ -33,14 +33,21 @@ _FIELDS = {
     "in_progress": "(work )?in progress|current work|wip|ongoing",
     "known_blockers": "(known |current )?blockers?|blocked|known issues",
     "do_not_touch": "(do not|don t) (touch|modify|change|edit)|off limits|out of scope",
-    "next_recommended_task": "next( recommended)?( steps?| tasks?)?|up next",
+    "next_recommended_task": "next( recommended)?( steps?| tasks?)?|up next|to ?do|remaining( work)?",
 }
 # Notes are seldom strict Markdown: a bold line serves as a heading, and "•" as a bullet.
 _BOLD_LINE = re.compile(r"^(\*\*|__)([^*_\n]{1,80})\1:?[ \t]*$", re.MULTILINE)
 _LOOSE_BULLET = re.compile(r"^([ \t]*+)[-*+•][ \t\xa0]", re.MULTILINE)
 _LOOSE_HEADING = re.compile(r"^(#{1,6})[\xa0\u3000]", re.MULTILINE)  # or its bullets would join the section above
 _CHECKBOX = re.compile(r"\[([ xX])\](?:\s|$)")
-_NOTHING = {"", "none", "none yet", "nothing", "nothing yet", "n/a", "tbd"}
+_NOTHING = re.compile(
+    r"(?:none|nothing|n a|tbd|todo|no(?: known| open| current)? (?:blockers|issues))?"
+    r"(?: (?:yet|known|currently|so far|for now|right now|at (?:this time|present|the moment)))?"
+)
+_BLANK = re.compile(r"\[[^\[\]]*\](?![(\[])|<[^<>:@]*>|\{[^{}]*\}|_{3}")  # of a template; not a link
+_HEADING_PARTS = re.compile(r"[/&,:(|—–]| - | (?:and|or|for|in this|this|so far|as of|since)\b")
+_NOT_DONE = re.compile(r"\b(?:not|won t|deferred|postponed|planned|pending|future|later)\b")
+_UNLISTED = "-"  # a section whose bullets belong to no field
 
 
 @dataclass(slots=True)
@@ -92,8 +99,7 @@ def find_task_state(repo: Path, masker: PacketMasker) -> NotedTasks:
             found.skipped.append(str(refusal))
             continue
         for name, item in _bullets(text):
-            empty = item.lower().strip("._*()") in _NOTHING
-            if not empty and (name, item) not in seen and len(found.items[name]) < MAX_ITEMS:
+            if not _is_empty(item) and (name, item) not in seen and len(found.items[name]) < MAX_ITEMS:
                 seen.add((name, item))
                 found.items[name].append(clip(masker(item, str(path)), MAX_ITEM_CHARACTERS))
     return found
@@ -157,17 +163,43 @@ def _bullets(text: str) -> Iterator[tuple[str, str]]:
     blocks = parser.parse(_LOOSE_BULLET.sub(r"\1- ", _BOLD_LINE.sub(r"###### \2", text)))
     tokens = [t for b in blocks for t in (parser.parse(dedent(b.content)) if b.type == "code_block" else [b])]
     sections = [("h0", "")]
+    labels: dict[int, str] = {}  # by depth, the field that a line such as "Out of scope:" gives the bullets under it
     for token, following, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if token.type == "heading_open":
-            sections = [section for section in sections if section[0] < token.tag]
+            sections, labels = [section for section in sections if section[0] < token.tag], {}
             sections.append((token.tag, _field(following.content) or sections[-1][1]))
-        elif (token.type, following.type) == ("list_item_open", "paragraph_open") and (name := sections[-1][1]):
+        elif token.type == "paragraph_open" and not token.level:
+            line = following.content.rpartition("\n")[2]
+            labels = {0: _field(line)} if line.rstrip("*_").endswith(":") or len(line.split()) < 4 else labels
+        elif (token.type, following.type) == ("list_item_open", "paragraph_open"):
             box = _CHECKBOX.match(after.content)
+            # A label on the line after a bullet is parsed as that bullet's continuation.
+            item, _, last = after.content[box.end() if box else 0 :].rpartition("\n")
+            next_label = _field(last) if item and last.rstrip("*_").endswith(":") else ""
+            item = " ".join((item if next_label else f"{item} {last}").split())
+            label, _, rest = item.partition(":")
+            own = _field(label, whole=True)
+            labels = {depth: name for depth, name in labels.items() if depth < token.level} | {token.level: own}
+            name = next(filter(None, [*reversed(labels.values()), sections[-1][1]]), _UNLISTED)
+            labels = {0: next_label} if next_label else labels
             # An open box is not completed work, and a ticked one is no longer a blocker or a task.
-            if not box or name == "do_not_touch" or (box[1] != " ") == (name == "completed_work"):
-                yield name, " ".join(after.content[box.end() if box else 0 :].split())
+            is_current = not box or name == "do_not_touch" or (box[1] != " ") == (name == "completed_work")
+            if is_current and name != _UNLISTED and (sections[-1][1] or labels.get(0)):
+                yield name, rest.lstrip("*_ ") if own else item
 
 
-def _field(heading: str) -> str:
-    words = " ".join(re.findall("[a-z]+", heading[:200].lower().partition("(")[0]))
-    return next((name for name, pattern in _FIELDS.items() if re.fullmatch(pattern, words)), "")
+def _field(heading: str, *, whole: bool = False) -> str:
+    """The field that a heading or one of its parts names. `_UNLISTED` if it names two, or what is not done."""
+    heading = heading[:200].lower()
+    parts = [" ".join(re.findall("[a-z]+", part)) for part in ([heading] if whole else _HEADING_PARTS.split(heading))]
+    named = [name for part in parts for name, pattern in _FIELDS.items() if re.fullmatch(pattern, part)]
+    if not named:
+        return _UNLISTED if _NOT_DONE.match(parts[0]) and not (whole and len(parts[0].split()) > 3) else ""
+    return _UNLISTED if "completed_work" in named and len(set(named)) > 1 else named[0]
+
+
+def _is_empty(item: str) -> bool:
+    """Whether a bullet says that there is nothing, or is a template's line with its blanks unfilled."""
+    if _BLANK.search(item):
+        item = re.sub(r"^[^:]{0,30}:(?!/)", "", _BLANK.sub("", item))
+    return bool(_NOTHING.fullmatch(" ".join(re.findall(r"[^\W_]+", item.lower()))))

@@ -32,6 +32,15 @@ def test_a_send_stays_in_sight_after_hundreds_of_searches():
     assert "- #3 tool mcp_mail_send `to: Ana`: ok" in listed(carry, "Other tools")
 
 
+def test_no_call_is_named_an_action_by_its_name():
+    calls = [call("mcp_db_describe_table", {}, table="a"), call("weather", {}, city="Leeds"), run("wc -l post")]
+    carry = carried(*calls)
+    assert listed(carry, "Other tools").count(": ok") == 2 and "`wc -l post`: exit 0" in listed(
+        carry, "Recent commands"
+    )
+    assert "action" not in carry.text.lower()
+
+
 def test_a_long_command_keeps_its_end():
     command = f"git commit -m '{'word ' * 400}' && git push"
     assert "&& git push`: exit 0" in listed(carried(run(command), *busy(12)), "Earlier commands")

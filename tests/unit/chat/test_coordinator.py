@@ -51,6 +51,38 @@ async def test_stop_and_background_results_reach_the_running_turn_but_not_a_swit
     assert await world.finished() == [(2.5, "receipt"), (2.5, "turn: result")]
 
 
+def ask(w, task):
+    w.coordinator.ask(
+        w.home, w.chat, w.message(f"handoff: {task}"), waiting.Waiting(w.chat, w.message(task, is_internal=True))
+    )
+
+
+async def test_an_unanswered_question_keeps_the_message_on_disk_and_then_gives_it_to_the_model(world):
+    ask(world, "bed 4")
+    await asyncio.sleep(100)
+    assert [each.text for each in waiting.left_by_other_runs(world.home.store, "")] == ["handoff: bed 4"]
+    await asyncio.sleep(201)
+    assert (await world.finished())[1:] == [(300, "turn: handoff: bed 4")] and world.chat.session_id == "parent"
+
+
+async def test_a_message_in_doubt_calls_off_the_handoff_that_waits(world):
+    world.chat.run_turn(30)
+    hand_off(world)
+    await asyncio.sleep(5)
+    ask(world, "cancel")
+    await asyncio.sleep(301)
+    assert (await world.finished())[-1][1] == "turn: handoff: cancel" and world.chat.session_id == "parent"
+
+
+async def test_a_task_that_is_sent_again_runs_once(world):
+    ask(world, "gieß")
+    ask(world, "gieß")
+    await asyncio.sleep(1)
+    hand_off(world, "gieß")
+    assert [text for _, text in await world.finished()][2:] == ["receipt", "turn: gieß"]
+    assert waiting.left_by_other_runs(world.home.store, "") == []
+
+
 async def test_calling_it_off_gives_the_held_messages_to_the_old_session(world):
     world.chat.run_turn(30)
     hand_off(world)

@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import random
+import re
 import uuid
 
 import pytest
@@ -41,6 +42,19 @@ def rows(seed, count=20):
         f"{uuid.UUID(int=draw.getrandbits(128))},{draw.randint(1, 99999)},{draw.random() * 1000:.2f},paid"
         for _ in range(count)
     )
+
+
+def test_a_title_counts_no_one_elses_chats(home):
+    home.chat("s", "hi", "Hello.")
+    titles = []
+    for number in range(11):
+        titles.append(planned(home).title)
+        home.chat(f"other{number}", "hi")
+        home.db.set_session_title(f"other{number}", titles[-1])
+    assert titles[0] == "hi (cont. 2)" and all(re.fullmatch(r"hi · [a-z]{4} \(cont. 2\)", t) for t in titles[1:])
+    home.chat("undone", "hi", model_config={"_handoff_from": "s"})
+    home.db.set_session_title("undone", planned(home).title)
+    assert planned(home).title.endswith("(cont. 3)")
 
 
 def test_three_hundred_decisions_on_a_small_window_leave_room_for_the_conversation(home):

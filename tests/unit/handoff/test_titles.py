@@ -9,7 +9,7 @@ from hermes_context_notifier.handoff.plan import continuation_title
 
 
 def after(title, *taken, marker=None):
-    return continuation_title(title, taken=set(taken).__contains__, marker=marker)
+    return continuation_title(title, holder=dict.fromkeys(taken, "chain").get, marker=marker)
 
 
 @pytest.mark.parametrize("title", ["Auth", "重构认证模块", "Upgrade (Windows 11)", "Fix #42", "Use {n} and {}"])
@@ -24,7 +24,7 @@ def after(title, *taken, marker=None):
     ],
 )
 def test_a_chain_is_counted_in_the_configured_language_and_goes_on_so(title, language, second, third):
-    assert continuation_title(title, taken=lambda _: False, language=language) == title + second
+    assert continuation_title(title, holder={}.get, language=language) == title + second
     assert after(title + second) == title + third
 
 
@@ -50,7 +50,7 @@ def test_markers_count_up_as_they_were_written(title, expected):
 def test_taken_titles_are_skipped():
     assert after("Auth", "Auth (cont. 2)", "Auth (cont. 3)") == "Auth (cont. 4)"
     with pytest.raises(Refusal, match="taken"):
-        continuation_title("Auth", taken=lambda title: True)
+        continuation_title("Auth", holder=lambda title: "chain")
 
 
 @pytest.mark.parametrize(

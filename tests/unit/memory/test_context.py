@@ -112,7 +112,13 @@ def test_an_exception_stays_with_its_rule(home, limit):
     assert confirmed(home, pointer(1, "Delete old logs every night.")) == [f"Delete old logs every night. {limit}"]
 
 
-@pytest.mark.parametrize("said", ["Summarise this article about pasta", "Перескажи эту статью про макароны"])
-def test_an_invented_sentence_is_dropped(home, said):
+@pytest.mark.parametrize(
+    ("said", "invented"),
+    [
+        ("Summarise this article about pasta", "Never deploy on Fridays"),
+        ("Перескажи эту статью", "Никогда не звони мне"),
+    ],
+)
+def test_an_invented_sentence_is_dropped(home, said, invented):
     home.chat("s", said)
-    assert confirmed(home, pointer(1, "Never deploy on Fridays", "rule")) == []
+    assert confirmed(home, pointer(1, invented, "rule")) == []

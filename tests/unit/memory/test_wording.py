@@ -5,6 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extractor import digested, extract, findings, pointer
+from hermes_context_notifier.base.messages import Catalogue
+from hermes_context_notifier.carry.record import decision_lines
+from hermes_context_notifier.chat.presenters import decisions_text
 from hermes_context_notifier.memory import sentences
 
 
@@ -84,6 +87,84 @@ def test_a_yes_in_place_of_the_proposal_leads_to_the_proposal(home):
     home.chat("s", "It is slow.", "Shall I cache the list for an hour?", "ok", "The build takes nine minutes.", "ok")
     (decision,) = extract(home, findings(pointer(3, "ok", "yes"), pointer(5, "ok", "yes")))
     assert decision.confirmed and decision.sentence == 'Shall I cache the list for an hour? → "ok"'
+
+
+@pytest.mark.parametrize("said", ["{} Never push to main.", "Never push to main. {}"])
+def test_a_job_beside_a_rule_is_left_out(home, said):
+    home.chat("s", said.format("Send the invoice to Anna."))
+    assert [d.sentence for d in extract(home, findings(pointer(1, "Never push to main.", "rule")))] == [
+        "Never push to main."
+    ]
+
+
+def test_a_rule_in_the_middle_of_a_long_message_is_found(home):
+    story = "We walked along the river and talked about the harvest. " * 63
+    home.chat("s", f"{story}Decided: never call before nine.\n{story}")
+    assert [decision.sentence for decision in extract(home)] == ["never call before nine."]
+
+
+@pytest.mark.parametrize(
+    ("before", "rule", "translation"),
+    [
+        ("", "Lösche niemals die alten Rechnungen.", "Never delete the old invoices."),
+        ("", "Usifute faili za wateja kamwe.", "Never delete customer files."),
+        ("", "本番のデータベースは削除しないでください。", "Do not delete the production database."),
+        ("", "Никогда не звони клиентам вечером.", "Never call clients in the evening."),
+        ("", "Never call the clients in the evening.", "晚上不要给客户打电话。"),
+        ("Schick die Rechnung an Anna. ", "Pushe niemals auf main.", "Never push to main."),
+    ],
+)
+def test_a_rule_that_the_model_translated_is_kept_in_the_users_words(home, before, rule, translation):
+    home.chat("s", before + rule)
+    assert [decision.sentence for decision in extract(home, findings(pointer(1, translation, "rule")))] == [rule]
+
+
+def test_a_translation_that_fits_several_sentences_keeps_them_and_says_so(home):
+    home.chat("s", said := "Schick die Rechnung an Anna. Ruf sie abends nicht an.")
+    (decision,) = extract(home, findings(pointer(1, "Do not call Anna in the evening.", "rule")))
+    assert decision.sentence == said and "not to be done again" in decision.line()
+
+
+@pytest.mark.parametrize("said", ["Thanks!", "Look at the build first.", "Sie schreiben:\n> Always pay the roofer."])
+def test_an_invented_or_quoted_rule_is_no_translation(home, said):
+    home.chat("s", said)
+    assert extract(home, findings(pointer(1, "Always pay the roofer.", "rule"))) == []
+
+
+@pytest.mark.parametrize("copied", ["proposal", "answer", "answer as a choice"])
+@pytest.mark.parametrize(
+    ("offer", "proposal", "answer"),
+    [
+        ("{}", "Shall I archive old logs every week?", "Yes, go ahead, no need to ask again"),
+        ("{}", "I could archive old logs every week.", "Yes, go ahead, no need to ask again"),
+        ("We could archive to:\n- Tape\n- {}\n- A second disk", "Glacier", "Ok, Glacier"),
+        ("1. Tape\n2. {}\n\nWhere shall I archive?", "Glacier, which is cheap", "Ok, Glacier"),
+    ],
+)
+def test_a_yes_in_other_words_is_confirmed_with_the_answer_shown(home, offer, proposal, answer, copied):
+    home.chat("s", "The disk is full.", offer.format(proposal), answer)
+    item = pointer(3, proposal if copied == "proposal" else answer, "choice" if "choice" in copied else "yes")
+    (decision,) = extract(home, findings(item))
+    assert decision.confirmed and answer in decision.sentence and "archive" in decision.line()
+
+
+def test_a_refusal_that_the_model_calls_a_yes_is_shown_and_overrules_nothing(home):
+    home.chat("s", "Decided: keep the logs for a year.", proposal := f"We could {'really ' * 40}drop the logs.", "No.")
+    found = extract(home, findings(pointer(1, "keep the logs for a year."), pointer(3, proposal, "yes", replaces=1)))
+    assert '→ "No."' in decisions_text(Catalogue(), found)
+    assert 'if they do not, this stands: "keep the logs for a year."' in found[-1].line()
+
+
+def test_a_reversal_whose_link_the_model_missed_marks_the_earlier_rule(home):
+    said = ["Never deploy on a Friday.", "Never email the landlord.", "Friday deploys are fine now.", "Use blue tiles."]
+    home.chat("s", *(text for each in said for text in (each, "Noted.")))
+    kinds = ["rule", "rule", "choice", "choice"]
+    found = extract(home, findings(*(pointer(2 * at + 1, said[at], kinds[at]) for at in range(4))))
+    for lines in (decision_lines(found, 1000), decisions_text(Catalogue(), found).split("\n")[1:5]):
+        assert ["the later D3 may overrule this" in line for line in lines] == [True, False, False, False]
+    for room in range(100):
+        shown = "".join(decision_lines(found, room))
+        assert said[2] in shown or said[0] not in shown
 
 
 def test_a_one_word_answer_keeps_its_question(home):

@@ -73,6 +73,29 @@ def test_notes_that_are_not_strict_markdown(tmp_path, bullet):
     assert found(tmp_path) == {"completed_work": ["A `b`", "C"], "known_blockers": ["D"]}
 
 
+@pytest.mark.parametrize("heading", ["Known Issues / Risks", "Risks & blockers", "Blockers: week 3", "Blocked (May)"])
+def test_a_heading_with_several_parts(tmp_path, heading):
+    (tmp_path / "PROGRESS.md").write_text(f"## {heading}\n- A\n## Done and next\n- B")
+    assert found(tmp_path) == {"known_blockers": ["A"]}
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["\n### {}\n- B", "\n{}:\n- B", "{}:\n- B", "\n**{}**\n- B", "- {}:\n  - B\n- A", "- {}\n  - B", "- **{}:** B"],
+)
+@pytest.mark.parametrize(("label", "others"), [("Out of scope", {"do_not_touch": ["B"]}), ("Not done", {})])
+def test_a_list_under_completed_work_that_is_not_completed(tmp_path, form, label, others):
+    (tmp_path / "PROGRESS.md").write_text(f"## Completed\n- A\n{form.format(label)}")
+    assert found(tmp_path) == {"completed_work": ["A"], **others}
+
+
+def test_a_templates_blanks_are_no_items(tmp_path):
+    blanks = ["[Describe it]", "[ ] [Task 1] - [owner]", "Issue 1: <what>", "{{next}}", "...", "None at this time"]
+    real = ["[API] is down", "[The disk](a.md)", "Parser: fails on list[int]", "磁盘已满"]
+    (tmp_path / "PROGRESS.md").write_text("## Blockers\n" + "".join(f"- {each}\n" for each in blanks + real))
+    assert found(tmp_path) == {"known_blockers": real}
+
+
 def test_twelve_files_in_order_and_five_items_a_field(tmp_path):
     (tmp_path / "docs").mkdir()
     for name in ["PROGRESS", "README", *(f"docs/{n:02}" for n in range(12))]:
