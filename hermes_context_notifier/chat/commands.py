@@ -161,7 +161,7 @@ def _set_auto(caller: Caller, on: int) -> str:
 COMMANDS: dict[str, CommandSpec] = {
     "handoff": CommandSpec(lambda caller, task: caller.hand_off(task), "help.handoff", "text", duration="instant"),
     "undo": CommandSpec(lambda caller, _: caller.undo(), "help.undo", duration="instant"),
-    "stay": CommandSpec(_stay, duration="instant"),
+    "stay": CommandSpec(_stay, "help.stay", duration="instant"),
     "status": CommandSpec(_status, "help.status"),
     "preview": CommandSpec(_preview, "help.preview", duration="long"),
     "decisions": CommandSpec(_decisions, "help.decisions"),

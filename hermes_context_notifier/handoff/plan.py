@@ -179,8 +179,9 @@ class _Tally:
 
 def _title(database: Database, chain: Chain, parent_title: str, request: Request, language: str) -> str:
     def holder(title: str) -> Holder:
-        session = database.session_titled(title)
-        return session and ("chain" if {session.id, session.handed_off_from} & {*chain.sessions} else "other")
+        if session := database.session_titled(title):
+            return "chain" if {session.id, session.handed_off_from} & {*chain.sessions} else "other"
+        return None
 
     wanted = clip(" ".join(mask(request.title).text.split()), MAX_TITLE)
     if wanted and not holder(wanted):

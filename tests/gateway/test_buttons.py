@@ -96,9 +96,9 @@ def test_nothing_moves_on_a_guess_and_no_message_is_lost(r):
     assert list(question.buttons) == ["Hand off", "Stay here"] and len(r.turns()) == before
     tap(r, chat, question, question.buttons["Stay here"], "Called off")
     r.say(chat, "handoff: cancel", [], until=asks)
-    r.say(chat, "handoff stay", "fine", until="fine")
+    r.say(chat, "handoff stay", [], until="Called off")
     r.say(chat, "handoff: no, keep going here", [], until=asks)
-    r.say(chat, "and the roses", ["going on", "pruned"], until="pruned")
+    r.say(chat, "and the roses", "pruned", until="pruned")
     r.say(chat, "handoff?", [], until="Would carry")
     said = [note, "handoff: cancel", "handoff: no, keep going here", "and the roses"]
     assert [text in turn.last_user for text, turn in zip(said, r.turns()[before:], strict=True)] == [True] * 4
