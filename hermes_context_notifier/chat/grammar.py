@@ -43,7 +43,7 @@ _ORDER_WITH_OBJECT = re.compile(r"(?P<verb>[a-z]+) (?:(?:up|out|all) )?(?:the|my
 # In a first clause, these may be about the move itself.
 _HOLDING_BACK = re.compile(
     r"^\W*(?:stop|cancel|abort|forget|ignore|disregard|skip|drop|scrap|scratch|hold|keep|leave|pause|postpone|delay)\b"
-    r"|n't\b|\b(?:no|not|never|without|here|later|(?:this|same|current|old) (?:session|chat|thread|one)"
+    r"|n't\b|\b(?:no|not|never|without|here|later|it stop|as is|(?:this|same|current|old) (?:session|chat|thread|one)"
     r"|(?:the|my) (?:hand[ -]?off|move|switch|transfer))\b(?![-./]\w)",
     re.IGNORECASE,
 )
@@ -142,7 +142,7 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
 def _is_order(text: str, courtesy: re.Pattern[str], *, under_heading: bool = False) -> bool:
     """Whether `text` plainly gives a job. `under_heading` if the word before it is written as a note's title is."""
     line = text.strip().partition("\n")[0]
-    if (under_heading and "\n" in text.rstrip()) or _QUESTION_MARK.search(line[-3:]):
+    if (under_heading and "\n" in text.rstrip()) or _QUESTION_MARK.search(line[-3:]) or _REFUSING.search(line[:20]):
         return False
     line = _without_marks(line[:_LONGEST_WITHOUT_TEXT], keep="/")
     while polite := courtesy.match(line):

@@ -85,6 +85,7 @@ def test_an_order_hands_off_at_once(task):
     [*(f"handoff: {text}" for text in (
         "cancel", "stop", "never mind", "no, keep going here", "wait a minute", "I changed my mind", "continue here",
         "continue in this session", "cancel the request", "undo the handoff", "what the hell", "deploy?", "/stop",
+        "❌ deploy", "continue as is",
         "abbrechen", "lieber nicht", "laisse tomber", "отмена", "やめて", "取消", "hapana", "the patient in bed 4")),
      "Handoff: Nurse Kim to Dr. Lee", "Handoff: Nurse Kim to Dr. Lee\nBed 4 is stable.", "HANDOFF: Test results",
      "**Handoff:**\ncheck the drip at six", "Handoff: Review the chart\nBP 120/80", "Übergabe: Wohnung Müller, 3. OG"],
