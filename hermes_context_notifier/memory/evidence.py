@@ -28,7 +28,7 @@ from .word_forms import guess_languages
 
 ANSWERED = " → "  # stands between a proposal and the user's answer
 _PROPOSED = "only the assistant's proposal, then the user's next words: it holds only if they plainly agree"
-_TRANSLATED = "only what is a standing rule here holds: a job in it is past, and is not to be done again"
+_MAY_HAVE_A_JOB = "only what is a standing rule here holds: a job in it is past, and is not to be done again"
 
 # Adapters paste a text attachment before its caption, and do not mark where it ends.
 _FILE = re.compile(r"\[Content of [^\n]{0,300}\]:\n")
@@ -290,6 +290,7 @@ class _Said:
         """A user's words, with what they need to be understood."""
         last, at = passage[-1], passage[0].at
         said, source = self._sentences[at], self._batch[at]
+        is_mixed = any(each.line == last.line and not each.telling & last.telling for each in passage[:-1])
         # The next sentence may be an exception, unless the model saw something of its own in it.
         for after in said[said.index(last) + 1 :][:1]:
             is_tied = len(after.telling) < TERSE or after.telling & last.telling or _EXCEPTION.match(after.text)
@@ -310,7 +311,7 @@ class _Said:
             ):
                 asked = ""
         details = [f"it answers: {_quoted(asked)}"] if asked else []
-        details += [_TRANSLATED] * (item in self._unmatched)
+        details += [_MAY_HAVE_A_JOB] * (is_mixed or item in self._unmatched)
         for each in passage:
             is_object = each.text.endswith(f":{GAP.rstrip()}") or share(each.pasted, item.sentence) >= _COVERED
             if is_object and 0 < len(each.pasted) <= _LONGEST_BLOCK:

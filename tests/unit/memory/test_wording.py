@@ -97,6 +97,12 @@ def test_a_job_beside_a_rule_is_left_out(home, said):
     ]
 
 
+def test_a_job_that_the_model_copies_with_a_rule_is_not_to_be_done_again(home):
+    home.chat("s", said := "Send the invoice to Anna. Never push to main.")
+    (decision,) = extract(home, findings(pointer(1, said, "rule")))
+    assert "not to be done again" in decision.line()
+
+
 def test_a_rule_in_the_middle_of_a_long_message_is_found(home):
     story = "We walked along the river and talked about the harvest. " * 63
     home.chat("s", f"{story}Decided: never call before nine.\n{story}")
