@@ -12,6 +12,7 @@ from .host import (
     AUXILIARY_TASK,
     AUXILIARY_TIMEOUT,
     current_home,
+    has_hook,
     might_be_gateway,
     takes_auxiliary_tasks,
     takes_slash_commands,
@@ -84,7 +85,7 @@ class _Plugin:
 def wire(ctx: Any) -> None:
     """Register everything with Hermes."""
     plugin, failed = _Plugin(ctx), "That failed; Hermes' log has the cause."
-    for hook in HOOKS:
+    for hook in (*HOOKS, *filter(has_hook, ["on_session_delete"])):
         ctx.register_hook(hook, plugin.guarded(hook))
     # Not `llm_request`, for which Hermes copies every request twice.
     ctx.register_middleware("llm_execution", plugin.around_request)

@@ -1,7 +1,8 @@
 """Random lives of two conversations over Hermes' own session database, and the promises that must hold throughout.
 
 Each message has a marker word. After every step, a live marker can be reached from its own conversation, and no
-undone, deleted, secret or foreign one is in anything that a model would be shown or a chat sent.
+undone, deleted, secret or foreign one is in anything that a model would be shown or a chat sent. After a sweep, no
+file of ours has one that was taken back, and a note stays in force whatever happens to the chain.
 """
 
 import functools
@@ -28,7 +29,7 @@ from hermes_context_notifier.chat import commands, removal, turn
 from hermes_context_notifier.chat.commands import Caller, Command
 from hermes_context_notifier.chat.presenters import receipt
 from hermes_context_notifier.chat.turn import Turn, Turns, finish
-from hermes_context_notifier.handoff import engine, journal
+from hermes_context_notifier.handoff import engine, journal, sweeping
 from hermes_context_notifier.handoff.plan import Request, preview
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.host.model import Answer
@@ -53,6 +54,7 @@ class Session:
     turns: list = field(default_factory=list)  # the markers of each turn: the user's first
     fixed: int = 0  # how many of them a compaction has put out of `/undo`'s reach
     seeded: set = field(default_factory=set)
+    notes: set = field(default_factory=set)  # what the user had us remember, which must be in force here
     unsure: set = field(default_factory=set)  # Hermes has deleted their rows, so they may or may not be found
     exists: bool = True
     is_linked: bool = True  # Hermes' own rows say which session it follows
@@ -161,8 +163,10 @@ class Promises(RuleBasedStateMachine):
         context = self.turns.begin(turn, not prompt)
         request = {"messages": [*prompt, {"role": "user", "content": text}]}
         amended = self.turns.amend(turn, ModelRequest(request, "chat_completions")) or request
-        added = [message for message in amended["messages"] if message not in request["messages"]]
-        self.check(chat, "what was added to a turn", context + json.dumps(added))
+        added = [message["content"] for message in amended["messages"] if message not in request["messages"]]
+        for own in (text, *self.texts.values()):  # to which it may be appended
+            added = [each.removeprefix(own) for each in added]
+        self.check(chat, "what was added to a turn", context + "\n".join(added))
         self.db.append_message(session.id, "user", text, api_content=f"{text}\n\n{context}" if context else None)
         if tool_output:
             call = {"name": "terminal", "arguments": json.dumps({"command": "cat app.env"})}
@@ -184,6 +188,13 @@ class Promises(RuleBasedStateMachine):
         marker = self.marker(chat)
         text = f"Decided: always use {marker} here." if decides else f"Tell me about {marker}."
         self.run_turn(chat, text + f" My api key is {self.secret()}" * with_secret, [marker])
+
+    @rule(number=CHATS)
+    def remember(self, number):
+        chat = self.pick(number)
+        if chat.session.exists:
+            self.command(chat, "remember", f"Never touch {(marker := self.marker(chat))} (by hand; ever).")
+            chat.session.notes.add(marker)
 
     @rule(number=CHATS)
     def call_tool(self, number):
@@ -228,12 +239,15 @@ class Promises(RuleBasedStateMachine):
             entry.close()
             self.check(chat, "the receipt", receipt(Catalogue(), handoff))
             chat.session.seeded = set(MARKER.findall(handoff.plan.seed))
+            chat.session.notes = set(chat.session.previous.notes)
 
     @rule(number=CHATS)
     def handoff_undo(self, number):
         chat = self.pick(number)
         if chat.session.exists and chat.session.previous and chat.session.previous.exists:
+            notes = chat.session.notes
             engine.undo(self.home, chat)
+            chat.session.notes |= notes
 
     def last_turn(self, chat):
         session = chat.session
@@ -275,6 +289,7 @@ class Promises(RuleBasedStateMachine):
             branch.previous, branch.turns, branch.fixed = origin.previous, list(origin.turns), origin.fixed
             branch.seeded, branch.origin = origin.seeded, origin
             branch.unsure = origin.said() - set(MARKER.findall(" ".join(m["content"] or "" for m in prompt)))
+            branch.notes = set(origin.notes)
             chat.switch(branch.id)
 
     @rule(number=CHATS)
@@ -294,6 +309,11 @@ class Promises(RuleBasedStateMachine):
         ):
             self.db.delete_session(oldest.id)
             oldest.exists = oldest.is_linked = False
+            sweeping.sweep(self.home)
+            held = [each.said() | each.seeded for each in chat.sessions.values() if each.exists]
+            tool_output = {turn[1] for turn in oldest.turns if len(turn) == 3}.difference(*held)
+            assert not self.on_disk() & tool_output, "a pruned session's text is left"
+            assert not self.home.export_folder(oldest.id).exists()
 
     @rule(number=CHATS)
     def delete(self, number):
@@ -304,6 +324,7 @@ class Promises(RuleBasedStateMachine):
         elsewhere = [each.said() for each in chat.sessions.values() if each is not session and each.exists]
         chat.taken_back = (chat.taken_back | session.said()).difference(*elsewhere)
         session.turns, session.fixed, session.seeded, session.unsure = [], 0, set(), set()
+        session.notes = set()
         session.exists = session.is_linked = False
         if session.origin or session.was_forgotten:  # only its row said what came before it
             session.previous = session.origin = None
@@ -315,15 +336,41 @@ class Promises(RuleBasedStateMachine):
             removal.conversation(self.home, chat.key).apply()
         except Refusal:
             return
-        self.home.store.close()
-        stored = [*self.home.data.rglob("*"), *self.home.exports.rglob("*")]
-        left = {m for path in stored if path.is_file() for m in MARKER.findall(path.read_bytes().decode("latin-1"))}
-        assert not left & (chat.own | self.secrets), "forget left something behind"
+        assert not self.on_disk() & (chat.own | self.secrets), "forget left something behind"
         for session in chat.sessions.values():  # the links that only we knew are forgotten too
-            session.was_forgotten = True
+            session.was_forgotten, session.notes = True, set()
             session.is_linked &= not session.origin or session.origin.is_linked
             session.previous = session.previous if session.is_linked else None
         self.changed = []  # looking would store it again
+
+    def on_disk(self, *folders):
+        self.home.store.close()
+        stored = [path for folder in folders or (self.home.data, self.home.exports) for path in folder.rglob("*")]
+        return {m for path in stored if path.is_file() for m in MARKER.findall(path.read_bytes().decode("latin-1"))}
+
+    @rule()
+    def sweep(self):
+        """The gateway looks, although no chat has written."""
+        if sweeping.is_due(self.home):
+            sweeping.sweep(self.home)
+        assert not self.on_disk() & self.secrets
+        for chat in self.chats:
+            held = set().union(*(each.seeded | each.said() for each in chat.sessions.values() if each.exists))
+            assert not self.on_disk(self.home.exports) & (chat.taken_back - held), "an export has what was taken back"
+
+    @rule(with_spare=st.booleans())
+    def lose_database(self, with_spare):
+        """Ours is damaged, and moved aside as `check` advises. Or its whole folder is lost."""
+        sweeping.sweep(self.home)
+        self.home.store.close()
+        self.home.store.path.unlink() if with_spare else shutil.rmtree(self.home.data)
+        self.restart()
+        self.changed = self.chats
+        for session in (session for chat in self.chats for session in chat.sessions.values()):
+            session.was_forgotten = True
+            session.notes &= session.notes if with_spare else session.seeded
+            session.is_linked &= not session.origin or session.origin.is_linked
+            session.previous = session.previous if session.is_linked else None
 
     @rule()
     def restart(self):
@@ -337,9 +384,9 @@ class Promises(RuleBasedStateMachine):
         assert found <= chat.own, f"another conversation's marker is in {where}: {text}"
         assert not found & chat.taken_back, f"{found & chat.taken_back} was taken back, and is in {where}: {text}"
 
-    def command(self, chat, verb):
+    def command(self, chat, verb, text=""):
         caller = Caller(self.home, chat.key, "telegram", "direct", chat.current(), "", Catalogue(), None, None)
-        result = commands.run(caller, Command(verb))
+        result = commands.run(caller, Command(verb, text))
         return result if isinstance(result, str) else result.read_text()
 
     @invariant()
@@ -348,14 +395,15 @@ class Promises(RuleBasedStateMachine):
             if not chat.session.exists:
                 continue
             session, live = chat.session, chat.live()
-            self.check(chat, "the list of decisions", self.command(chat, "decisions"))
+            self.check(chat, "the list of decisions", listed := self.command(chat, "decisions"))
+            assert session.notes <= set(MARKER.findall(listed)), f"one of {session.notes} is lost: {listed}"
             if not session.turns:
                 continue
             self.check(chat, "the export", self.command(chat, "export"))
             carry = preview(self.home, session.id, Request()).seed
             self.check(chat, "the carry", carry)
             users = {turn[0] for each in chat.sessions.values() for turn in each.turns}
-            must = users & (live | session.seeded)
+            must = users & (live | session.seeded) | session.notes
             assert must <= set(MARKER.findall(carry)), (
                 f"the carry has lost {must - set(MARKER.findall(carry))}: {carry}"
             )

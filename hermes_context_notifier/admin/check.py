@@ -14,7 +14,7 @@ from ..base.errors import Refusal
 from ..handoff import chains, journal
 from ..host import config, private
 from ..host.config import section
-from ..memory import continuity_paths
+from ..memory import continuity, continuity_paths
 from ..state.home import Home
 from ..state.platforms import allowlist
 from ..state.settings import PATH
@@ -200,6 +200,8 @@ def _files(home: Home) -> Iterator[Finding]:
     locations = continuity_paths.locations_of(home)
     sources = {locations.sources["handoff_file"], locations.sources["base"]} - {"default"} or {"default"}
     yield Finding("ok", f"Continuity files are in {locations.handoff_file.parent} ({', '.join(sorted(sources))}).")
+    if problem := continuity.always_context(locations)[1]:
+        yield Finding("problem", f"{problem}.", "Shorten or mend the file, with the rules that matter most first.")
     for older, current in locations.older_names.items():
         yield Finding("warning", f"{older} is an older name, and still works.", f"Rename it to {current}.")
 

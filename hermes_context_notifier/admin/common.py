@@ -1,14 +1,17 @@
 """What the verbs that work on a Hermes home share."""
 
 import argparse
+import contextlib
 import json
 import os
+import sqlite3
 import sys
 from pathlib import Path
 from typing import Any
 
 from ..base.errors import Refusal
 from ..base.messages import bar
+from ..handoff import sweeping
 from ..host import config
 from ..host.database import Database
 from ..state.home import Home
@@ -39,6 +42,16 @@ def require_home(args: argparse.Namespace) -> Path:
 def open_home(args: argparse.Namespace, *, read_only: bool, for_chats: bool = False) -> Home:
     home = Home(home_path(args), read_only=read_only, traceless=read_only)
     home.find_database(for_chats=for_chats)
+    return home
+
+
+def swept_home(args: argparse.Namespace, *, for_chats: bool = False) -> Home:
+    """A home to read, once it has lost what was taken back. It is written to only if there is any such thing."""
+    home = open_home(args, read_only=True, for_chats=for_chats)
+    with contextlib.suppress(Refusal, OSError, sqlite3.Error):  # the verb names what it needs and cannot have
+        if sweeping.is_due(home):
+            sweeping.sweep(writable := open_home(args, read_only=False, for_chats=for_chats))
+            writable.store.close()
     return home
 
 

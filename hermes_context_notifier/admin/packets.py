@@ -86,7 +86,12 @@ def add_resume_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def resume(args: argparse.Namespace) -> None:
-    prompt = read_packet(Path(os.path.expanduser(args.file))).resume_prompt
+    path = Path(os.path.expanduser(args.file))
+    if (real := path.resolve()).name == "handoff.json" and os.path.isfile(real.with_name("04-index.json")):
+        from ..handoff.sweeping import require_standing  # only a chat's packet needs Hermes' database
+
+        require_standing(real)
+    prompt = read_packet(path).resume_prompt
     text = f"## Resume Prompt\n\n{prompt}" if args.markdown else prompt
     if not hasattr(sys.stdout, "buffer"):
         sys.stdout.write(text)

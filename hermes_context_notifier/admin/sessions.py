@@ -134,7 +134,7 @@ def add_export_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def export(args: argparse.Namespace) -> None:
-    home = common.open_home(args, read_only=True)
+    home = common.swept_home(args)
     with home.database() as database:
         session_id = database.require(args.session).id
     result = export_session(home, session_id, common.show_progress)
@@ -278,7 +278,7 @@ def add_chains_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def chains(args: argparse.Namespace) -> None:
-    home = common.open_home(args, read_only=True, for_chats=True)
+    home = common.swept_home(args, for_chats=True)
     links = [dataclasses.replace(link, title=shown(link.title)) for link in read_links(home.chains_file)]
     owners = _owners(home, {link.parent for link in links})
     if args.json:
@@ -332,7 +332,7 @@ def add_decisions_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def decisions(args: argparse.Namespace) -> None:
-    home = common.open_home(args, read_only=True)
+    home = common.swept_home(args)
     with home.database() as database:
         session_id = common.choose_session(home, database, args.session_id)
         chain = history.chain_of(home.store, database, session_id)
@@ -358,7 +358,7 @@ def add_forget_arguments(parser: argparse.ArgumentParser) -> None:
 def forget(args: argparse.Namespace) -> None:
     home = common.open_home(args, read_only=True)
     if args.older_than:
-        removal = removing.older_than(home, datetime.now() - timedelta(days=args.older_than))
+        removal = removing.older_than(home, datetime.now() - timedelta(days=args.older_than), keeps_notes=False)
     else:
         removal = removing.conversation(home, args.conversation)
     if not args.dry_run and not removal.is_empty:

@@ -149,6 +149,11 @@ def replacing(path: Path) -> Iterator[TextIO]:
         raise
 
 
+def leftovers(folder: Path) -> list[Path]:
+    """The files that `replacing` is writing in `folder`, or was when its process was killed."""
+    return list(folder.glob(f".{'[a-z0-9_]' * 8}.tmp"))
+
+
 def write_text(path: Path, text: str) -> None:
     """Replace `path` with `text` atomically, readable by its owner alone."""
     with replacing(path) as file:

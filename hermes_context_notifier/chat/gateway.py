@@ -1,6 +1,8 @@
 """The gateway front end: starts the plugin there, and runs the commands that are typed or tapped."""
 
 import asyncio
+import contextlib
+import itertools
 import json
 import os
 from collections.abc import Callable, Iterable
@@ -11,12 +13,12 @@ from pathlib import Path
 from ..base.bounded_dict import BoundedDict
 from ..base.errors import Refusal, cause
 from ..base.messages import Phrase
-from ..handoff import live_work
+from ..handoff import live_work, sweeping
 from ..host import LOCAL_PLATFORM
 from ..host.chat import Chat, Incoming
 from ..host.gateway import Gateway
 from ..host.native import Tap
-from ..state import conversations, own_messages
+from ..state import conversations, history, own_messages
 from ..state.home import Home
 from ..state.logs import report, reported
 from ..state.platforms import traits_for
@@ -32,7 +34,7 @@ from .tasks import TaskRunner
 from .turn import Notifier, Turn
 from .waiting import Waiting
 
-_CLEAN_UP_EVERY = 6 * 3600  # seconds
+_CLEAN_UP_EVERY, _SWEEP_EVERY, _LOOK_EVERY = 6 * 3600, 600, 5  # seconds
 _SEEN_KEPT = 10_000  # commands; some platforms deliver a message again after a reconnect or a restart
 _WATCH_EVERY = 0.5  # seconds, for an adapter that has reconnected
 
@@ -113,10 +115,14 @@ class GatewayApp:
         if recovery:
             recovery.start()
         await self.tasks.run_short(_note_start, home, self.gateway.missing())
-        while not self.unloaded:
+        for second in itertools.takewhile(lambda _: not self.unloaded, itertools.count(0, _LOOK_EVERY)):
             with reported("Removing old data"):
-                await self.tasks.run_short(_remove_old_data, home)
-            await asyncio.sleep(_CLEAN_UP_EVERY)
+                if second % _CLEAN_UP_EVERY == 0:
+                    await self.tasks.run_short(_remove_old_data, home)
+            with contextlib.suppress(Exception):  # a sweep reports the cause, without filling the log
+                if second % _SWEEP_EVERY == 0 or await self.tasks.run_short(sweeping.is_due, home):
+                    sweeping.sweep_soon(home)
+            await asyncio.sleep(_LOOK_EVERY)
 
 
 def _note_start(home: Home, missing: list[str]) -> None:
@@ -149,6 +155,8 @@ class CommandRouter:
         settings = home.settings(incoming.platform)
         if not serves(incoming.platform, settings):
             return False
+        if incoming.turns_taken_back and self._spares_the_seed(home, incoming):
+            return True
         command = None if incoming.is_internal else grammar.parse(incoming.typed_text, settings.words)
         if command is None or command.text:
             incoming.filter_quoted(
@@ -172,6 +180,24 @@ class CommandRouter:
             return coordinator.hold(home, chat, typed)
         if not self._is_repeat(home, chat, command):
             coordinator.ask(home, chat, typed, _task(chat, command.text, typed))
+        return True
+
+    def _spares_the_seed(self, home: Home, incoming: Incoming) -> bool:
+        """Keep `/undo` and `/retry` from the seed, which Hermes would show or send again. True if nothing is left."""
+        chat = self._gateway.chat(incoming)
+        if chat is None or not (session_id := chat.session.current()) or chat.access() == "stranger":
+            return False
+        with home.database() as database:
+            asked = database.last_asked(session_id, incoming.turns_taken_back + 2)
+        turns = len(list(itertools.dropwhile(history.opens_like_a_seed, reversed(asked))))
+        if turns == len(asked) or turns >= incoming.turns_taken_back:
+            return False
+        if turns:
+            incoming.undo_only(turns)
+            return False
+        sender = Sender(home, chat)
+        said = [sender.words("undo.failed", cause=Phrase("refusal.nothing_said")), sender.words("receipt.carry_on")]
+        self._tasks.spawn("A chat command", home, sender.answer(" ".join(said)))
         return True
 
     def run(self, home: Home, chat: Chat, command: Command, typed: Incoming | None = None) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..base.bounded_dict import BoundedDict
 from ..base.errors import cause
+from ..handoff import sweeping
 from ..host import current_home, is_local_key, sessions
 from ..host.agent import works_alone
 from ..host.chat import Incoming
@@ -163,6 +164,11 @@ class Hooks:
             app.tasks.spawn("Noting /new", home, app.tasks.run_short(note_new, home, session_id, old_session_id))
         else:
             note_new(home, session_id, old_session_id)
+
+    def on_session_delete(self, **_: Any) -> None:
+        home = self._home()
+        if home.store.path.exists():
+            sweeping.sweep_soon(home) if self._app else sweeping.sweep(home)  # a command exits straight after
 
     def recall_history(self, arguments: Mapping[str, Any], session_id: str | None = None, **_: Any) -> str:
         try:

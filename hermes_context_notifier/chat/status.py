@@ -73,6 +73,8 @@ def remember(home: Home, session_id: str, key: str, text: str, who: str) -> Deci
     """Add `text` as a decision by `who`."""
     chain = synced_chain(home, session_id)
     sessions.touch(home.store, session_id, key)
+    with home.database() as database:
+        forgetting.note_seen(home.store, database, session_id)
     decision = decisions.remember(home.store, chain, text, who)
     home.changes.note()
     return decision

@@ -13,6 +13,7 @@ import asyncio
 import contextlib
 import functools
 import json
+import os
 import time
 import weakref
 from collections.abc import Callable, Mapping
@@ -25,7 +26,7 @@ from ..base.errors import Refusal
 from ..base.jobs import Jobs
 from ..carry.prompt import ROOM, Prompt, hint
 from ..carry.steps import paths_touched
-from ..handoff import live_work
+from ..handoff import live_work, sweeping
 from ..host import private
 from ..host.agent import Agent
 from ..host.chat import Chat
@@ -92,7 +93,12 @@ class Turn:
     def place(self) -> continuity_paths.Place:
         platform = continuity_paths.resolve_platform(self.platform, self.home.environ)
         shared = self.home.settings(platform).continuity_scope == "platform"
-        return continuity_paths.Place(platform, self.key if self.in_gateway else None, shared)
+        if self.in_gateway:
+            return continuity_paths.Place(platform, self.key, shared)
+        session = None
+        with contextlib.suppress(Refusal), self.home.database() as database:
+            session = database.session(self.session_id)  # one process may serve terminals in several folders
+        return continuity_paths.Place(platform, None, shared, os.path.realpath(session and session.workdir or "."))
 
     @property
     def retention(self) -> continuity_format.Retention:
@@ -289,6 +295,9 @@ def _finish(turn: Turn, chosen_effort: Mapping[str, object] | None, stays_runnin
     with reported("Following the transcript"), home.database() as database:
         chain = history.chain_of(store, database, turn.session_id)
         forgetting.follow(home, database, chain)
+    with reported("Sweeping"):
+        if chain and sweeping.is_due(home, chain, everywhere=not turn.in_gateway):  # a gateway watches the others
+            sweeping.sweep_soon(home) if stays_running else sweeping.sweep(home)
     if reading and chain:
         due = notices.track(
             home, chain, turn.key, turn.platform, reading, offers_only=not turn.in_gateway, peak=turn.peak
@@ -328,7 +337,11 @@ def _write_continuity(turn: Turn) -> None:
         return
     paths = paths_touched(turn.messages.last_turns_calls())
     completed = continuity.CompletedTurn(turn.session_id, turn.model, user, turn.reply, paths, datetime.now())
-    sift = functools.partial(continuity.standing, turn.home, thorough=False)
+
+    def sift(tail: continuity_format.Tail) -> continuity_format.Tail:
+        may_be_retry = any(each.user[:40] == continuity_format.excerpt(user, 80)[:40] for each in tail.exchanges[:1])
+        return continuity.standing(turn.home, tail, thorough=may_be_retry)
+
     continuity.record(continuity_paths.locations_of(turn.home), place, turn.retention, completed, sift)
 
 

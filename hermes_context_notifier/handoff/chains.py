@@ -7,7 +7,7 @@ So entries are changed in place, and whatever is not understood stays as it is.
 import contextlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -70,10 +70,26 @@ def remove_links(path: Path, session_ids: Iterable[str]) -> int:
         return before - len(entries)
 
 
+def clear_titles(path: Path, session_ids: Set[str]) -> None:
+    """Take the title from our own links from or to any of these sessions. It may be made of their words."""
+
+    def titled(entries: list[Any]) -> list[Any]:
+        return [each for each in entries if session_ids & set(_ends(each)) and "undone" in each and each.get("title")]
+
+    if session_ids and titled(_entries(path)):
+        with _changing(path) as entries:
+            for entry in titled(entries):
+                entry["title"] = None
+
+
+def lock_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.lock")
+
+
 @contextlib.contextmanager
 def _changing(path: Path) -> Iterator[list[Any]]:
     try:
-        with locked(path.with_name(f".{path.name}.lock")):
+        with locked(lock_of(path)):
             entries = _entries(path)
             yield entries
             # A lone surrogate can only stand in a string, where this writes the JSON escape that it came from.

@@ -24,9 +24,10 @@ from ..base.text import clip
 from ..carry import record
 from ..host import messages, work_state
 from ..host.config import uses_codex_runtime
+from ..host.database import Database
 from ..host.sessions import RunSettings, SessionWriter, TurnFailed, run_turn
 from ..host.work_state import LiveWork
-from ..memory import forgetting, indexing
+from ..memory import decisions, forgetting, indexing
 from ..state import activity, conversations, history, sessions, usage
 from ..state.home import Home
 from ..state.logs import report, reported
@@ -170,7 +171,7 @@ def undo(home: Home, switcher: SessionSwitcher) -> Undone:
     """Move the conversation, with its live work, back to the session that it was handed off from."""
     current = switcher.current() or ""
     with home.database() as database:
-        chain = history.chain_of(home.store, database, current)
+        chain = forgetting.synced_chain(home, database, current)
         if len(chain.parts) < 2 or chain.parts[-1].began != "handoff":
             raise Refusal.of("not_a_continuation")
         child, handed_off = chain.parts[-1].sessions[0], chain.parts[-2].sessions[-1]
@@ -178,6 +179,9 @@ def undo(home: Home, switcher: SessionSwitcher) -> Undone:
         if parent is None:
             raise Refusal.of("parent_deleted")
         listed = _live_work(switcher).todos or live_work.last_known_todos(home.store, database, chain.parts[-1])
+        forgetting.note_seen(home.store, database, parent.id)
+        decisions.take_notes_back(home.store, chain, history.chain_of(home.store, database, parent.id))
+    home.changes.note()
     sessions.allow_auto(home.store, parent.id, False)  # or the next reply would hand it off again
     moved = _copy_standing(current, parent.id, work_state.STANDING)
     try:
@@ -209,7 +213,15 @@ def export_session(
             if not home.store.read_only:
                 with reported("Noting the export for `forget`"):
                     sessions.touch(home.store, session_id, weight.session.key)
-            return export(home.export_folder(session_id), weight, history.read(database, parts), progress=progress)
+            sources = marks(database, parts)
+            return export(
+                home.export_folder(session_id), weight, history.read(database, parts), sources, progress=progress
+            )
+
+
+def marks(database: Database, parts: Iterable[history.Part]) -> dict[str, list[int]]:
+    """By which a sweep can tell that a copy of `parts` holds something that was taken back."""
+    return {each: forgetting.mark(database, each) for part in parts for each in part.sessions}
 
 
 def run_headless_turn(
@@ -237,11 +249,13 @@ def _make_child(
         entry.reached("measured")
         reader = history.Rereader(database)
         messages = reader.messages(chain.parts[-1:])
-        files = export(home.export_folder(parent), weight, messages, with_proofs=in_full, progress=progress)
+        sources, of_chain = marks(database, chain.parts[-1:]), marks(database, chain.parts)
+        files = export(home.export_folder(parent), weight, messages, sources, with_proofs=in_full, progress=progress)
         entry.reached("exported")
         plan = make_plan(home, database, weight, chain, request, reader.messages(chain.parts))
     size = plan.size + (require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
     settings = _run_settings(plan, request)
+    files.index["packet_sources"] = of_chain
     _describe_seed(files, plan, entry, request, settings)
     entry.reached("carried")
 
@@ -327,7 +341,11 @@ def _alone(home: Home, parent: str) -> Iterator[None]:
         try:
             stack.enter_context(locked(home.lock_file(parent), wait=0))
         except Busy:
-            raise Busy.of("another_handoff") from None
+            try:
+                with locked(home.sweep_lock, wait=60):  # it may only be a sweep that has it
+                    stack.enter_context(locked(home.lock_file(parent), wait=0))
+            except Busy:
+                raise Busy.of("another_handoff") from None
         yield
 
 

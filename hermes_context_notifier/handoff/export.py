@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..base.errors import Refusal
-from ..base.files import replacing, write_json
+from ..base.files import read_json, replacing, write_json
 from ..base.messages import size
 from ..base.quoting import quote_tool
 from ..base.text import Message, prose_tokens, tokens
@@ -30,6 +30,7 @@ TRANSCRIPT = "03-full-transcript.txt"
 INDEX = "04-index.json"
 DROPPED = "05-dropped-context.md"
 PACKET = "handoff.json"
+FILES = (PACKET, USER_MESSAGES, DECISIONS, TRANSCRIPT, DROPPED, INDEX)
 
 _LONG_REPLY = 400
 _PAYLOAD = 1500
@@ -62,11 +63,16 @@ def export(
     folder: Path,
     weight: Weight,
     messages: Iterable[Message],
+    sources: dict[str, list[int]],
     *,
     with_proofs: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Export:
-    """An earlier export of the session stays whole until each of its files is replaced."""
+    """An earlier export of the session stays whole until each of its files is replaced.
+
+    `sources` has a mark of each session that `messages` are read from, taken before they are.
+    """
+    earlier = read_index(folder)
     with contextlib.ExitStack() as stack:
         measure = tokens if with_proofs else prose_tokens  # the closer estimate is slow, and only a reader needs it
         writer = _ExportWriter(lambda name: stack.enter_context(replacing(folder / name)), weight.session.id, measure)
@@ -75,11 +81,22 @@ def export(
             if progress and done % _PROGRESS_EVERY == 0:
                 progress(done)
         proofs = writer.finish(with_proofs)
+        about_packet = {key: earlier[key] for key in ("seed", "packet_sources") if key in earlier}
+        result = Export(folder, _index(weight, writer) | {"sources": sources} | about_packet, proofs)
+        if not earlier:  # first, or a kill could leave files that nothing shows to be ours
+            result.write_index()
     if DROPPED not in writer.files:
         (folder / DROPPED).unlink(missing_ok=True)
-    result = Export(folder, _index(weight, writer), proofs)
     result.write_index()
     return result
+
+
+def read_index(folder: Path) -> dict[str, Any]:
+    """The index of the export in `folder`. Empty if there is none, or it is another tool's."""
+    with contextlib.suppress(Refusal):
+        if isinstance(index := read_json(folder / INDEX), dict) and "file_tokens" in index:
+            return index
+    return {}
 
 
 class _ExportWriter:

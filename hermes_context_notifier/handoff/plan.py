@@ -9,6 +9,7 @@ from typing import Literal
 
 from ..base.errors import Refusal
 from ..base.text import CONTROLS, Message, clip, most_tokens, prose_tokens, tokens
+from ..carry.prompt import ROOM
 from ..carry.record import Carry, build_carry
 from ..carry.steps import Todo
 from ..host.config import terminal_of
@@ -123,11 +124,12 @@ def make_plan(
     # Hermes gives the standing context to a first turn only, and the child has none.
     place = continuity_paths.Place(weight.session.platform, None, False)
     standing = continuity.injection(
-        continuity_paths.locations_of(home), place, continuity_format.Retention(), exchanges=False, room=2000
+        continuity_paths.locations_of(home), place, continuity_format.Retention(), exchanges=False, room=ROOM
     )
     standing = f"\n\n{standing}" if standing and settings.continuity else ""
     density = _density(database, weight)
-    budget = int(carry_budget(weight.reading, settings) / density) - tokens(standing)
+    budget = int(carry_budget(weight.reading, settings) / density)
+    budget -= min(tokens(standing), budget // 2)
     folder, is_local = terminal_of(home.config)
     tally = _Tally()
     carry = build_carry(

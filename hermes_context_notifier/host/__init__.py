@@ -29,6 +29,11 @@ def takes_auxiliary_tasks() -> bool:
     return "hermes_cli.main" in sys.modules or importlib.util.find_spec("hermes_cli.main_provider_setup") is not None
 
 
+def has_hook(name: str) -> bool:
+    """Whether this Hermes knows the hook. It warns of one that it does not."""
+    return name in getattr(sys.modules.get("hermes_cli.plugins"), "VALID_HOOKS", ())
+
+
 def might_be_gateway() -> bool:
     """Whether this process is, or may become, a gateway."""
     return "gateway.run" in sys.modules or "gateway" in sys.argv

@@ -60,6 +60,18 @@ class Incoming:
         return bool(self.event.is_command())
 
     @property
+    def turns_taken_back(self) -> int:
+        """How many turns it would take back, as Hermes' `/undo` or `/retry`."""
+        command, count = self.event.get_command(), self.event.get_command_args().split()[:1]
+        if command == "undo" and count:
+            return max(1, int(count[0][:9])) if re.fullmatch(r"[+-]?\d+", count[0]) else 0
+        return int(command in ("undo", "retry"))
+
+    def undo_only(self, turns: int) -> None:
+        """Make an `/undo` take back this many turns."""
+        self.event.text = f"/undo {turns}"
+
+    @property
     def is_goal_step(self) -> bool:
         """Whether it is the prompt with which Hermes starts the next step of a /goal."""
         return not self.event.message_id and (self.event.text or "").startswith(_GOAL_STEP)

@@ -215,6 +215,27 @@ class Database:
         first, last = self.connection.execute(sql, (session_id,)).fetchone()
         return first or 0, last or 0
 
+    def once_held(self, row_id: int, at: float) -> bool:
+        """Whether this database had given out `row_id` by the time `at`. One that was started afresh since had not."""
+        sql = "SELECT timestamp FROM messages WHERE id <= ? AND role != ? ORDER BY id DESC LIMIT 1"
+        written = self._value(sql, row_id, "user") or self._value(sql, row_id, "")  # a user's has the platform's clock
+        given = self._value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
+        return given >= row_id and (written or 0) <= at
+
+    def absent(self, session_ids: Collection[str]) -> set[str]:
+        """Those of these sessions that it does not have."""
+        sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM sessions)"
+        return {row[0] for row in self.connection.execute(sql, (json.dumps([*session_ids]),))}
+
+    def holds(self, row_id: int, *, standing: bool) -> bool:
+        """Whether the row is there. If `standing`, nothing but a compaction may have hidden it."""
+        return bool(self._value("SELECT active OR compacted OR NOT ? FROM messages WHERE id = ?", standing, row_id))
+
+    def last_asked(self, session_id: str, count: int) -> list[str]:
+        """How the prompt's last `count` rows in the user's role begin, the latest first."""
+        sql = "SELECT substr(content, 1, 100) FROM messages WHERE session_id = ? AND role = 'user' AND active = 1"
+        return [row[0] or "" for row in self.connection.execute(f"{sql} ORDER BY id DESC LIMIT ?", (session_id, count))]
+
     def rows_after(self, session_id: str, row_id: int) -> int:
         return int(self._value("SELECT count(*) FROM messages WHERE session_id = ? AND id > ?", session_id, row_id))
 

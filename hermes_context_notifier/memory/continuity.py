@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import Refusal, cause
-from ..base.files import locked, read_json, read_text, write_text
+from ..base.files import leftovers, locked, read_json, read_text, write_text
 from ..base.text import clip, printable_lines
 from ..host.config import local_time
 from ..state import sessions
@@ -30,7 +30,7 @@ from .continuity_format import (
     read_tail,
     render,
 )
-from .continuity_paths import SET_ASIDE, Locations, Place, file_for, is_always_context
+from .continuity_paths import SET_ASIDE, Locations, Place, file_for, is_always_context, written
 from .forgetting import Remains
 
 log = logging.getLogger(__name__)
@@ -39,11 +39,15 @@ MAX_SESSION_BYTES = 32 * 2**20
 _COMPACTION = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY", "[PRIOR CONTEXT")
 MAX_MESSAGE_CHARACTERS = 200_000  # whatever the setting: two such messages fit a file, however they are escaped
 _LOCK = ".continuity.lock"  # one for the folder
-ALWAYS_CHARACTERS = 1500
+ALWAYS_CHARACTERS = 8000
 MAX_ALWAYS_BYTES = 2**20
 FRESH_SECONDS = 24 * 3600
 
 _ALWAYS = "<always_context>\n{}\n</always_context>"
+_CUT_SHORT = "\n(The rest of the file did not fit. It may have more rules, and conditions on these.)"
+_ITEM = r"(?:[-*+•]|\d+[.)])\s"
+# Where one rule ends and the next begins, the surest first: at a heading or a paragraph, a list's item, a line.
+_BETWEEN_RULES = (rf"\n(?=#)|(?<![:：])\n\n(?!{_ITEM})(?=\S)", rf"(?<![:：\n])\n+(?={_ITEM})", r"(?<=[.!。！])\n(?=\S)")
 _PREVIOUS = (
     "<previous_session_context>\n"
     "A record of how the previous session ended, oldest exchange first. These messages were already answered.\n"
@@ -113,6 +117,7 @@ def _tail_of(turn: CompletedTurn, locations: Locations, place: Place, limit: int
         session_id=exchange.session_id,
         time=exchange.time,
         model=one_line(turn.model),
+        folder=place.folder_mark,
         session_path=one_line(str(session_file(locations, turn.session_id) or ""), 1000),
         paths=tuple(itertools.islice(paths, MAX_PATHS)),
         exchanges=(exchange,),
@@ -175,16 +180,29 @@ def injection(
 
 
 def _always_block(locations: Locations, room: int) -> str:
-    limit = min(ALWAYS_CHARACTERS, room - len(_ALWAYS.format("")))
-    if limit < 2 or not os.path.exists(locations.always_context):
-        return ""
-    try:
-        text = read_text(locations.always_context, MAX_ALWAYS_BYTES)
-    except Refusal as refusal:
-        log.warning("The always-context was left out: %s", refusal)
-        return ""
-    text = clip(_inert(excerpt(text.strip(), limit)), limit)
+    text, problem = always_context(locations, min(ALWAYS_CHARACTERS, room - len(_ALWAYS.format(""))))
+    if problem:
+        log.warning("%s", problem)
     return _ALWAYS.format(text) if text else ""
+
+
+def always_context(locations: Locations, limit: int = ALWAYS_CHARACTERS) -> tuple[str, str]:
+    """The operator's standing rules in at most `limit` characters, none cut in two; and why, if that is not all."""
+    path = locations.always_context
+    try:
+        text = read_text(path, MAX_ALWAYS_BYTES) if os.path.exists(path) else ""
+    except Refusal as refusal:
+        return "", f"The always-context is left out: {refusal}"
+    text = _inert(excerpt(text.strip(), 2 * ALWAYS_CHARACTERS))
+    if len(text) <= max(limit, 0):
+        return text, ""
+    room = limit - len(_CUT_SHORT)
+    ends = [
+        max((m.start() for m in re.finditer(each, text) if m.start() <= room), default=0) for each in _BETWEEN_RULES
+    ]
+    end = next((end for end in ends if end > max(room // 2, 0)), max(ends))
+    problem = f"{path} is over the limit of {limit:,} characters, so the model gets only its first {end:,}"
+    return text[:end] + _CUT_SHORT if end else "", problem
 
 
 def _fresh_tail(locations: Locations, place: Place, now: datetime) -> Tail | None:
@@ -269,6 +287,25 @@ def standing(home: Home, tail: Tail, *, thorough: bool = True) -> Tail:
             return remains[e.session_id].has_exchange(e.session_id, e.user, e.assistant, e.ended_at, thorough=thorough)
 
         return tail.keeping(stands)
+
+
+def sweep(home: Home, locations: Locations, session_ids: Collection[str], *, mask_all: bool) -> None:
+    """Take out of every file what these sessions have lost, and remove what a killed writer left."""
+    folder = locations.handoff_file.parent
+
+    def swept(tail: Tail) -> Tail:
+        kept = standing(home, tail.keeping(lambda e: e.session_id in session_ids), thorough=False).exchanges
+        tail = tail.keeping(lambda e: e in kept or e.session_id not in session_ids)
+        return usable(tail, locations, Retention(exchanges=len(tail.exchanges))) if mask_all else tail
+
+    changed = [path for path, tail in written(locations) if swept(tail) != tail] if session_ids or mask_all else []
+    if changed or leftovers(folder):
+        with locked(folder / _LOCK, wait=20):
+            for path in changed:
+                tail = swept(read_tail(path) or Tail())
+                write_text(path, render(tail)) if tail.exchanges or tail.hint or tail.notes else path.unlink(True)
+            for path in leftovers(folder):
+                path.unlink()
 
 
 def usable(tail: Tail, locations: Locations, limits: Retention) -> Tail:

@@ -96,6 +96,7 @@ class Tail:
     session_id: str = ""
     time: str = ""
     model: str = ""
+    folder: str = ""  # a digest of the working folder of the terminals that write it
     session_path: str = ""
     paths: tuple[str, ...] = ()
     hint: str = ""  # empty when it was ours, since that one follows from the newest exchange
@@ -152,14 +153,15 @@ def checksum(hint: str) -> str:
 
 
 def render(tail: Tail) -> str:
-    """The file for `tail`, whose text is masked already and which has at least one exchange."""
-    newest, hint = tail.exchanges[0], tail.resume_hint()
+    """The file for `tail`, whose text is masked already."""
+    newest, hint = next(iter(tail.exchanges), Exchange("", "", "", "", "")), tail.resume_hint()
     last_turn = {"platform": tail.platform, "session_id": tail.session_id, "timestamp": tail.time, "model": tail.model}
     parts = [
         TITLE,
         _section(
             "Last Turn",
             *(f"{key}: {value or 'none'}" for key, value in last_turn.items()),
+            tail.folder and f"folder: {tail.folder}",
             "substantive: true",
         ),
         _section("Session Path", tail.session_path),
@@ -248,6 +250,7 @@ def parse(text: str) -> Tail | None:
         session_id=facts.get("session_id", ""),
         time=facts.get("timestamp", ""),
         model=facts.get("model", ""),
+        folder=facts.get("folder", ""),
         session_path=next(iter(items("session path")), ""),
         paths=tuple(items("last working set")[:MAX_PATHS]),
         hint="" if f"hint={checksum(hint)}" in signature else hint,

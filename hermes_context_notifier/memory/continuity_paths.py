@@ -5,19 +5,20 @@ The variables are those of the dialogue-handoff plugin. A name is
 wherever a part is not the whole of what it names, a digest of the whole follows.
 """
 
+import contextlib
 import functools
 import hashlib
 import logging
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from ..base.errors import Refusal
 from ..state.home import Home
-from .continuity_format import one_line, read_tail
+from .continuity_format import Tail, one_line, read_tail
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +46,11 @@ class Place:
     platform: str
     conversation: str | None = None  # the gateway's session key; None in a terminal
     shared: bool = False  # one file for the whole platform
+    folder: str = ""  # where a terminal works
+
+    @property
+    def folder_mark(self) -> str:
+        return _digest(self.folder) if self.folder and not self.shared else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +126,17 @@ def _warn_once(older: str, current: str) -> None:
 
 
 def file_for(locations: Locations, place: Place) -> Path:
-    """The file that `place` writes, which need not exist."""
+    """The file that `place` writes, which need not exist. A terminal's plain name goes to the first folder."""
+    path = _file_of_platform(locations, place)
+    with contextlib.suppress(Refusal):
+        if place.folder_mark:
+            own = _file_of_platform(locations, replace(place, conversation=f"folder-{place.folder_mark}"))
+            if own.exists() or ((tail := read_tail(path)) and tail.folder not in ("", place.folder_mark)):
+                return own
+    return path
+
+
+def _file_of_platform(locations: Locations, place: Place) -> Path:
     platform = place.platform.strip().lower() or "cli"
     key = place.conversation
     if key is not None and not place.shared:
@@ -186,9 +202,18 @@ def _digest(text: str) -> str:
 
 
 def forget(locations: Locations, place: Place) -> list[Path]:
-    """The files of `place`, with those set aside, and with its own file from before it shared one."""
-    names = {file_for(locations, each).name for each in (place, replace(place, shared=False))}
-    return [path for path in _files(locations) if _ASIDE.sub("", path.name) in names and _is_ours(locations, path)]
+    """The file of `place`, with those set aside."""
+    name = file_for(locations, place).name
+    return [path for path in _files(locations) if _ASIDE.sub("", path.name) == name and _is_ours(locations, path)]
+
+
+def written(locations: Locations) -> Iterator[tuple[Path, Tail]]:
+    """Each of this profile's files that we wrote, with its content."""
+    pattern = name_pattern(locations)
+    for path in _files(locations):
+        with contextlib.suppress(Refusal):
+            if pattern.fullmatch(path.name) and _is_ours(locations, path) and (tail := read_tail(path)) and tail.ours:
+                yield path, tail
 
 
 def expired(locations: Locations, before: datetime) -> list[Path]:

@@ -1,7 +1,9 @@
 """The decisions of a chain. Rows are only added: a later decision names the one that it replaces."""
 
 import dataclasses
+import functools
 import json
+import re
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -9,7 +11,8 @@ from dataclasses import dataclass
 from ..base import quoting
 from ..base.errors import Refusal
 from ..base.text import clip
-from ..state.history import Chain
+from ..state import sessions
+from ..state.history import Chain, Part
 from ..state.masking import mask
 from ..state.store import Store
 from . import digests, progress
@@ -21,6 +24,11 @@ QUOTE_LIMIT, NOTE_LIMIT = 300, 1000
 
 _OF_SESSIONS = "session_id IN (SELECT value FROM json_each(?))"
 _ERASE = "UPDATE decisions SET forgotten = 1, sentence = '', detail = '', quote = ''"
+_LINE = re.compile(
+    rf"^D(\d{{1,9}}) \[({'|'.join(CATEGORIES)})\] (.*) \((?:by ([^;\n]{{1,40}})|unconfirmed: [^;\n]*)"
+    r"(?:; replaces D(\d{1,9}))?(?:; (.*))?\)$",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ class Decision:
     """
 
     session_id: str
-    message_id: int  # 0 when the user wrote it with `remember`
+    message_id: int  # 0 when the user wrote it with `remember`; -1 when its message is not to be had
     category: str
     sentence: str
     detail: str
@@ -88,9 +96,39 @@ def add(store: Store, chain: Chain, decision: Decision, source: bytes | None = N
             json.dumps(chain.sessions),
         )[0][0]
         decision = dataclasses.replace(decision, number=(last or 0) + 1, made_at=decision.made_at or time.time())
-        sql = f"INSERT INTO decisions (chain, source, {', '.join(_COLUMNS)}) VALUES (?, ?{', ?' * len(_COLUMNS)})"
-        store.execute(sql, chain.root, source, *dataclasses.astuple(decision))
+        _insert(store, chain.root, decision, source)
     return decision
+
+
+def _insert(store: Store, root: str, decision: Decision, source: bytes | None = None) -> None:
+    sql = f"INSERT INTO decisions (chain, source, {', '.join(_COLUMNS)}) VALUES (?, ?{', ?' * len(_COLUMNS)})"
+    store.execute(sql, root, source, *dataclasses.astuple(decision))
+
+
+def in_seed(seed: str, made_at: float) -> list[Decision]:
+    """The decisions that a seed lists, read back from their lines."""
+    return [
+        Decision(
+            "", -1, kind, said, detail, who or ASSISTANT, said, bool(who), int(old or 0) or None, False, made_at, n
+        )
+        for number, kind, said, who, old, detail in _LINE.findall(seed.partition("\n</handoff_record>")[0])
+        for n in [int(number)]
+    ]
+
+
+def missing(store: Store, chain: Chain, given: Sequence[Decision]) -> list[Decision]:
+    """Those of `given` whose numbers the chain lacks."""
+    numbers = {known.number for known in everything(store, Chain(chain.parts))} if given else set()
+    return list({each.number: each for each in given if each.number not in numbers}.values())
+
+
+def adopt(store: Store, chain: Chain, given: Sequence[Decision]) -> None:
+    """Make those of `given` that the chain lacks its last session's own, under the numbers that they have."""
+    with store.writing():
+        sessions.touch(store, chain.tip)
+        for each in missing(store, chain, given):
+            # Not under the chain's root, where the session that it came from may still have that number.
+            _insert(store, f"{chain.tip} adopted", dataclasses.replace(each, session_id=chain.tip))
 
 
 def remember(store: Store, chain: Chain, text: str, who: str) -> Decision:
@@ -101,7 +139,12 @@ def remember(store: Store, chain: Chain, text: str, who: str) -> Decision:
     with store.writing():
         same = next((known for known in current(store, chain) if known.sentence == text and known.confirmed), None)
         note = Decision(chain.tip, 0, "decisions", text, "", who or THE_USER, clip(text, QUOTE_LIMIT), True)
-        return same or add(store, chain, note)
+        if same:  # from now on it does not depend on the message that it came from
+            sql = "UPDATE decisions SET message_id = 0, source = NULL WHERE session_id = ? AND number = ?"
+            store.execute(sql, same.session_id, same.number)
+        note = same or add(store, chain, note)
+        store.save_spare()
+    return note
 
 
 def forget(store: Store, chain: Chain, number: int) -> Decision:
@@ -118,6 +161,7 @@ def forget(store: Store, chain: Chain, number: int) -> Decision:
         digests.strike(store, chain, found.sentence)
         for part in chain.parts:  # a request in flight holds the words, and its digest could bring them back
             progress.update(store, part.sessions[0], lambda row: dataclasses.replace(row, claim=""))
+        store.save_spare()
     return found
 
 
@@ -148,3 +192,22 @@ def copy(store: Store, session_ids: Sequence[str], branch: str) -> None:
         f" SELECT ?, ?, number + ?, replaces + ?, source, {same} FROM decisions WHERE {_OF_SESSIONS} ORDER BY id",
         *(branch, branch, shift, shift, json.dumps(session_ids)),
     )
+    store.save_spare()
+
+
+def take_notes_back(store: Store, chain: Chain, earlier: Chain) -> None:
+    """Move to `earlier`, which a conversation is returning to, the notes that are in force in its `chain`."""
+    with store.writing():
+        for note in missing(store, earlier, [each for each in current(store, chain) if not each.message_id]):
+            sql = "UPDATE decisions SET session_id = ? WHERE session_id = ? AND number = ?"
+            store.execute(sql, earlier.tip, note.session_id, note.number)
+        store.save_spare()
+
+
+def bequeathed(store: Store, session_ids: Sequence[str]) -> list[Decision]:
+    """What lives on of the decisions of deleted sessions: those in force, and of the others only their numbers."""
+    every = everything(store, Chain((Part(tuple(session_ids), ""),)))
+    standing = {each.number for each in in_force(every)}
+    erased = functools.partial(dataclasses.replace, forgotten=True, sentence="", detail="", quote="")
+    every = [dataclasses.replace(each, message_id=each.message_id and -1) for each in every]
+    return [each if each.number in standing else erased(each) for each in every]

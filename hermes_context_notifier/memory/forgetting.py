@@ -2,24 +2,28 @@
 
 `Remains` is the one judge. A store that copies from a transcript keeps `Remains.first_row` and `rewinds`, which cost
 no reading, and when they differ it asks what became of each thing that it holds. The ledger does so in `follow`, the
-index when it is next brought up to date, and a continuity file when it is read or written.
+index when it is next brought up to date, and a continuity file when it is read or written. An export keeps a `mark`.
+`handoff/sweeping.py` has them all look, for a chat that does not write again.
 
 `/undo` hides rows and `sessions delete` removes them. To `/retry`, Hermes 0.19 deletes every row of the session and
 writes back only the prompt, less its last turn, under new ids. That also deletes what compaction had taken out of the
 prompt, which nobody took back. Hermes' own sessions are never touched here.
 """
 
+import itertools
 import json
+import time
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from ..host.database import Database
-from ..state import history
+from ..state import history, sessions
 from ..state.history import Chain, Part
 from ..state.home import Home
+from ..state.masking import mask
 from ..state.store import Store
 from . import decisions, digests, index, progress
 from .digests import Digest
@@ -27,13 +31,14 @@ from .index import Document
 
 _COMPARED = 80  # characters; an exchange is clipped, and someone may have edited the rest
 _TELLING = 40  # characters from which a reply alone shows that its exchange stands
+_UNMADE = 24 * 3600  # seconds for which a session that Hermes lacks may be one that it has yet to store
 
 # The tables whose rows belong to a session or to a conversation, each with the column that names it.
 _LEDGER = dict.fromkeys(("decisions", "extracted", "ledger_progress", "ledger_digests"), "session_id")
+_WITH_TEXT = _LEDGER | dict.fromkeys(("added", "moved_todos", "recall_kept", "recall_progress"), "session_id")
 _BY_SESSION = {
-    **dict.fromkeys(("activity", "auto_handoff", "buttons", "moved_todos", "usage_readings"), "session_id"),
-    **_LEDGER,
-    **dict.fromkeys(("added", "recall_kept", "recall_progress"), "session_id"),
+    **dict.fromkeys(("activity", "auto_handoff", "buttons", "usage_readings"), "session_id"),
+    **_WITH_TEXT,
     "sessions": "id",
 }
 _BY_CONVERSATION = {
@@ -191,6 +196,69 @@ def _openings(text: str, speaker: str = "") -> tuple[str, str]:
     return " ".join(start.split())[:_COMPARED], " ".join(f"[{speaker}] {start}".split())[:_COMPARED]
 
 
+def mark(database: Database, session_id: str) -> list[int]:
+    """What to keep beside a copy of the session, for `has_lost`."""
+    first, last = database.row_span(session_id)
+    return [first, database.rewinds([session_id]), database.row_span(session_id, live=True)[1], last]
+
+
+def has_lost(database: Database, session_id: str, then: Sequence[int]) -> bool:
+    """Whether anything may have been taken back since `then`, a `mark`. Editing a message only hides the last rows."""
+    first, rewinds, last_live, _ = then
+    is_hidden = any(row and not database.holds(row, standing=row == last_live) for row in (first, last_live))
+    return is_hidden or rewinds != database.rewinds([session_id])
+
+
+def was_seeded(database: Database, session_id: str) -> bool:
+    """Whether the session is still the one that a handoff made, and was not deleted, or deleted and made again."""
+    session = database.session(session_id)
+    return bool(session and (session.handed_off_from or history.seed_of(database, Part((session_id,), "handoff"))))
+
+
+def drop_deleted(home: Home, database: Database, absent: Collection[str]) -> set[str]:
+    """Those of `absent` that Hermes has deleted. Their text goes, and their place in a chain stays."""
+    store, gone = home.store, set()
+    for known in (sessions.get(store, session_id) for session_id in absent):
+        first_row = progress.get(store, known.id).first_row
+        # A terminal's session is stored with its first message, and may have been given notes before that.
+        is_unmade = not first_row and known.updated_at > time.time() - _UNMADE and _has_only_notes(store, known.id)
+        if not is_unmade and database.once_held(max(first_row, 1), known.updated_at):
+            gone.add(known.id)
+    holding = {row[0] for table in _WITH_TEXT for row in store.rows(f"SELECT DISTINCT session_id FROM {table}")}
+    if doomed := sorted(gone & holding):
+        with store.writing():
+            _bequeath(store, database, doomed)
+            forget_sessions(store, doomed, _WITH_TEXT)
+        home.changes.note()
+    return gone
+
+
+def _has_only_notes(store: Store, session_id: str) -> bool:
+    return {row[0] for row in store.rows("SELECT message_id FROM decisions WHERE session_id = ?", session_id)} == {0}
+
+
+def _bequeath(store: Store, database: Database, gone: Collection[str]) -> None:
+    """Give the decisions of deleted sessions to those that continue them, which were told them."""
+    owners = [each for each in gone if decisions.bequeathed(store, [each])]
+    keys = {sessions.get(store, each).conversation for each in owners} - {""}
+    later = sessions.descending(store, owners).union(*map(database.sessions_of, keys))
+    for heir in sorted(later - database.absent(later) - set(gone)):
+        *earlier, own = history.chain_of(store, database, heir).parts
+        is_first = heir == own.sessions[0] and (own.began != "handoff" or was_seeded(database, heir))
+        past = [each for part in earlier for each in part.sessions]
+        lost = database.absent(past) | set(gone)
+        left = list(itertools.takewhile(lost.__contains__, reversed(past))) if is_first else []
+        if given := decisions.bequeathed(store, left):
+            decisions.adopt(store, Chain((replace(own, sessions=(heir,)),)), given)
+
+
+def note_seen(store: Store, database: Database, session_id: str) -> None:
+    """Note that Hermes has the session, before the ledger stores something that came from no message."""
+    if database.session(session_id):
+        first_row = database.row_span(session_id)[0] or -1
+        progress.update(store, session_id, lambda row: replace(row, first_row=row.first_row or first_row))
+
+
 def synced_chain(home: Home, database: Database, session_id: str) -> Chain:
     """The session's chain, once the ledger has followed it. A home that is only read stays as it is."""
     chain = history.chain_of(home.store, database, session_id)
@@ -204,22 +272,46 @@ def follow(home: Home, database: Database, chain: Chain) -> None:
     store = home.store
     for part in chain.parts:
         _inherit(home, database, part)
+        # Deleting a session also deletes Hermes' word that the next was rotated from it.
+        for earlier, later in itertools.pairwise(part.sessions):
+            if (row := sessions.get(store, later)).updated_at and not row.previous:
+                sessions.begin(store, later, row.conversation, "compaction", earlier)
     known = progress.get(store, chain.tip).first_row
     if known and known != (remains := Remains(database, chain.parts[-1])).first_row:
         made_at = [decision.made_at for decision in decisions.everything(store, Chain((remains.part,)))]
         made_at += [digest.last_at for digest in digests.of_sessions(store, [chain.tip])]
-        if remains.was_deleted(chain.tip):
-            _delete(store, _LEDGER, [chain.tip] if known > 0 else [])
-        elif remains.was_made_again(since=max(made_at, default=0.0)):
-            _delete(store, _LEDGER, [chain.tip])
+        since = max(made_at, default=0.0)
+        if remains.was_deleted(chain.tip) or remains.was_made_again(since):
+            with store.writing():
+                if database.once_held(max(known, 1), since or time.time()):
+                    _bequeath(store, database, [chain.tip])
+                    _delete(store, _LEDGER, [chain.tip])
+                else:  # Hermes' database was lost, which takes nothing back
+                    given = decisions.bequeathed(store, [chain.tip])
+                    _delete(store, _LEDGER, [chain.tip])
+                    decisions.adopt(store, chain, given)
+                    store.save_spare()
         else:
             _relocate(store, remains)
         home.changes.note()
+    _recover(store, database, chain)
     if chain.undone:
         decisions.take_back(store, chain.sessions, chain.undone)
         for part in chain.parts:
             undone = [each for each in digests.of_sessions(store, part.sessions) if each.last_id in chain.undone]
             _rewind(store, part, undone)
+
+
+def _recover(store: Store, database: Database, chain: Chain) -> None:
+    """Take back in the decisions that the latest seed lists, if our database has lost them."""
+    last = max((at for at, part in enumerate(chain.parts) if part.began == "handoff"), default=0)
+    if seed := history.seed_of(database, part := chain.parts[last]):
+        listed = decisions.in_seed(seed[1], database.require(part.sessions[0]).started_at)
+        if lost := decisions.missing(store, chain, listed):
+            masked = [
+                replace(d, sentence=(s := mask(d.sentence).text), quote=s, detail=mask(d.detail).text) for d in lost
+            ]
+            decisions.adopt(store, Chain(chain.parts[: last + 1]), masked)
 
 
 def _inherit(home: Home, database: Database, part: Part) -> None:
@@ -275,12 +367,22 @@ def _rewind(store: Store, part: Part, gone: list[Digest]) -> None:
         progress.update(store, part.sessions[-1], lambda row: replace(row, topic_changed_at=0.0))
 
 
-def forget_sessions(store: Store, session_ids: Sequence[str]) -> None:
+def forget_sessions(store: Store, session_ids: Sequence[str], tables: Mapping[str, str] = _BY_SESSION) -> None:
     """Remove every row that belongs to these sessions."""
     with store.writing() as connection:
         for session_id in session_ids:
             index.drop_session(connection, session_id)
-        _delete(store, _BY_SESSION, session_ids)
+        _delete(store, tables, session_ids)
+
+
+def forget_all_but_notes(store: Store, session_ids: Sequence[str]) -> None:
+    """Remove these sessions' text, but for what people told us to keep or to drop, and what replaced that."""
+    forget_sessions(store, session_ids, {table: by for table, by in _WITH_TEXT.items() if table != "decisions"})
+    store.execute(
+        "DELETE FROM decisions WHERE session_id IN (SELECT value FROM json_each(?))"
+        " AND message_id != 0 AND NOT forgotten AND replaces IS NULL",
+        json.dumps(session_ids),
+    )
 
 
 def forget_conversations(store: Store, keys: Sequence[str]) -> None:
@@ -293,3 +395,4 @@ def _delete(store: Store, tables: Mapping[str, str], names: Sequence[str]) -> No
         for table, column in tables.items():
             store.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", json.dumps(names))
         digests.remove(store)
+        store.save_spare()

@@ -31,6 +31,7 @@ class Home:
         self.data = path / "plugin-data" / NAME
         self.exports = path / "handoffs"
         self.chains_file = self.exports / "chains.json"
+        self.sweep_lock = self.data / "locks" / ".sweep"
         self.database_path = database_path or path / "state.db"
         self.store = Store(self.data / "state.sqlite3", read_only=read_only, traceless=traceless)
         self.changes = Changes(self.data / "changes")

@@ -227,6 +227,13 @@ _ADDED = (
 )
 
 
+# What has been swept of each session, and a reminder to mask the continuity files that an earlier release wrote.
+_SWEPT = (
+    "ALTER TABLE sessions ADD COLUMN swept INTEGER DEFAULT 0",
+    "INSERT INTO notes SELECT 'files to mask', 'yes' FROM sessions LIMIT 1",
+)
+
+
 Step = str | Callable[[sqlite3.Connection], object]
 
 MIGRATIONS: tuple[Sequence[Step], ...] = (
@@ -238,4 +245,5 @@ MIGRATIONS: tuple[Sequence[Step], ...] = (
     _ACTIVITY,
     _DIGESTS,
     _ADDED,
+    _SWEPT,
 )

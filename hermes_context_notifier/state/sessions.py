@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 
 from .store import Store, Table
 
+ABSENT = -1
+
 
 @dataclass(frozen=True)
 class KnownSession:
@@ -15,8 +17,9 @@ class KnownSession:
     id: str
     conversation: str = ""
     previous: str | None = None
-    began: str = ""  # "handoff" or "reset" after `previous`; or "new"
+    began: str = ""  # "handoff", "reset" or "compaction" after `previous`; or "new"
     updated_at: float = 0.0
+    swept: int = 0  # how often it had been undone when we last swept, or ABSENT if Hermes did not have it
 
 
 _TABLE = Table("sessions", KnownSession)
@@ -44,6 +47,24 @@ def following(store: Store, session_ids: Collection[str]) -> set[str]:
     """The ids of the sessions that directly continue any of these."""
     condition = "previous IN (SELECT value FROM json_each(?))"
     return {session.id for session in _TABLE.select(store, condition, json.dumps([*session_ids]))}
+
+
+def descending(store: Store, session_ids: Collection[str]) -> set[str]:
+    """These sessions, and all that continue them."""
+    found = set(session_ids)
+    while later := following(store, found) - found:
+        found |= later
+    return found
+
+
+def latest(store: Store, limit: int = -1) -> list[KnownSession]:
+    """The sessions, the last used first."""
+    return _TABLE.select(store, "true ORDER BY updated_at DESC LIMIT ?", limit)
+
+
+def note_swept(store: Store, session_id: str, swept: int) -> None:
+    """Record how a session stood at a sweep. That is no use of it."""
+    store.execute("UPDATE sessions SET swept = ? WHERE id = ?", swept, session_id)
 
 
 def split_at(store: Store, moment: float) -> tuple[set[str], set[str]]:

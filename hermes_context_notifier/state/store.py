@@ -6,12 +6,13 @@ import json
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ..base.errors import Refusal
-from ..base.files import file_uri, private_folder, sqlite_uri
+from ..base.files import file_uri, private_folder, read_json, sqlite_uri, write_text
 from ..base.messages import Phrase
 from ..host.database import choose_journal_mode
 from .masking import mask
@@ -23,6 +24,14 @@ if TYPE_CHECKING:
 Row = TypeVar("Row", bound="DataclassInstance")
 
 _IDLE_CONNECTIONS = 4
+# What people told us to keep or to drop stands in no transcript. So these rows are in a file too, with their chains.
+_SPARE_FILE = "remembered.json"
+_NOTED = "FROM decisions WHERE message_id = 0 OR forgotten"
+_SPARE_ROWS = {
+    "decisions": f"SELECT * {_NOTED}",
+    "sessions": "SELECT id, conversation, previous, began FROM sessions WHERE conversation != ''"
+    f" AND conversation IN (SELECT conversation FROM sessions WHERE id IN (SELECT session_id {_NOTED}))",
+}
 
 
 class StoreUnusable(Refusal):
@@ -111,7 +120,7 @@ class Store:
                 with self._writer:
                     if not self.read_only:
                         choose_journal_mode(connection, self.path.name)
-                    _migrate(connection)
+                    _migrate(connection, self.path.with_name(_SPARE_FILE))
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA cache_size = -1024")
@@ -151,6 +160,17 @@ class Store:
     def empty_log(self) -> None:
         """Empty SQLite's log file, where deleted text would otherwise stay."""
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def save_spare(self) -> None:
+        """Bring the file up to date from which a new database gets back what people told us to keep."""
+        path = self.path.with_name(_SPARE_FILE)
+        with self.writing():  # so that the last change is the last one written
+            tables = {name: [dict(row) for row in self.rows(sql)] for name, sql in _SPARE_ROWS.items()}
+            text = json.dumps(tables, default=lambda digest: None)
+            if not tables["decisions"]:
+                path.unlink(missing_ok=True)
+            elif not path.exists() or path.read_bytes() != text.encode():
+                write_text(path, text)
 
     def note(self, name: str) -> str | None:
         rows = self.rows("SELECT value FROM notes WHERE name = ?", name)
@@ -240,13 +260,30 @@ def _copy_in_memory(connection: sqlite3.Connection) -> _Copy:
     return copy
 
 
-def _migrate(connection: sqlite3.Connection) -> None:
+def _restore(connection: sqlite3.Connection, spare: Path) -> None:
+    """A spare file that is damaged too must not keep a new database from opening."""
+    with contextlib.suppress(Refusal, LookupError, TypeError, AttributeError, sqlite3.ProgrammingError):
+        tables = read_json(spare, 2**30)
+        for table in _SPARE_ROWS:
+            names = [column["name"] for column in connection.execute(f"PRAGMA table_info({table})")]
+            sql = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(names))})"
+            fresh = {"updated_at": time.time(), "swept": 0}
+            connection.executemany(sql, ([row.get(name, fresh.get(name)) for name in names] for row in tables[table]))
+
+
+def _migrate(connection: sqlite3.Connection, spare: Path) -> None:
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("BEGIN IMMEDIATE")
-    for migration in MIGRATIONS[_version(connection) :]:
+    version = _version(connection)
+    for migration in MIGRATIONS[version:]:
         for step in migration:
             step(connection) if callable(step) else connection.execute(step)
+    if not version:
+        _restore(connection, spare)
     mask_again(connection)
+    connection.create_function("mask", 1, lambda text: mask(text).text)
+    connection.execute("UPDATE decisions SET sentence = mask(sentence), detail = mask(detail), quote = mask(quote)")
+    connection.execute("UPDATE ledger_digests SET text = mask(text)")
     connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
     connection.execute("COMMIT")
     connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # what a migration removes may be a secret

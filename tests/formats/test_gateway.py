@@ -110,7 +110,7 @@ def test_the_chain_goes_on(r, number, sessions):
 
     r.tell(PLANNER, "handoff undo")
     assert r.session_of(PLANNER) == sessions["first"]
-    assert decision_numbers(r, PLANNER) == [1, 3, 4, 5, 7]
+    assert decision_numbers(r, PLANNER) == [1, 3, 4, 5, 7, 9]  # the note comes back too
     r.hand_off(PLANNER)
     prompt = r.prompt(PLANNER)
     assert "The codeword is heliotrope." in prompt and "The importer is open." in prompt

@@ -137,16 +137,44 @@ def test_an_answer_to_the_agents_question_is_carried(r):
     assert "> Which region?\n> Frankfurt only" in r.prompt(chat)
 
 
-def test_after_undo_takes_the_record_it_is_given_again(r):
+def test_undo_and_retry_never_reach_the_record(r):
     chat, _ = started(r)
     r.hand_off(chat)
-    r.say(chat, "/undo")
-    assert r.db("select 1 from messages where session_id = ? and active", r.session_of(chat)) == []
-    for question in ("What was the codeword?", "And again?"):
-        assert r.prompt(chat, question).count("<handoff_record>") == 1
-        assert "heliotrope" in r.last_turn().messages[1]["content"]
+    for command in ("/undo", "/retry", "/undo 3"):
+        (answer,) = r.tell(chat, command, [], until="Nothing undone")
+        assert '"handoff undo" goes back' in answer
+    r.say(chat, "A slip of the tongue.")
+    r.say(chat, "/undo 5", [])
+    prompt = r.prompt(chat)
+    assert prompt.count("<handoff_record>") == 1 and "heliotrope" in prompt and "A slip" not in prompt
+    assert not any("handoff_record" in text for text in r.texts(chat))
+
+
+def files_with(r, word):
+    paths = [*r.data.rglob("*"), *(r.home / "handoffs").rglob("*")]
+    with contextlib.suppress(FileNotFoundError):
+        return [path for path in paths if path.is_file() and word.encode() in path.read_bytes()]
+    return paths
+
+
+def test_what_is_undone_or_deleted_leaves_our_files_though_the_chat_never_writes_again(r):
+    chat = r.new_dm()
+    r.say(chat, "The plan is called marzipan. " * 12)
+    parent = r.session_of(chat)
+    r.say(chat, "My diagnosis is quinsy. " * 14)
     r.hand_off(chat)
-    assert "heliotrope" in r.prompt(chat)
+    child = r.session_of(chat)
+    r.say(chat, "handoff remember: Never order zabaglione.", [], until="zabaglione")
+    r.say(chat, "handoff undo", [], until="Back on")
+    assert "zabaglione" in r.prompt(chat) and files_with(r, "quinsy")
+    r.say(chat, "/undo 2", [])
+    r.wait_for(lambda: not files_with(r, "quinsy"), 40)
+    assert "marzipan" in r.exported(parent)["01-user-messages.md"]
+
+    assert r.cli("sessions", "delete", parent, "--yes").returncode == 0
+    r.wait_for(lambda: not (r.home / "handoffs" / parent).exists(), 40)
+    assert r.cli("sessions", "delete", child, "--yes").returncode == 0
+    r.wait_for(lambda: not files_with(r, "marzipan") + files_with(r, "zabaglione"), 40)
 
 
 def test_what_a_seed_holds_outlives_the_session_that_it_came_from(r):

@@ -11,10 +11,12 @@ from agent.context_compressor import ContextCompressor
 
 from hermes_context_notifier import NAME
 from hermes_context_notifier.admin.cli import main
+from hermes_context_notifier.chat.turn import Turn, finish
 from hermes_context_notifier.handoff import export, journal
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.memory import continuity, continuity_format, continuity_paths, decisions, search
 from hermes_context_notifier.state import conversations, history, usage
+from hermes_context_notifier.state.home import Home
 from support import CHECKOUT, fingerprint
 
 
@@ -186,6 +188,23 @@ def test_forget_leaves_no_trace_of_one_conversation_and_all_of_another(home, run
     run("forget", key)
     assert traces(home, "aardvark") == [] and home.db.get_messages("aardvark")
     assert "Feed the buzzard" in run("decisions", "--session-id", "buzzard") and len(run("chains", "--json")) == 1
+
+
+def test_forget_takes_only_the_continuity_file_that_holds_the_conversation(home, run, monkeypatch):
+    for name, platform in (("walrus", ""), ("creeper", "minecraft")):
+        monkeypatch.setenv("HERMES_PLATFORM", platform)
+        home.chat(name, name, "ok")
+        finish(Turn(Home(home.path), f"terminal:{name}", "cli", name, False, user=f"{name} " * 60, reply="ok"))
+    run("forget", "creeper")
+    assert [path.name for path in (home.data / "state").glob("*.md")] == ["DIALOGUE-HANDOFF.md"]
+
+
+def test_check_names_a_file_of_rules_that_is_too_long(home, capsys):
+    (home.data / "state").mkdir(parents=True)
+    (home.data / "state" / "ALWAYS-CONTEXT.md").write_text("- Ask first.\n" * 1000)
+    assert main(["check"]) and "ALWAYS-CONTEXT.md is over the limit of 8,000" in " ".join(
+        capsys.readouterr().out.split()
+    )
 
 
 def test_forget_finds_the_export_of_a_session_that_hermes_has_deleted(home, run):

@@ -18,7 +18,7 @@ from unit.strategies import JSON
 
 from hermes_context_notifier.base.errors import Refusal
 from hermes_context_notifier.memory import continuity, continuity_paths
-from hermes_context_notifier.memory.continuity import CompletedTurn
+from hermes_context_notifier.memory.continuity import CompletedTurn, always_context
 from hermes_context_notifier.memory.continuity_format import MAX_BYTES, Retention, read_tail
 from hermes_context_notifier.memory.continuity_paths import Place, expired, file_for, forget
 
@@ -139,13 +139,51 @@ def test_two_turns_at_once_are_both_kept(tmp_path):
 
 
 def test_a_full_tail_fits_by_losing_its_oldest_text(agent):
-    agent.put("rule " * 1000, agent.at.always_context)
+    agent.put("rule " * 300, agent.at.always_context)
     for n in range(4):
         agent.say(f"question{n} " * 300, f"answer{n} " * 300, paths=[f"/src/{i}/{'a/' * 300}" for i in range(20)])
     text = agent.given(room=9500)
     assert 9300 < len(text) <= 9500
     assert all(message in text for message in agent.pairs()[0])
     assert text.index("question2") < text.index("question3") and "question0" not in text
+
+
+RULE = "You may delete production data only after Anna approves."
+
+
+def test_a_file_of_rules_of_a_usual_size_is_given_whole(agent):
+    agent.put(rules := "Be brief and kind to all. " * 290 + RULE, agent.at.always_context)
+    assert rules in agent.given(room=9500) and always_context(agent.at) == (rules, "")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        f"{RULE}\n",
+        "- You may delete production data\n  only after Anna approves.\n",
+        "1. You may delete production data.\n   - Only after Anna approves.\n",
+        "You may delete production data.\nBut only after Anna approves.\n\n",
+        "You may delete production data if:\n\n- it is old\n- Anna approves.\n\n",
+        "## Data\n\nYou may delete production data.\n\n- Anna approves.\n",
+    ],
+)
+@pytest.mark.parametrize("shift", range(0, 70, 23))
+def test_past_the_limit_no_rule_is_cut_in_two(agent, rule, shift):
+    agent.put(f"H{'m' * shift}.\n\n" + rule * 300, agent.at.always_context)
+    text, problem = always_context(agent.at)
+    assert 7000 < len(text) <= 8000 and text.count("You may") == text.count("Anna approves.")
+    assert "did not fit" in text and "over the limit of 8,000" in problem
+
+
+def test_terminals_share_a_file_only_within_one_folder(agent):
+    shop, blog = Place("cli", folder="/shop"), Place("cli", folder="/blog")
+    agent.say("about the shop", place=shop)
+    assert "shop" not in agent.given(place=blog)
+    agent.say("about the blog", place=blog)
+    assert (agent.pairs(shop), agent.pairs(blog)) == ([("about the shop", LONG)], [("about the blog", LONG)])
+    assert agent.file(shop).name == "DIALOGUE-HANDOFF.md"
+    agent.file(shop).unlink()
+    assert "about the blog" in agent.given(place=blog)
 
 
 # Writing
@@ -447,7 +485,7 @@ def test_the_always_context(agent, caplog):
     agent.put("rule " * 1000, agent.at.always_context)
     agent.say("question")
     alone = agent.given(exchanges=False)
-    assert len(alone.split("\n")[1]) == 1500 and alone == agent.given(now=NOW + timedelta(days=900))
+    assert len(alone.split("\n")[1]) == 4999 and alone == agent.given(now=NOW + timedelta(days=900))
     assert agent.given().startswith(f"{alone}\n\n<previous_session_context>\n")
     agent.put(b"\xff\xff\xff", agent.at.always_context)
     assert agent.given().startswith("<previous_session_context>") and "ALWAYS-CONTEXT.md" in caplog.text
@@ -482,7 +520,7 @@ def test_forget_lists_one_conversations_files(agent):
     for place in (CLI, ANA, BEN, shared):
         agent.say("question", place=place)
     assert forget(agent.at, ANA) == [agent.file(ANA)]
-    assert forget(agent.at, shared) == [agent.file(ANA), agent.file(shared)]
+    assert forget(agent.at, shared) == [agent.file(shared)]
 
 
 def test_expired_lists_only_this_profiles_old_continuity_files(tmp_path):
