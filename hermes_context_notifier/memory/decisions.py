@@ -26,7 +26,7 @@ _OF_SESSIONS = "session_id IN (SELECT value FROM json_each(?))"
 _ERASE = "UPDATE decisions SET forgotten = 1, sentence = '', detail = '', quote = ''"
 _LINE = re.compile(
     rf"^D(\d{{1,9}}) \[({'|'.join(CATEGORIES)})\] (.*) \((?:by ([^;\n]{{1,40}})|unconfirmed: [^;\n]*)"
-    r"(?:; replaces D(\d{1,9}))?(?:; (.*))?\)$",
+    r"(?:; replaces D(\d{1,9}))?(?:; (.*))?\)(?: \[[^\]\n]*\])?$",
     re.MULTILINE,
 )
 
@@ -117,9 +117,12 @@ def in_seed(seed: str, made_at: float) -> list[Decision]:
 
 
 def missing(store: Store, chain: Chain, given: Sequence[Decision]) -> list[Decision]:
-    """Those of `given` whose numbers the chain lacks."""
-    numbers = {known.number for known in everything(store, Chain(chain.parts))} if given else set()
-    return list({each.number: each for each in given if each.number not in numbers}.values())
+    """Those of `given` whose numbers the chain lacks, dated no later than any that it has with a higher one."""
+    times = {known.number: known.made_at for known in everything(store, Chain(chain.parts))} if given else {}
+    return [
+        dataclasses.replace(each, made_at=min([each.made_at, *(at for n, at in times.items() if n > number)]))
+        for number, each in {each.number: each for each in given if each.number not in times}.items()
+    ]
 
 
 def adopt(store: Store, chain: Chain, given: Sequence[Decision]) -> None:

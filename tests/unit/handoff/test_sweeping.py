@@ -8,6 +8,7 @@ from hermes_state import SessionDB
 from promises import Promises, _empty_home
 
 from hermes_context_notifier.admin.cli import main
+from hermes_context_notifier.carry import record
 from hermes_context_notifier.chat import removal
 from hermes_context_notifier.chat.hooks import Hooks
 from hermes_context_notifier.handoff import sweeping
@@ -91,7 +92,8 @@ def test_a_note_outlives_the_session_that_compaction_rotated_away(world):
 @pytest.mark.parametrize("confirmed", [True, False])
 def test_a_decision_is_read_back_from_its_line(who, detail, confirmed):
     line = decisions.Decision("s", 4, "behavior", "Ask (by mail).", detail, who, "", confirmed, 2, number=7).line()
-    assert [each.line() for each in decisions.in_seed(f"{line}\n> {line}\n</handoff_record>\n{line}", 0)] == [line]
+    seed = f"{line}\n{line}{record._OVERTAKEN.format(9)}\n> {line}\n</handoff_record>\n{line}"
+    assert [each.line() for each in decisions.in_seed(seed, 0)] == [line, line]
 
 
 @pytest.mark.parametrize(
