@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sqlite3
+import weakref
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -117,7 +118,12 @@ def reading(path: Path, *, traceless: bool = False) -> Iterator["Database"]:
             if "locked" in str(error):
                 raise
             raise Refusal.of("database_unreadable", path=path, detail=error) from error
-        yield Database(path, connection, found)
+        database = Database(path, connection, found)
+        try:
+            yield database
+        finally:
+            for cursor in list(database.unfinished):  # or SQLite keeps the file open until they are collected
+                cursor.close()
 
 
 def choose_journal_mode(connection: sqlite3.Connection, name: str) -> None:
@@ -134,6 +140,7 @@ class Database:
 
     def __init__(self, path: Path, connection: sqlite3.Connection, message_columns: set[str]) -> None:
         self.path, self.connection, self._message_columns = path, connection, message_columns
+        self.unfinished: weakref.WeakSet[sqlite3.Cursor] = weakref.WeakSet()
 
     def _value(self, sql: str, *arguments: object) -> Any:
         row = self.connection.execute(sql, arguments).fetchone()
@@ -186,11 +193,13 @@ class Database:
         return None if {"_delegate_from", "_branched_from"} & session.model_config.keys() else parent.id
 
     def newest_in_lineage(self, session_id: str) -> str:
-        children = self.connection.execute(
-            "SELECT id FROM sessions WHERE parent_session_id = ? ORDER BY started_at DESC", (session_id,)
-        ).fetchall()
-        rotated = next((row["id"] for row in children if self._compacted_parent(row["id"])), None)
-        return self.newest_in_lineage(rotated) if rotated else session_id
+        sql = "SELECT id FROM sessions WHERE parent_session_id = ? ORDER BY started_at DESC"
+        seen = set()
+        while session_id not in seen:
+            seen.add(session_id)
+            children = self.connection.execute(sql, (session_id,)).fetchall()
+            session_id = next((row["id"] for row in children if self._compacted_parent(row["id"])), session_id)
+        return session_id
 
     def branches_of(self, session_id: str) -> list[str]:
         """The sessions that `/branch` copied from this one."""
@@ -334,13 +343,16 @@ class Database:
         observed = "observed" if "observed" in self._message_columns else "0 AS observed"
         for session_id in session_ids:
             # Ids first: sorting whole rows would hold a large session in SQLite's memory.
-            yield from self.connection.execute(
+            cursor = self.connection.execute(
                 "SELECT id, session_id, role, content, tool_call_id, tool_calls, tool_name, timestamp, active,"
                 f" compacted, {observed} FROM messages"
                 " WHERE id IN (SELECT id FROM messages WHERE session_id = ? AND id > ?)"
                 " AND role IN ('user', 'assistant', 'tool') ORDER BY id",
                 (session_id, after),
             )
+            self.unfinished.add(cursor)
+            # Not from the cursor itself: a dropped generator would close it, which fails once the connection is closed.
+            yield from iter(cursor.fetchone, None)
 
 
 def system_prompt(database: Database, session: Session) -> str:

@@ -307,3 +307,22 @@ def test_a_continuation_inherits_only_the_choice_of_model(home, run):
     run("continue", "s", "--force")
     (inherited,) = database.execute("select model_config from sessions where id != 's'").fetchone()
     assert json.loads(inherited) == {"max_tokens": 900, "_handoff_from": "s"}
+
+
+def test_a_used_continuation_is_exported_without_a_traceback(home, run):
+    home.chat("s", "hello", "ok")
+    child = run("continue", "s", "--force", "--json")["child"]
+    home.chat(child, "Now the roses.", "ok", "And the hedge.", "ok")
+    command = [sys.executable, "-m", "hermes_context_notifier.admin", "export", child]
+    done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith("Exported 2 user messages")
+
+
+def test_a_half_read_session_does_not_keep_hermes_database_open(home):
+    home.chat("s", "one", "two", "three")
+    with home.database() as database:
+        rows = database.rows(["s"])
+        next(rows)
+    home.db.close()
+    sqlite3.connect(home.database_path).execute("pragma journal_mode = delete").connection.close()  # needs it alone
+    rows.close()
