@@ -5,12 +5,15 @@ only builds the client here. We check where it points, and call it ourselves.
 """
 
 import contextlib
+import time
 from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ..base.text import tokens
 from . import AUXILIARY_TASK, AUXILIARY_TIMEOUT, private
+from .config import section
 
 _REFUSALS = (400, 403, 413, 422, 451)
 _BAD_OPTION = (400, 404, 422, 500, 501)  # how servers answer an option that they do not know
@@ -32,6 +35,7 @@ class Answer(NamedTuple):
     text: str
     tokens_in: int
     tokens_out: int
+    is_cut_short: bool = False
 
 
 class _Route(NamedTuple):
@@ -101,7 +105,22 @@ def ask(
         text,
         getattr(usage, "prompt_tokens", 0) or tokens(instructions + material),
         getattr(usage, "completion_tokens", 0) or tokens(text),
+        getattr(response.choices[0], "finish_reason", None) == "length",
     )
+
+
+def asked_wait(error: Exception) -> float | None:
+    """The seconds that the provider asks us to wait, in a Retry-After header or as `retry_after` in its answer."""
+    response: Any = getattr(error, "response", None)
+    given = [getattr(response, "headers", {}).get("retry-after"), getattr(error, "retry_after", None)]
+    with contextlib.suppress(Exception):  # there may be no body, or one that is not JSON
+        given += [section(response.json(), *keys).get("retry_after") for keys in ((), ("error",))]
+    for value in given:
+        for seconds in (float, lambda date: parsedate_to_datetime(date).timestamp() - time.time()):
+            with contextlib.suppress(TypeError, ValueError, AttributeError, OverflowError):
+                if (wait := seconds(value)) > 0:
+                    return wait
+    return None
 
 
 def response_format(schema: Mapping[str, Any]) -> dict[str, Any]:
@@ -118,7 +137,8 @@ def _private(need: str) -> Any:
 
 
 def _status(error: Exception) -> object:
-    return getattr(error, "status_code", None)
+    """None if the provider asks us to wait: then nothing is wrong with the request, whatever the status."""
+    return None if asked_wait(error) else getattr(error, "status_code", None)
 
 
 def _configured() -> _Route:

@@ -30,6 +30,7 @@ _SENT_SHARE, _LEAST_ROOM = 0.25, 2000
 _MOST_HALVINGS = 3
 _UNREADABLE_TRIES = 3
 _FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 6 * 3600.0
+_LONGEST_ASKED = 24 * 3600.0
 # Percent of the wall. We extract at the first notice, at each of these, and at the compaction, and never in between.
 _STEPS = (75, 90)
 
@@ -59,6 +60,10 @@ class Pressure:
 
 class _Overtaken(Exception):
     """The messages in hand were undone, deleted or forgotten, or another extraction has taken them."""
+
+
+class _CutShort(Unreadable):
+    """The model ran out of room for its answer."""
 
 
 def after_turn(target: Target, pressure: Pressure) -> None:
@@ -237,13 +242,14 @@ class _Run:
 
     def fail(self, error: Exception) -> float:
         pause: float = min(_FIRST_PAUSE * 2 ** min(self.state.failures, 20), _LONGEST_PAUSE)
+        pause = min(model.asked_wait(error) or pause, _LONGEST_ASKED)
         # The type alone: a provider's message may quote the chat.
         log.warning("Decisions were not extracted (%s); next try in %d s", type(error).__name__, pause)
         self.update(lambda row: replace(row, failures=row.failures + 1, retry_at=time.time() + pause, waiting=False))
         return pause
 
     def send(self, batch: Sequence[Message], room: int, halvings: int = 0) -> None:
-        """Extract from `batch`. If the provider will not take it, try its halves, and skip what it still refuses."""
+        """Extract from `batch`. If it is refused or its answer is cut short, try its halves, and skip what still is."""
         so_far = replace(self._chain, parts=self._chain.parts[: self._chain.parts.index(self._part) + 1])
         earlier = "".join(each.text for each in digests.of_chain(self._store, so_far)[-1:])
         known = decisions.current(self._store, self._chain)
@@ -251,12 +257,14 @@ class _Run:
         try:
             self._record(batch, self._call(findings.material(shown, known, earlier, room)), earlier)
         except (Refused, Unreadable) as error:
-            if isinstance(error, Unreadable) and self.state.failures + 1 < _UNREADABLE_TRIES:
+            ends = [at + 1 for at, message in enumerate(batch[:-1]) if message.role == "user"]
+            can_halve = bool(ends) and halvings < _MOST_HALVINGS
+            is_too_long = can_halve and isinstance(error, _CutShort)
+            if isinstance(error, Unreadable) and not is_too_long and self.state.failures + 1 < _UNREADABLE_TRIES:
                 raise
             if not halvings:  # an empty account or a wrong model name is refused too, and is not this batch's fault
                 self._call(findings.material([], known, earlier, room))
-            ends = [at + 1 for at, message in enumerate(batch[:-1]) if message.role == "user"]
-            if ends and halvings < _MOST_HALVINGS:
+            if can_halve:
                 middle = ends[len(ends) // 2]
                 self.send(batch[:middle], room // 2, halvings + 1)
                 self.send(batch[middle:], room // 2, halvings + 1)
@@ -286,6 +294,8 @@ class _Run:
         if not self.update(lambda row: replace(row, calls=row.calls + 1, tokens=row.tokens + spent)):
             raise _Overtaken
         activity.record(self._store, "", self._first, "extraction", spent)
+        if answer.is_cut_short:
+            raise _CutShort("the answer was cut short")
         return findings.parse(answer.text)
 
     def _record(self, batch: Sequence[Message], found: Findings | None, earlier: str) -> None:

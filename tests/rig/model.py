@@ -4,7 +4,7 @@ import json
 import time
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .server import LoopbackServer
 
@@ -23,6 +23,8 @@ class Reply:
     delay: float = 0.0  # seconds before the first byte
     chunk_delay: float = 0.0  # seconds between streamed chunks
     status: int = 200  # anything else: an API error with `text` as its message
+    finish_reason: str = ""  # in place of the usual one
+    error_fields: dict = field(default_factory=dict)  # beside an API error's message
 
 
 @dataclass
@@ -145,7 +147,7 @@ class ModelServer(LoopbackServer):
                 self._answer(http, request, reply)
             else:
                 kind = "invalid_request_error" if request.fault else "rig_error"
-                http.send_json({"error": {"message": reply.text, "type": kind}}, reply.status)
+                http.send_json({"error": {"message": reply.text, "type": kind, **reply.error_fields}}, reply.status)
         finally:
             with self._lock:
                 self.in_flight -= 1
@@ -175,7 +177,7 @@ class ModelServer(LoopbackServer):
             }
             for i, (name, arguments) in enumerate(map(request.as_offered, reply.tool_calls))
         ]
-        finish = "tool_calls" if calls else "stop"
+        finish = reply.finish_reason or ("tool_calls" if calls else "stop")
         head = {
             "id": "chatcmpl-" + uuid.uuid4().hex[:12],
             "created": int(time.time()),

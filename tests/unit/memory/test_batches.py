@@ -1,14 +1,18 @@
 """When the model is called, which model, and what happens when it refuses."""
 
 import json
+import time
 from dataclasses import replace
+from email.utils import formatdate
+from types import SimpleNamespace
 
+import httpx
 import pytest
 
 from extractor import chain, extract, is_extraction, minutes, take_minutes
 from hermes_context_notifier.host import AUXILIARY_TASK, model
 from hermes_context_notifier.memory import decisions, extraction, progress
-from hermes_context_notifier.state import sessions
+from hermes_context_notifier.state import history, sessions
 from rig import Reply
 from rig.model import ModelServer
 
@@ -40,6 +44,15 @@ def target(home, server, session="s"):
 def hand_off(home):
     home.chat("t", "next")
     sessions.begin(home.store, "t", "key", "handoff", "s")
+
+
+def is_behind(home):
+    return not progress.was_sent(home.store, "s", said(home)[-1])
+
+
+def said(home):
+    with home.database() as database:
+        return [each for each in history.read(database, chain(home).parts) if each.role == "user"]
 
 
 def counts(servers):
@@ -121,7 +134,7 @@ def test_a_batch_that_is_refused_is_skipped_and_the_rest_go_on(home, servers):
     extraction.after_turn(target(home, servers[1]), extraction.Pressure(50, True))
     costs = progress.costs(home.store, chain(home))
     assert len(decisions.current(home.store, chain(home))) == 2 and (costs.skipped, costs.failing) == (1, False)
-    assert all(map(is_extraction, servers[1].requests)) and not extraction.is_behind(home, chain(home))
+    assert all(map(is_extraction, servers[1].requests)) and not is_behind(home)
 
 
 def test_nothing_is_skipped_when_the_provider_refuses_everything(home, servers):
@@ -129,7 +142,7 @@ def test_nothing_is_skipped_when_the_provider_refuses_everything(home, servers):
     home.chat("s", "Decided: plant leeks", "ok")
     extraction.after_turn(target(home, servers[1]), extraction.Pressure(50, True))
     costs = progress.costs(home.store, chain(home))
-    assert (costs.skipped, costs.failing) == (0, True) and extraction.is_behind(home, chain(home))
+    assert (costs.skipped, costs.failing) == (0, True) and is_behind(home)
 
 
 def test_a_refusal_in_words_is_skipped_on_the_third_try(home):
@@ -141,3 +154,43 @@ def test_a_refusal_in_words_is_skipped_on_the_third_try(home):
             len(extract(home, lambda material: "I can't help." if "walrus" in material else minutes(material)))
         )
     assert found == [0, 0, 1] and progress.costs(home.store, chain(home)).skipped == 1
+
+
+@pytest.mark.parametrize("cut", ['{"items": [{"mess', '{"items": []}', ""])
+def test_an_answer_that_is_cut_short_brings_smaller_batches_at_once(home, servers, cut):
+    too_much = Reply(cut, finish_reason="length")
+    servers[1].responder = lambda r: too_much if r.last_user.count("Decided") > 2 else take_minutes(r)
+    home.chat("s", *(text for number in range(6) for text in (f"Decided: rule {number} holds", "ok")))
+    extraction.after_turn(target(home, servers[1]), extraction.Pressure(50, True))
+    costs = progress.costs(home.store, chain(home))
+    assert len(decisions.current(home.store, chain(home))) == 6 and (costs.skipped, costs.failing) == (0, False)
+
+
+def test_nothing_is_skipped_when_every_answer_is_cut_short(home, servers):
+    servers[1].responder = lambda request: Reply("<think>", finish_reason="length")
+    home.chat("s", "Decided: plant leeks", "ok", "Decided: build a shed", "ok")
+    extraction.after_turn(target(home, servers[1]), extraction.Pressure(50, True))
+    assert progress.costs(home.store, chain(home)).failing and is_behind(home)
+
+
+@pytest.mark.parametrize(("status", "wait"), [(429, 900), (413, 5), (500, 120)])
+def test_the_wait_that_a_provider_asks_for_is_kept(home, servers, status, wait):
+    servers[1].responder = lambda request: Reply("later", status=status, error_fields={"retry_after": wait})
+    home.chat("s", "Decided: plant leeks", "ok")
+    began = time.time()
+    for share in (50, 75):
+        extraction.after_turn(target(home, servers[1]), extraction.Pressure(share, True))
+    state = progress.get(home.store, "s")
+    assert began + wait <= state.retry_at <= time.time() + wait
+    assert (len(servers[1].requests), state.skipped) == (1, 0)
+
+
+def test_a_wait_is_read_in_each_of_its_forms():
+    def asked(value=None, **answer):
+        headers = {"Retry-After": value} if value else {}
+        return model.asked_wait(SimpleNamespace(response=httpx.Response(429, headers=headers, **answer)))
+
+    assert asked("120") == asked(json={"retry_after": "120", "error": {}}) == 120
+    assert 3000 < asked(formatdate(time.time() + 3600, usegmt=True)) <= 3600
+    assert {asked("soon"), asked("-1"), asked("nan"), asked(text="<html>"), asked(json={"retry_after": [1]})} == {None}
+    assert model.asked_wait(TimeoutError()) is None
