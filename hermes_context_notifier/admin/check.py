@@ -4,13 +4,16 @@ import argparse
 import filecmp
 import importlib.metadata
 import json
+import os
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from .. import NAME
-from ..base.errors import Refusal
+from ..base.errors import Refusal, cause, place_of
+from ..base.files import try_database, try_folder
 from ..handoff import chains, journal
 from ..host import config, private
 from ..host.config import section
@@ -43,9 +46,10 @@ def check(args: argparse.Namespace) -> int:
     path = common.require_home(args)
     try:
         home = common.open_home(args, read_only=True)
-    except StoreUnusable:
+    except (StoreUnusable, OSError, sqlite3.Error):  # `_state` says which
         home = Home(path, read_only=True, traceless=True)
-    findings = [*_installation(home), *_state(home), *_files(home), *_settings(home)]
+    looks = (_installation, _state, _files, _writes, _settings)
+    findings = list(dict.fromkeys(finding for look in looks for finding in _tried(look(home))))
     platforms = sorted({"cli", *allowlist(), *home.configuration.platforms})
     settings = {platform: home.configuration.explain(platform) for platform in platforms}
     healthy = all(finding.level != "problem" for finding in findings)
@@ -112,6 +116,31 @@ def _print_settings(general: dict[str, tuple[Any, str]], platforms: dict[str, di
     for platform, own in platforms.items():
         differing = [shown(key, chosen) for key, chosen in own.items() if key == "notices" or chosen != general[key]]
         print(f"  {platform:12} {'; '.join(differing)}")
+
+
+def _tried(findings: Iterator[Finding]) -> Iterator[Finding]:
+    try:
+        yield from findings
+    except (OSError, sqlite3.Error) as error:
+        yield _unusable(error)
+
+
+def _unusable(error: Exception) -> Finding:
+    remedy = "Free some space, make it writable for the user that runs Hermes, or end the program that has locked it."
+    return Finding("problem", f"Handoffs fail at {place_of(error) or 'a file'}: {cause(error)}.", remedy)
+
+
+def _writes(home: Home) -> Iterator[Finding]:
+    """Try a real write in each place that a handoff writes to."""
+    folders = (home.data, home.lock_file("any").parent, home.exports, home.database_path.parent)
+    databases = filter(os.path.exists, (home.store.path, home.database_path))
+    for attempt, path in [*((try_folder, each) for each in folders), *((try_database, each) for each in databases)]:
+        try:
+            attempt(path)
+            yield Finding("ok", f"{path} can be written to.")
+        except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorname", "") not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):  # named above
+                yield _unusable(error)
 
 
 def _installation(home: Home) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ..base.errors import Refusal, cause
+from ..base.errors import Refusal, cause, place_of
 
 # Each verb's module, its function there, and its help. Modules load on use, so `create` needs no Hermes.
 VERBS = {
@@ -77,7 +77,7 @@ def _describe(error: Exception) -> str:
 
     if isinstance(error, ModuleNotFoundError):
         return f"this needs Hermes, and {error.name} is not installed here; run it as `hermes carry`"
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
+    if place := place_of(error):
+        return f"{place}: {getattr(error, 'strerror', None) or cause(error)}"
     expected = isinstance(error, Refusal | OSError | sqlite3.Error)
     return mask(str(cause(error)) if expected else f"unexpected {type(error).__name__}: {error}").text

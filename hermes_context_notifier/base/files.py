@@ -1,6 +1,7 @@
 """Reading files that people may have edited, and writing files that only their owner can read."""
 
 import contextlib
+import errno
 import importlib
 import json
 import os
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import Any, TextIO
 
-from .errors import Refusal
+from .errors import Refusal, at
 
 MAX_BYTES = 16 * 2**20
 MAX_SETTINGS_BYTES = 2**20
@@ -137,16 +138,35 @@ def private_folder(path: Path) -> Path:
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """A private UTF-8 file that takes the place of `path` whole, or not at all."""
-    descriptor, temporary = tempfile.mkstemp(dir=private_folder(path.parent), prefix=".", suffix=".tmp")
-    try:
-        with open(descriptor, "w", encoding="utf-8", errors="replace", newline="\n") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(temporary, path)
-    except BaseException:
-        Path(temporary).unlink(missing_ok=True)
-        raise
+    with at(path.parent, OSError):
+        descriptor, temporary = tempfile.mkstemp(dir=private_folder(path.parent), prefix=".", suffix=".tmp")
+        try:
+            with open(descriptor, "w", encoding="utf-8", errors="replace", newline="\n") as file:
+                yield file
+                file.flush()
+                os.fsync(descriptor)
+            os.replace(temporary, path)
+        except BaseException:
+            Path(temporary).unlink(missing_ok=True)
+            raise
+
+
+def try_folder(path: Path) -> None:
+    """Raise unless a file can be written in `path`, or where it would be made. Nothing is left."""
+    nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    with at(nearest, OSError), tempfile.TemporaryFile(dir=nearest) as file:
+        file.write(os.urandom(2**18))  # about a small handoff, and no file system can compress it away
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def try_database(path: Path) -> None:
+    """Raise unless the SQLite database `path` takes a write within five seconds. The write is rolled back."""
+    if not os.access(path, os.W_OK):  # SQLite would open it to read, and leave side files
+        raise PermissionError(errno.EACCES, "Read-only file", str(path))
+    with at(path, sqlite3.Error), contextlib.closing(sqlite3.connect(path, 5, isolation_level=None)) as connection:
+        connection.execute("BEGIN IMMEDIATE")
+        connection.execute(f"PRAGMA user_version = {connection.execute('PRAGMA user_version').fetchone()[0]}")
 
 
 def leftovers(folder: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from ..base.bounded_dict import BoundedDict
-from ..base.errors import Refusal, cause
+from ..base.errors import Refusal, cause_for_chat
 from ..base.messages import Phrase
 from ..handoff import live_work, sweeping
 from ..host import LOCAL_PLATFORM
@@ -271,7 +271,9 @@ class CommandRouter:
             raise Refusal.of("file_not_sent")
         except Exception as error:
             report(f"handoff {command.verb}", error)
-            return await Sender(caller.home, chat).answer(Phrase("common.not_done", cause=cause(error)))
+            return await Sender(caller.home, chat).answer(
+                Phrase("common.not_done", cause=cause_for_chat(error, caller.home.path))
+            )
 
     async def _hand_off_if_late(self, home: Home, chat: Chat) -> None:
         session_id, coordinator = chat.session.current() or "", self._coordinator
@@ -319,7 +321,7 @@ class TapRouter:
             refusal = await self._run(home, tap)
         except Exception as error:
             report("A tap", error)
-            refusal = Phrase("common.not_done", cause=cause(error))
+            refusal = Phrase("common.not_done", cause=cause_for_chat(error, home.path))
         await tap.tell(for_chat(home, tap.platform).render(refusal or ""))
         if refusal is None:
             await tap.remove_buttons()

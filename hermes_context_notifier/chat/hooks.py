@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.bounded_dict import BoundedDict
-from ..base.errors import cause
+from ..base.errors import cause_for_chat
 from ..handoff import sweeping
 from ..host import current_home, is_local_key, sessions
 from ..host.agent import works_alone
@@ -175,7 +175,8 @@ class Hooks:
             return search.run_tool(self._home(), session_id or "", arguments)
         except Exception as error:
             report("recall_history", error)
-            return json.dumps({"error": f"The search failed, so the history may still hold it: {cause(error)}."})
+            why = cause_for_chat(error, current_home())
+            return json.dumps({"error": f"The search failed, so the history may still hold it: {why}."})
 
     def carry(self, arguments: str, session_key: str | None = None, **_: Any) -> str:
         """`/carry` in a terminal. In a gateway the router takes it first, wherever it can."""

@@ -12,7 +12,7 @@ from enum import Enum, auto
 from typing import Any, Literal, TypeVar
 
 from ..base.bounded_dict import BoundedDict
-from ..base.errors import cause
+from ..base.errors import cause_for_chat
 from ..base.messages import Phrase
 from ..handoff import engine, journal
 from ..handoff.plan import Request
@@ -233,7 +233,7 @@ class HandoffCoordinator:
             undone = await self._when_idle(move, lambda: _run_undo(move))
         except Exception as error:
             report("Undoing the handoff", error)
-            await sender.answer(Phrase("undo.failed", cause=cause(error)))
+            await sender.answer(Phrase("undo.failed", cause=cause_for_chat(error, move.home.path)))
             return
         if undone:
             await sender.answer(presenters.undone_text(sender.words, undone))
@@ -301,7 +301,10 @@ class HandoffCoordinator:
 
 async def _tell_of_failure(move: Move, error: Exception) -> bool:
     sender = Sender(move.home, move.chat)
-    told = [Phrase("handoff.failed", cause=cause(error)), *[Phrase("recovery.task_not_started")] * bool(move.task)]
+    told = [
+        Phrase("handoff.failed", cause=cause_for_chat(error, move.home.path)),
+        *[Phrase("recovery.task_not_started")] * bool(move.task),
+    ]
     return await sender.answer(" ".join(map(sender.words.render, told)))
 
 

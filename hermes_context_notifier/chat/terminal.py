@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NoReturn
 
-from ..base.errors import Refusal, cause
+from ..base.errors import Refusal, cause_for_chat
 from ..base.messages import Phrase
 from ..handoff import engine
 from ..handoff.plan import Request
@@ -89,7 +89,7 @@ def _answer(
         return str(commands.run(caller, command))
     except Exception as error:
         report(f"/carry {command.verb}", error)
-        return for_terminal(home)("common.not_done", cause=cause(error))
+        return for_terminal(home)("common.not_done", cause=cause_for_chat(error, home.path))
 
 
 def _how_to_continue(session_id: str) -> Phrase:

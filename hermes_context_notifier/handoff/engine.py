@@ -12,12 +12,13 @@ import contextlib
 import dataclasses
 import hashlib
 import logging
+import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
-from ..base.errors import Refusal, cause
+from ..base.errors import Refusal, at, cause_for_chat
 from ..base.files import Busy, locked, read_json, write_json
 from ..base.messages import Phrase
 from ..base.text import clip
@@ -113,7 +114,7 @@ def hand_off(
     """
     with reported("Tidying earlier handoffs"):
         sweep(home, switcher.writer(), but=entry.id)
-    with _alone(home, entry.parent):
+    with _alone(home, entry.parent), at(home.database_path, sqlite3.Error):  # our own database names itself
         is_detached = isinstance(switcher, Detached)
         try:
             request = dataclasses.replace(request, live=_live_work(switcher))
@@ -135,7 +136,7 @@ def hand_off(
             warning = _record(home, entry)
         except Exception as error:
             report("Recording the handoff", error)
-            warning = Phrase("receipt.recorded_later", cause=cause(error))
+            warning = Phrase("receipt.recorded_later", cause=cause_for_chat(error, home.path))
     return dataclasses.replace(handoff, moved=moved, warning=warning)
 
 

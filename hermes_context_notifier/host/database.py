@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..base.errors import Refusal
+from ..base.errors import Refusal, at
 from ..base.files import sqlite_uri
 from . import content, is_local_key
 from .config import root_of
@@ -106,7 +106,8 @@ def reading(path: Path, *, traceless: bool = False) -> Iterator["Database"]:
     """Open Hermes' database to read, or refuse by name. `traceless` leaves no side file behind."""
     if not path.is_file():
         raise Refusal.of("no_database", path=path)
-    with contextlib.closing(sqlite3.connect(sqlite_uri(path, traceless=traceless), uri=True, timeout=5)) as connection:
+    uri = sqlite_uri(path, traceless=traceless)
+    with at(path, sqlite3.Error), contextlib.closing(sqlite3.connect(uri, uri=True, timeout=5)) as connection:
         connection.row_factory = sqlite3.Row
         connection.text_factory = lambda data: data.decode("utf-8", "replace")
         try:

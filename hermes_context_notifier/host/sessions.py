@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..base.errors import Refusal
+from ..base.errors import Refusal, at
+from ..base.files import try_database
 from . import database, runs_terminals
 from .database import Session
 
@@ -121,8 +122,7 @@ class SessionWriter:
 
     def require_writable(self) -> None:
         """Hermes waits long for a lock, and then passes over many failed writes in silence."""
-        with contextlib.closing(sqlite3.connect(self.path, timeout=5, isolation_level=None)) as connection:
-            connection.execute("BEGIN IMMEDIATE")
+        try_database(self.path)
 
     def _set(self, session_id: str, **columns: str | None) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
@@ -139,7 +139,8 @@ def writing(path: Path) -> Iterator[SessionWriter]:
         version, known = reader.schema_version(), getattr(hermes_state, "SCHEMA_VERSION", None)
     if known is not None and version > known:
         raise Refusal(f"{path} was written by a newer Hermes (schema {version}; this one knows {known})")
-    session_db = hermes_state.SessionDB(db_path=path)
+    with at(path, sqlite3.Error):
+        session_db = hermes_state.SessionDB(db_path=path)
     try:
         yield SessionWriter(session_db)
     finally:

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Iterator
 
 from ..base.bounded_dict import BoundedDict
-from ..base.errors import Refusal
+from ..base.errors import Refusal, place_of
 from .masking import mask
 
 log = logging.getLogger(__name__)
@@ -18,8 +18,11 @@ _logged: BoundedDict[str, float] = BoundedDict(200)
 
 def report(doing: str, error: Exception) -> None:
     """Log `error` without secrets or anyone's text. The same one is logged once an hour."""
+    if isinstance(error, Refusal) and error.is_routine:
+        return log.info("%s was declined: %s", doing, error)
     expected = isinstance(error, Refusal | OSError | sqlite3.Error)
     text = f"{doing} failed: {error if expected else type(error).__name__}"
+    text += f" (in {place})" if (place := place_of(error)) else ""
     now = time.monotonic()
     if (last := _logged.get(text)) is None or now - last > 3600:
         _logged[text] = now

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from ..base.errors import Refusal
+from ..base.errors import Refusal, at
 from ..base.files import file_uri, private_folder, read_json, sqlite_uri, write_text
 from ..base.messages import Phrase
 from ..host.database import choose_journal_mode
@@ -75,7 +75,8 @@ class Store:
             finally:
                 self._open.transaction = None
         except sqlite3.DatabaseError as error:
-            raise self._explained(error) from error
+            with at(self.path, sqlite3.Error):
+                raise self._explained(error) from error
         if len(self._idle) < _IDLE_CONNECTIONS and (not self.read_only or isinstance(connection, _Copy)):
             self._idle.append(connection)
         else:
