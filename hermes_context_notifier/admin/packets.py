@@ -1,6 +1,7 @@
 """The verbs on a repository's packets, which need no Hermes. Of them only `create` writes."""
 
 import argparse
+import contextlib
 import io
 import json
 import os
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import Refusal
-from ..packets.advice import Advice, advise
+from ..packets.advice import LOCALES, Advice, advise
 from ..packets.packet import PacketMasker, TaskState, Verification, new_packet, read_packet, write_packet
 from ..packets.repository import NotedTasks, find_task_state, read_repo
 
@@ -117,7 +118,7 @@ def add_prepare_arguments(parser: argparse.ArgumentParser) -> None:
         default=True,
         help="read PROGRESS.md, README.md and docs/*.md (default: yes)",
     )
-    parser.add_argument("--locale", choices=("en", "zh-TW"), default="zh-TW", help="of plain output (default: zh-TW)")
+    parser.add_argument("--locale", choices=LOCALES.values(), help="of plain output (default: Hermes' language, or en)")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
@@ -179,8 +180,21 @@ def _print(args: argparse.Namespace, verb: str, advice: Advice, report: dict[str
             sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8, whatever the console is
         print(json.dumps({"success": True, **report}, indent=2, ensure_ascii=False))
     else:
-        print(advice.prose(verb, args.locale))
+        print(advice.prose(verb, args.locale or _locale(args)))
     return 2 if advice.level == "block" else 0
+
+
+def _locale(args: argparse.Namespace) -> str:
+    """The language of Hermes' terminal, if the advice is written in it."""
+    with contextlib.suppress(ImportError, Refusal):  # there may be no Hermes, and `check` names a broken file
+        from ..host import config
+        from ..state.settings import Configuration
+        from .common import home_path
+
+        home = home_path(args)
+        configuration = Configuration(config.load(home), config.environment(home, lambda _: None))
+        return LOCALES.get(configuration.settings("cli").language or "en", "en")
+    return "en"
 
 
 def _path(text: str) -> Path:

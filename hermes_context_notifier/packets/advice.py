@@ -14,6 +14,7 @@ from ..state.masking import REDACTED
 from .packet import PacketMasker
 from .repository import NotedTasks, find_task_state, read_repo
 
+LOCALES = {"en": "en", "zh": "zh-CN", "zh-hant": "zh-TW"}  # by Hermes' code for the language
 MANY_TOOL_CALLS = 5
 MANY_MINUTES = 30
 _NEUTRAL = {"task_state_available", "auto_task_state_disabled"}

@@ -194,19 +194,25 @@ def test_watch(report, repo):
     assert watched("--dirty-threshold", "2") == ("advise", [])
 
 
-def test_plain_output_is_in_traditional_chinese_unless_english_is_asked_for(run):
-    assert run("doctor") == (0, "交接檢查：observe\n\n目前不需要交接。\n請繼續工作。\n")
+@pytest.mark.parametrize(
+    ("config", "title"),
+    [("", "Handoff check: "), ("{broken", "Handoff check: "), ("display: {language: klingon}", "Handoff check: "),
+     ("display: {language: zh-TW}", "交接檢查："), ("display: {language: zh}", "交接检查：")],
+)  # fmt: skip
+def test_plain_output_is_in_hermes_language_unless_another_is_asked_for(run, home, config, title):
+    (home.path / "config.yaml").write_text(config)
+    assert run("doctor")[1].startswith(f"{title}observe\n\n")
     parts = run("watch", "--locale", "en", "--tool-calls", "5", *BOTH)[1].split("\n\n")
     assert parts[0] == "Handoff watch: prepare" and parts[4].startswith("Command:\nhermes-handoff create --repo '")
     assert parts[2:4] == ["Reasons:\n- Many tool calls have been made.", "Signals:\n- watch_tool_calls_threshold"]
 
 
-def test_both_locales_have_every_sentence():
-    english, chinese = (
+def test_all_locales_have_every_sentence():
+    english, *others = (
         {(group, key): text.count("{}") for group in words.keys() - {"separator"} for key, text in words[group].items()}
         for words in tomllib.loads(Path(advice.__file__).with_suffix(".toml").read_text(encoding="utf-8")).values()
     )
-    assert english == chinese
+    assert others == [english] * (len(advice.LOCALES) - 1)
 
 
 def test_it_needs_no_hermes_and_its_json_is_utf_8_on_any_console(repo):
