@@ -94,7 +94,7 @@ def receipt(words: Catalogue, handoff: Handoff, *closing: Phrase | str, automati
         words("receipt.read_in_full") if handoff.read_in_full else "",
         words("receipt.latest_decisions") if latest else "",
         *(words("common.bullet", text=text) for text in latest),
-        words("receipt.ledger_behind") if plan.ledger_is_behind else "",
+        words("receipt.too_large") if plan.is_partial else "",
         words.render(handoff.warning or ""),
         "" if automatic else words.asked_by,
         " ".join(map(words.render, closing)),
@@ -123,7 +123,7 @@ def preview_text(words: Catalogue, plan: Plan, tool_output: int) -> str:
         words("preview.goes_along", things=going) if going else "",
         words("preview.left", things=left) if left else "",
         words("preview.searchable") if searchable else "",
-        words("receipt.ledger_behind") if plan.ledger_is_behind else "",
+        words("receipt.too_large") if plan.is_partial else "",
         words("preview.unchanged"),
     ]
     return "\n".join(filter(None, lines))

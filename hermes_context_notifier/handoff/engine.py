@@ -36,7 +36,7 @@ from ..state.masking import mask
 from . import chains, journal, live_work
 from .export import INDEX, PACKET, Export, check_report, export, reading_request, require_room, session_packet
 from .journal import JournalEntry
-from .plan import Plan, Request, make_plan, measure, require_words
+from .plan import Plan, Request, make_plan, measure, newest_stretch, require_words
 
 log = logging.getLogger(__name__)
 
@@ -249,7 +249,7 @@ def _make_child(
         in_full = home.settings(weight.session.platform).read == "full"
         entry.reached("measured")
         reader = history.Rereader(database)
-        messages = reader.messages(chain.parts[-1:])
+        messages = newest_stretch(database, chain.parts[-1:]) or reader.messages(chain.parts[-1:])
         sources, of_chain = marks(database, chain.parts[-1:]), marks(database, chain.parts)
         files = export(home.export_folder(parent), weight, messages, sources, with_proofs=in_full, progress=progress)
         entry.reached("exported")

@@ -1,9 +1,10 @@
 """What a handoff would put in the child, and the child's title. Making a plan changes nothing."""
 
+import itertools
 import random
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -15,10 +16,10 @@ from ..carry.steps import Todo
 from ..host.config import terminal_of
 from ..host.database import Database, live_parts
 from ..host.work_state import LiveWork
-from ..memory import continuity, continuity_format, continuity_paths, decisions, digests, extraction
+from ..memory import continuity, continuity_format, continuity_paths, decisions, digests
 from ..memory.decisions import current
-from ..state import history
-from ..state.history import Chain
+from ..state import history, sizes
+from ..state.history import Chain, Part
 from ..state.home import Home
 from ..state.masking import mask
 from ..state.usage import Weight, carry_budget, weigh
@@ -27,6 +28,7 @@ from . import live_work
 Holder = Literal["chain", "other"] | None  # who has a title
 
 _CLOSE_ENOUGH = 1.15
+_TOO_LARGE = "[Earlier messages are left out: the conversation is past the size limit. Hermes still has them.]"
 
 MAX_TITLE = 100  # Hermes refuses a longer one
 MAX_MARKER = 40
@@ -77,7 +79,7 @@ class Plan:
     carry: Carry
     decisions: list[decisions.Decision]
     masked: int
-    ledger_is_behind: bool
+    is_partial: bool  # the chain is past the limits, so only its newest stretch was read
     live: LiveWork
     todos: tuple[Todo, ...] = ()  # the whole list, for the child: as the host holds it, or else the transcript's
     density: float = 1.0  # the provider's tokens for each of our estimate's
@@ -113,6 +115,23 @@ def require_words(database: Database, chain: Chain) -> None:
         raise Refusal.of("nothing_said")
 
 
+def newest_stretch(database: Database, parts: Sequence[Part]) -> Iterator[Message] | None:
+    """What to read in place of `parts` if they are past the limits. It begins with a note that says so."""
+    if not (start := sizes.newest(database, [session for part in parts for session in part.sessions])):
+        return None
+    session_id, row = start
+    first, *later = itertools.dropwhile(lambda part: session_id not in part.sessions, parts)
+
+    def read() -> Iterator[Message]:
+        yield Message(0, session_id, "system", _TOO_LARGE, database.require(session_id).started_at)
+        if not later and 0 < (asked := max(map(database.last_request, first.sessions))) < row:  # the job in hand
+            yield from itertools.islice(history.read_later(database, first, asked - 1), 1)
+        yield from history.read_later(database, first, row - 1)
+        yield from history.read(database, later)
+
+    return read()
+
+
 def make_plan(
     home: Home, database: Database, weight: Weight, chain: Chain, request: Request, messages: Iterable[Message]
 ) -> Plan:
@@ -131,9 +150,9 @@ def make_plan(
     budget = int(carry_budget(weight.reading, settings) / density)
     budget -= min(tokens(standing), budget // 2)
     folder, is_local = terminal_of(home.config)
-    tally = _Tally()
+    tally, newest = _Tally(), newest_stretch(database, chain.parts)
     carry = build_carry(
-        tally.count(messages),
+        tally.count(newest or messages),
         budget=budget,
         decisions=decisions,
         digests=digests.of_chain(home.store, chain),
@@ -143,13 +162,14 @@ def make_plan(
         folder=weight.session.workdir or folder,
         is_local=is_local,
     )
-    if carry.user_omitted == carry.user_total:
+    if carry.user_omitted == carry.user_total and not newest:
         raise Refusal.of("budget_too_small", tokens=budget)
     language = home.settings(request.platform or weight.session.platform).language or "en"
     title = _title(database, chain, weight.session.title or clip(tally.opening, 40), request, language)
-    behind = settings.extract != "off" and extraction.is_behind(home, chain)
     todos = carry.work.todos if live.todos is None else live.todos
-    return Plan(weight, title, carry.text + standing, carry, decisions, tally.masked, behind, live, todos, density)
+    return Plan(
+        weight, title, carry.text + standing, carry, decisions, tally.masked, bool(newest), live, todos, density
+    )
 
 
 def _density(database: Database, weight: Weight) -> float:

@@ -336,6 +336,19 @@ class Database:
         )
         return {row["id"]: row["used"] for row in rows}
 
+    def sizes(self, session_ids: Sequence[str]) -> Iterator[tuple[str, int, int]]:
+        """Each row's session, id and bytes, newest first."""
+        sql = (
+            "SELECT session_id, id, ifnull(length(CAST(content AS BLOB)), 0) + ifnull(length(tool_calls), 0)"
+            " FROM messages WHERE session_id = ? ORDER BY id DESC"
+        )
+        for session_id in reversed(session_ids):
+            yield from self.connection.execute(sql, (session_id,)).fetchall()
+
+    def last_request(self, session_id: str) -> int:
+        """The session's last row in the user's role; 0 if it has none."""
+        return self._value("SELECT max(id) FROM messages WHERE session_id = ? AND role = 'user'", session_id) or 0
+
     def schema_version(self) -> int:
         return int(self._value("SELECT max(version) FROM schema_version") or 0)
 

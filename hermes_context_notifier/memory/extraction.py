@@ -176,11 +176,6 @@ def extract(
     return None
 
 
-def is_behind(home: Home, chain: Chain) -> bool:
-    """Whether the chain has a user's message that the model has not seen."""
-    return any(message.role == "user" for part in reversed(chain.parts) for message in _unsent(home, part))
-
-
 def _unsent(home: Home, part: Part) -> Iterator[Message]:
     """What was said and has not been sent, with the tool output between, which never is."""
     first = part.sessions[0]

@@ -1,5 +1,6 @@
 """What a repository says of its work: git's state, and the bullets under known headings in its notes. It only reads."""
 
+import itertools
 import os
 import re
 import subprocess
@@ -27,6 +28,8 @@ MAX_FILES = 12
 MAX_ITEMS = 5
 MAX_ITEM_CHARACTERS = 500
 MAX_FILE_BYTES = 2**20
+MAX_MARKS = 60_000  # in all notes together: parsing costs by the line and the list item, not by the byte
+_MARK = re.compile(r"\n|(?:[-*+•]|\d[.)])[ \t\xa0]")
 
 _FIELDS = {
     "completed_work": "completed( work| tasks)?|work completed|done|finished",
@@ -92,12 +95,18 @@ def find_task_state(repo: Path, masker: PacketMasker) -> NotedTasks:
     """Masked bullets for each field of a packet's `task_state`."""
     found = NotedTasks()
     seen: set[tuple[str, str]] = set()
+    room = MAX_MARKS
     for path in _documents(repo, found.skipped)[:MAX_FILES]:
         try:
             text = read_text(path, MAX_FILE_BYTES)
         except Refusal as refusal:
             found.skipped.append(str(refusal))
             continue
+        marks = [mark.start() for mark in itertools.islice(_MARK.finditer(text), room + 1)]
+        if len(marks) > room:
+            text = text[: text.rfind("\n", 0, marks[room] + 1) + 1]
+            found.skipped.append(f"the end of {path}, past the limit of {MAX_MARKS:,} lines and bullets in all notes")
+        room = max(0, room - len(marks))
         for name, item in _bullets(text):
             if not _is_empty(item) and (name, item) not in seen and len(found.items[name]) < MAX_ITEMS:
                 seen.add((name, item))

@@ -22,7 +22,7 @@ from ..base.text import Message
 from ..host import messages as stored
 from ..host.content import text_of, words_of
 from ..host.database import Database
-from . import sessions
+from . import sessions, sizes
 from .masking import mask
 from .own_messages import without_gauges
 from .store import Store
@@ -108,7 +108,7 @@ def opens_like_a_seed(text: str) -> bool:
 def attributed(messages: Iterable[Message], *, may_have_seed: bool) -> Iterator[Message]:
     """`messages` with our own told apart. A seed comes before anyone has spoken, so nobody can write one."""
     in_seed = False
-    for message in messages:
+    for message in map(sizes.bounded, messages):
         if message.role in ("user", "system"):
             in_seed = may_have_seed and not message.speaker and opens_like_a_seed(message.text)
             may_have_seed = may_have_seed and (in_seed or message.role == "system" or message.overheard)

@@ -54,7 +54,7 @@ def test_ten_decisions_and_an_id_survive_three_handoffs_two_compactions_and_a_re
             assert [len(re.findall(rf"^D\d+ \[decisions\] {rule}", prompt, re.M)) for rule in some] == [1] * len(some)
 
     decide(rules[:4])
-    assert "not extracted yet" in r.hand_off(chat)
+    assert "extracted" not in r.hand_off(chat)
     assert_each_once(rules[:4])
     before = r.last_turn().messages
     r.prompt(chat)
@@ -148,7 +148,7 @@ def test_a_bad_extractor_delays_nothing_and_erases_nothing(r, fault):
     r.send(chat, "handoff")
     r.wait_for(lambda: "Handed off" in r.texts(chat)[-1])
     assert fault.delay == 0 or r.model.in_flight
-    assert "blue theme" in r.texts(chat)[-1] and "not extracted yet" in r.texts(chat)[-1]
+    assert "blue theme" in r.texts(chat)[-1]
     r.state("update ledger_progress set retry_at = 1e12 where session_id = ?", r.session_of(chat))
 
 

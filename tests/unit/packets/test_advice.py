@@ -49,7 +49,7 @@ def run(repo, capsys):
     def run(verb, *arguments):
         parser, before = argparse.ArgumentParser(), fingerprint(repo.parent)
         getattr(packets, f"add_{verb}_arguments")(parser)
-        status = getattr(packets, verb)(parser.parse_args(arguments))
+        status = getattr(packets, verb)(parser.parse_args(arguments, argparse.Namespace(profile=None)))
         out, err = capsys.readouterr()
         assert fingerprint(repo.parent) == before and KEY[3:] not in out + err
         return status, out + err
