@@ -134,11 +134,15 @@ def _writes(home: Home) -> Iterator[Finding]:
     """Try a real write in each place that a handoff writes to."""
     folders = (home.data, home.lock_file("any").parent, home.exports, home.database_path.parent)
     databases = filter(os.path.exists, (home.store.path, home.database_path))
+    failed = set()
     for attempt, path in [*((try_folder, each) for each in folders), *((try_database, each) for each in databases)]:
+        if path.parent in failed:
+            continue  # SQLite would leave its side files there
         try:
             attempt(path)
             yield Finding("ok", f"{path} can be written to.")
         except (OSError, sqlite3.Error) as error:
+            failed.add(path)
             if getattr(error, "sqlite_errorname", "") not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):  # named above
                 yield _unusable(error)
 

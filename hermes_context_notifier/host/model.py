@@ -112,7 +112,7 @@ def ask(
 def asked_wait(error: Exception) -> float | None:
     """The seconds that the provider asks us to wait, in a Retry-After header or as `retry_after` in its answer."""
     response: Any = getattr(error, "response", None)
-    given = [getattr(response, "headers", {}).get("retry-after"), getattr(error, "retry_after", None)]
+    given: list[Any] = [getattr(response, "headers", {}).get("retry-after"), getattr(error, "retry_after", None)]
     with contextlib.suppress(Exception):  # there may be no body, or one that is not JSON
         given += [section(response.json(), *keys).get("retry_after") for keys in ((), ("error",))]
     for value in given:
