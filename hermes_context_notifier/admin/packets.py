@@ -118,7 +118,9 @@ def add_prepare_arguments(parser: argparse.ArgumentParser) -> None:
         default=True,
         help="read PROGRESS.md, README.md and docs/*.md (default: yes)",
     )
-    parser.add_argument("--locale", choices=LOCALES.values(), help="of plain output (default: Hermes' language, or en)")
+    parser.add_argument(
+        "--locale", choices=LOCALES.values(), metavar="CODE", help="of plain output (default: Hermes' language, or en)"
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
@@ -185,7 +187,7 @@ def _print(args: argparse.Namespace, verb: str, advice: Advice, report: dict[str
 
 
 def _locale(args: argparse.Namespace) -> str:
-    """The language of Hermes' terminal, if the advice is written in it."""
+    """The language of Hermes' terminal, or else English."""
     with contextlib.suppress(ImportError, Refusal):  # there may be no Hermes, and `check` names a broken file
         from ..host import config
         from ..state.settings import Configuration
@@ -193,7 +195,7 @@ def _locale(args: argparse.Namespace) -> str:
 
         home = home_path(args)
         configuration = Configuration(config.load(home), config.environment(home, lambda _: None))
-        return LOCALES.get(configuration.settings("cli").language or "en", "en")
+        return LOCALES[configuration.settings("cli").language or "en"]
     return "en"
 
 

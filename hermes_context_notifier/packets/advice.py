@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import Refusal
+from ..base.messages.languages import LANGUAGES
 from ..base.text import printable
 from ..state.masking import REDACTED
 from .packet import PacketMasker
 from .repository import NotedTasks, find_task_state, read_repo
 
-LOCALES = {"en": "en", "zh": "zh-CN", "zh-hant": "zh-TW"}  # by Hermes' code for the language
+LOCALES = {code: code for code in LANGUAGES} | {"zh": "zh-CN", "zh-hant": "zh-TW"}  # by Hermes' code for each
 MANY_TOOL_CALLS = 5
 MANY_MINUTES = 30
 _NEUTRAL = {"task_state_available", "auto_task_state_disabled"}

@@ -197,7 +197,8 @@ def test_watch(report, repo):
 @pytest.mark.parametrize(
     ("config", "title"),
     [("", "Handoff check: "), ("{broken", "Handoff check: "), ("display: {language: klingon}", "Handoff check: "),
-     ("display: {language: zh-TW}", "交接檢查："), ("display: {language: zh}", "交接检查：")],
+     ("display: {language: zh-TW}", "交接檢查："), ("display: {language: zh}", "交接检查："),
+     ("display: {language: german}", "Übergabeprüfung: ")],
 )  # fmt: skip
 def test_plain_output_is_in_hermes_language_unless_another_is_asked_for(run, home, config, title):
     (home.path / "config.yaml").write_text(config)
