@@ -20,7 +20,7 @@ from hermes_context_notifier.state.sizes import CHAIN_BYTES, CHAIN_ROWS, MESSAGE
 
 from . import chats
 
-MEMORY, SECONDS = 2**30, 300  # of address space, as `ulimit -v` sets it
+MEMORY, SECONDS = 2**30, 300  # of address space and of processor time, as `ulimit -v` and `-t` set them
 _PROSE = chats.prose(random.Random(1), 300_000)
 _RUN = """
 import pathlib, sys, time
@@ -98,22 +98,18 @@ PARTS = {  # each with how far past its limit it is tried
 }
 
 
+def _cap():
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
+
+
 def measure(build, share):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HERMES_HOME"] = folder
         command = [sys.executable, "-c", _RUN, *build(Path(folder), share)]
-        try:
-            done = subprocess.run(
-                command,
-                capture_output=True,
-                text=True,
-                timeout=SECONDS,
-                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY)),
-            )
-        except subprocess.TimeoutExpired:
-            return "**out of time**"
+        done = subprocess.run(command, capture_output=True, text=True, preexec_fn=_cap)
     if done.returncode:
-        return f"**{done.stderr.strip().splitlines()[-1]}**"
+        return f"**status {done.returncode}** {''.join(done.stderr.splitlines()[-1:])}"
     seconds, kibibytes = map(float, done.stdout.split()[-2:])
     return f"{seconds:.1f} s, {kibibytes / 1024:.0f} MiB"
 
