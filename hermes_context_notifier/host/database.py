@@ -246,6 +246,10 @@ class Database:
         sql = "SELECT substr(content, 1, 100) FROM messages WHERE session_id = ? AND role = 'user' AND active = 1"
         return [row[0] or "" for row in self.connection.execute(f"{sql} ORDER BY id DESC LIMIT ?", (session_id, count))]
 
+    def last_row(self) -> int:
+        """The latest row id of any session."""
+        return int(self._value("SELECT max(id) FROM messages") or 0)
+
     def rows_after(self, session_id: str, row_id: int) -> int:
         return int(self._value("SELECT count(*) FROM messages WHERE session_id = ? AND id > ?", session_id, row_id))
 

@@ -13,17 +13,23 @@ Every feature takes who is speaking from the fields that are set here and in `ho
 
 import dataclasses
 import itertools
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.bounded_dict import BoundedDict
+from ..base.errors import Refusal
 from ..base.text import Message
 from ..host import messages as stored
 from ..host.content import text_of, words_of
 from ..host.database import Database
 from . import sessions, sizes
-from .masking import mask
+from .home import Home
+from .logs import reported
+from .masking import Masked
+from .masking.known import KnownSecrets, Scene
 from .own_messages import without_gauges
 from .store import Store
 
@@ -39,6 +45,7 @@ class Part:
 
     sessions: tuple[str, ...]
     began: str  # "handoff", "reset", or anything else for a chain's first part
+    kin: tuple["Part", ...] = field(default=(), compare=False, repr=False)  # all whose secrets are masked in it
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,17 @@ def chain_of(store: Store, database: Database, session_id: str) -> Chain:
         if not current and session and session.handed_off_from:  # by another tool, or our state was lost
             current, began = session.handed_off_from, "handoff"
         parts.append(Part(tuple(lineage), began))
-    return Chain(tuple(reversed(parts)), frozenset().union(*(_undone(database, part) for part in parts)))
+    kin = (*reversed(parts), *_continuations(store, database, parts[0].sessions if parts else (), seen))
+    linked = tuple(dataclasses.replace(part, kin=kin) for part in reversed(parts))
+    return Chain(linked, frozenset().union(*(_undone(database, part) for part in parts)))
+
+
+def _continuations(store: Store, database: Database, lineage: Sequence[str], seen: set[str]) -> Iterator[Part]:
+    while later := sorted(sessions.following(store, lineage) - seen):
+        seen.update(later)
+        parts = [Part(tuple(database.lineage(database.newest_in_lineage(each))), "handoff") for each in later]
+        lineage = [session for part in parts for session in part.sessions]
+        yield from parts
 
 
 def _before_branching(store: Store, database: Database, session_id: str) -> str:
@@ -118,12 +135,13 @@ def attributed(messages: Iterable[Message], *, may_have_seed: bool) -> Iterator[
             yield _without_our_words(message) if message.role == "user" else message
 
 
-def said_in_turn(content: str) -> str:
-    """What a person said in the message that starts a turn, after their name if it has one. Not yet masked."""
+def said_in_turn(content: str, secrets: "ChainSecrets") -> str:
+    """What a person said in the message that starts a turn, masked, after their name if it has one."""
     words = words_of(content, shared=True)
     if not words.text or opens_like_a_seed(words.text):
         return ""
-    return without_gauges(f"[{words.speaker}] {words.text}" if words.speaker else words.text)
+    text = secrets.mask_new(without_gauges(words.text)).text
+    return f"[{words.speaker}] {text}" if words.speaker and text else text
 
 
 def _without_our_words(message: Message) -> Message:
@@ -144,13 +162,19 @@ def seed_of(database: Database, part: Part) -> tuple[int, str] | None:
 def read(database: Database, parts: Sequence[Part]) -> Iterator[Message]:
     """The messages of `parts`: each once, oldest first, and masked. A seed's have the role `system`."""
     for part in parts:
-        first = database.session(part.sessions[0])
-        may_have_seed = part.began == "handoff" or bool(first and first.branched_from)
-        messages = stored.read(database, part.sessions)
-        if first and first.rewinds and (seed := seed_of(database, part)) and seed[0] in _undone(database, part):
-            # `/undo` cannot take back a seed: the model is still given it, and it may be all that is left of the past.
-            messages = itertools.chain([Message(seed[0], first.id, "user", seed[1], first.started_at)], messages)
-        yield from map(_masked, attributed(messages, may_have_seed=may_have_seed))
+        yield from _masked(database, part, _unmasked(database, part))
+
+
+def _unmasked(database: Database, part: Part, after: int = 0) -> Iterator[Message]:
+    if after >= (database.row_span(part.sessions[0])[0] or 1):  # `/retry` gives the seed a new row too
+        return attributed(stored.read(database, part.sessions, after), may_have_seed=False)
+    first = database.session(part.sessions[0])
+    may_have_seed = part.began == "handoff" or bool(first and first.branched_from)
+    messages = stored.read(database, part.sessions)
+    if first and first.rewinds and (seed := seed_of(database, part)) and seed[0] in _undone(database, part):
+        # `/undo` cannot take back a seed: the model is still given it, and it may be all that is left of the past.
+        messages = itertools.chain([Message(seed[0], first.id, "user", seed[1], first.started_at)], messages)
+    return (message for message in attributed(messages, may_have_seed=may_have_seed) if message.id > after)
 
 
 class Rereader:
@@ -177,21 +201,77 @@ class Rereader:
 
 def read_later(database: Database, part: Part, after: int) -> Iterator[Message]:
     """Like `read`, but only the messages after row `after`."""
-    if after < (database.row_span(part.sessions[0])[0] or 1):  # `/retry` gives the seed a new row too
-        return (message for message in read(database, [part]) if message.id > after)
-    return map(_masked, attributed(stored.read(database, part.sessions, after), may_have_seed=False))
+    return _masked(database, part, _unmasked(database, part, after))
 
 
-def _masked(message: Message) -> Message:
-    texts = [mask(message.text), mask(message.context), *(mask(call.arguments) for call in message.tool_calls)]
-    if not (secrets := sum(masked.secrets for masked in texts)):
-        return message
-    calls = zip(message.tool_calls, texts[2:], strict=True)
-    return dataclasses.replace(
-        message,
-        text=texts[0].text,
-        context=texts[1].text,
-        tool_calls=tuple(dataclasses.replace(call, arguments=arguments.text) for call, arguments in calls),
-        quoted=mask(message.quoted).text,
-        masked=secrets,
-    )
+class ChainSecrets(KnownSecrets):
+    """The secrets of one chain, as far as its messages have been read in this process."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.applied = 0  # how many were known when the stores were last masked again
+        self.read_to = 0  # of the database's rows
+        self._kin: tuple[Part, ...] = ()
+        self._scenes: dict[str, tuple[int, Scene]] = {}  # by a part's first session, with the last row that was read
+        self._question = ""
+        self._lock = threading.Lock()
+
+    def catch_up(self, database: Database, kin: tuple[Part, ...]) -> None:
+        """Learn from the messages that are new."""
+        with self._lock:
+            if (last_row := database.last_row(), kin) == (self.read_to, self._kin):
+                return
+            question = ""  # it may be answered after a handoff
+            for part in kin:
+                position, scene = self._scenes.get(part.sessions[0], (0, Scene()))
+                scene.question = scene.question or question
+                if position != (last := database.row_span(part.sessions[-1])[1]):
+                    for message in _unmasked(database, part, position if position < last else 0):
+                        self.learn(message, scene)
+                        last = max(last, message.id)
+                self._scenes[part.sessions[0]], question = (last, scene), scene.question
+            self.read_to, self._kin, self._question = last_row, kin, question
+
+    def mask_new(self, text: str) -> Masked:
+        """Mask a person's message that Hermes may not have stored yet, so as an answer to the agent's last words."""
+        return self.mask(text, question=self._question)
+
+
+_secrets: BoundedDict[tuple[Path, str], ChainSecrets] = BoundedDict(2000)
+
+
+def secrets_of(database: Database, part: Part) -> ChainSecrets:
+    """What is known to be secret in the part's chain. The first call in a process reads the whole chain."""
+    kin = part.kin or (part,)
+    known = _secrets.get(key := (database.path, kin[0].sessions[0]))
+    _secrets[key] = known = ChainSecrets() if known is None else known
+    known.catch_up(database, kin)
+    return known
+
+
+def secrets_at(home: Home, session_id: str) -> ChainSecrets:
+    """Like `secrets_of`, for text that is about to join a session. Nothing is known if the chain cannot be read."""
+    with reported("Reading the chain's secrets"), suppress(Refusal), home.database() as database:
+        if session_id:
+            return secrets_of(database, chain_of(home.store, database, session_id).parts[-1])
+    return ChainSecrets()
+
+
+def _masked(database: Database, part: Part, messages: Iterable[Message]) -> Iterator[Message]:
+    known = None
+    for message in messages:
+        if known is None or message.id > known.read_to:
+            known = secrets_of(database, part)
+        row, calls = message.id, message.tool_calls
+        texts = [known.mask(message.text, row), known.mask(message.context), *(known.mask(c.arguments, row) for c in calls)]
+        if secrets := sum(masked.secrets for masked in texts):
+            masked_calls = (dataclasses.replace(c, arguments=new.text) for c, new in zip(calls, texts[2:], strict=True))
+            message = dataclasses.replace(
+                message,
+                text=texts[0].text,
+                context=texts[1].text,
+                tool_calls=tuple(masked_calls),
+                quoted=known.mask(message.quoted).text,
+                masked=secrets,
+            )
+        yield message

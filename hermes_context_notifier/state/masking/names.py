@@ -10,7 +10,9 @@ class Kind(enum.Enum):
     """What a name says about the value beside it."""
 
     PASSWORD = enum.auto()  # chosen by a person, so it may be weak
+    CODE = enum.auto()  # a few digits: a PIN, or a code that was sent
     TOKEN = enum.auto()  # issued by a service
+    PERMIT = enum.auto()  # a boarding pass or a prior authorization, unless its value says otherwise
     KEY = enum.auto()  # often something else
     FIELD = enum.auto()  # `key` by itself in code or data, where it mostly holds a record's id
 
@@ -18,6 +20,7 @@ class Kind(enum.Enum):
 # Each kind's words: the stems to search for, and the pattern that the whole word must fit.
 _ENGLISH = {
     Kind.PASSWORD: ("pass pw secret faire", r"\w*(?:pass(?:word|wd|phrase|code)|secret(?:key)?)|requirepass|\w+pwd"),
+    Kind.CODE: ("pin otp cvv cvc code", r"pin(?:code)?|t?otp|cv[vc]"),
     Kind.TOKEN: (
         "token cred bearer cookie auth",
         r"\w*(?:token|(?:api|access|private|auth|app|master|license)keys?)|passwords|secrets|cred(?:ential)?s?|bearer"
@@ -40,6 +43,8 @@ _TRANSLATED = {
 _PAIRS = {
     Kind.PASSWORD: r"(?:de|palavra) passe|pass (?:word|phrase)|secret key|(?:db|database|smtp|mail|admin|root) pass"
     r"|focal faire|(?:wifi|wlan|security|vpn|ipsec) psk",
+    Kind.CODE: r"(?:pin|otp|verification|security|recovery|backup|access|login|fa|mfa|factor|time|sms|digit|door|alarm"
+    r"|gate|unlock|authentication|authenticator) codes?|pin number",
     Kind.TOKEN: r"(?:api|access|account|encryption|master|private|signing|licen[sc]e|subscription|app|auth) keys?",
 }
 # A word before or after a name that turns it into something about a secret, or into no secret at all.
@@ -52,6 +57,12 @@ _NOT_BEFORE = re.compile(
     r"|enabled|count|len(?:gth)?|size|limit|hash|digest|fingerprint|prefix|pattern|regex|re|chars|format|field|label"
     r"|algorithm|version|env|var|error|policy|address)s?"
 )
+# After any other word, "pass" and "authorization" are a ticket and a permission.
+_LOGIN = re.compile(
+    r"|the|my|y?our|new|old|and|with|is|db|database|smtp|e?mail|admin|root|user|login|wifi|fi|ssh|s?ftp|vpn|sudo|mysql"
+    r"|proxy|router|server|temp|header|http|[a-z]|set|export|const|let|var"
+)
+_HARDWARE = re.compile(r"\b(?:gpio|led|version|map|postal|area|cs|clk|data|reset|input|output)$")
 _VARIANT = re.compile(r"\d+|prod(?:uction)?|dev|stag(?:e|ing)|test|live|old|new|value|base|str(?:ing)?|confirm\w*")
 
 _STEMS = [stem for stems, _ in _ENGLISH.values() for stem in stems.split()] + " ".join(_TRANSLATED.values()).split()
@@ -99,6 +110,8 @@ def is_label(value: str) -> bool:
 def _kind(name: str, word_before: str) -> Kind | None:
     if name in ("key", "keys", "Key") and not word_before:
         return Kind.FIELD
+    if name.lower() in ("pass", "authorization", "authorisation") and not _LOGIN.fullmatch(word_before):
+        return Kind.PERMIT
     if name == "psk":  # a network's password; in capitals, it is mostly part of a protocol's name
         return Kind.PASSWORD
     if name == "Secret" or (name == "secret" and word_before in ("the", "a", "my", "our", "your", "one", "real")):
@@ -114,6 +127,8 @@ def _kind(name: str, word_before: str) -> Kind | None:
         if kind is None:
             continue
         after = words[at + 1 :]
+        if kind is Kind.CODE and (after or _HARDWARE.search(" ".join(words[:at]))):
+            return None
         if after and _NOT_BEFORE.fullmatch(after[-1]):
             return None
         if _NOT_AFTER.fullmatch(words[at - 1]) and (at > 1 or words[0] == "public"):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from . import names
 from .names import Kind
 from .shapes import Span
-from .values import Look, is_random, look
+from .values import Look, is_random, is_reference_number, look
 
 # No value begins at, or runs over, a quote that could end a JSON string. That keeps JSON valid.
 _STRING_END = r""""\s*(?:[,:]\s*(?:["{\[]|(?:-?\d[\d.eE+-]*|true|false|null)\s*(?:[,}\]]|$))|[}\]]++(?:[,"\s]|$)|$)"""
@@ -201,7 +201,12 @@ _IS_THE = re.compile(
     r"""["'`]? (?:(?:is|as|ist|es|est|é|è|это|це) (?:my|the|y?our|mein|mi|m[ao]n?|meu|minha|la mia|мой|мій)|mo) """
     r"(?:\w+ ){0,2}\Z"
 )
-_LEAST = {Kind.KEY: UUID, Kind.FIELD: RANDOM}  # after the other kinds of name, whatever the rule
+_LEAST = {Kind.KEY: UUID, Kind.FIELD: RANDOM, Kind.CODE: UUID}  # after the other kinds of name, whatever the rule
+_CODE = (
+    rf"""{CLOSE}(?: (?:code|number))?(?:(?P<linked>{EQUALS}|(?:{FOR_SOMETHING})?(?: {IS}|: )|(?<=PIN) to )| ){S}[*"'`]{{0,2}}"""
+    r"(?:(?P<digits>(?:\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d{4,10}|(?:(?<=cv[vc].)|(?<=cv[vc]..))\d{3})(?![\w/-]|[.,: ]\d))"
+    r"|(?P<other>(?=[a-z-]*\d)[a-z\d]{4,}+(?:-[a-z\d]{4,}+)*+)(?![\w(]|\.\w))"
+)
 _LONGEST_LIST = 100
 _REACH = 300  # characters in which a value must begin, and by which it is judged
 
@@ -212,7 +217,16 @@ def find(text: str) -> Iterator[Span]:
     for kind, start, end in names.find(text):
         if start < done or (end - start > 24 and is_random(text[start:end])):
             continue  # part of a secret, or of encoded data
-        for span in _values_after(text, kind, start, end) or _value_before(text, start):
+        if kind is Kind.CODE:
+            code = _compiled(_CODE).match(text, end, end + _REACH)
+            if code and (code["digits"] or code["linked"] and look(code["other"], literal=True) >= MIXED):
+                yield code.span("digits" if code["digits"] else "other")
+                continue
+        spans = _values_after(text, kind, start, end) or _value_before(text, start)
+        may_be_a_permit = kind is Kind.PERMIT or re.fullmatch("(?i)pass|authori[sz]ation", text[start:end])
+        for span in spans:
+            if may_be_a_permit and is_reference_number(text[span[0] : span[1]]):
+                continue
             yield span
             done = span[1]
 
@@ -241,7 +255,7 @@ def _values_after(text: str, kind: Kind, start: int, end: int) -> list[Span]:
             continue
         if rule.name and not _compiled(rf"(?:{rule.name})\Z").search(text, max(0, start - rule.behind), end):
             continue
-        least = rule.password if kind is Kind.PASSWORD else rule.token if kind is Kind.TOKEN else _LEAST[kind]
+        least = rule.password if kind is Kind.PASSWORD else _LEAST.get(kind, rule.token)
         spans = list(_secrets_at(text, end + len(lead), rule, least, name))
         if spans and not (rule.unless and _compiled(rule.unless).search(text, max(0, start - 80), spans[0][0])):
             return spans

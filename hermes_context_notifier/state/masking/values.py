@@ -142,6 +142,32 @@ def is_random(value: str) -> bool:
     return unusual >= 5 and unusual >= pairs * (0.4 if len(value) >= 16 else 0.5)
 
 
+def is_generated(value: str) -> bool:
+    """Return whether `value` is a password by its look alone, and so no id, hash, word or address."""
+    if not 8 <= len(value) <= _JUDGED or _PLACEHOLDER.search(value) or _LOCATION.match(value) or " " in value:
+        return False
+    has_all = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"[\d!@#$%^&*]"))
+    has_symbol = re.search(r"[!@#$%^&*]", value) and re.search(r"\d", value) and look(value, literal=True) > Look.NEVER
+    return has_all and not _PATH.fullmatch(value) and bool(has_symbol or is_random(value))
+
+
+def is_reference_number(value: str) -> bool:
+    """Return whether `value` is written as tickets and bookings are: in a few capitals and digits."""
+    return re.fullmatch(r"(?:[A-Z\d]{1,14}[-/]){0,4}[A-Z\d]{1,14}", value) is not None
+
+
+def is_distinctive(value: str) -> bool:
+    """Return whether `value`, which is a secret in one place, can be nothing else in another."""
+    if not 6 <= len(value) <= 2000 or "REDACTED" in value:
+        return False
+    if value.isdigit():
+        return len(set(value)) > 2 and value not in "01234567890"
+    if re.fullmatch(r"[^\W\d]+(?:[ .-][^\W\d]+)*", value) and not is_random(value):  # words
+        parts = len(re.findall(r"[ ._-]|[a-z][A-Z]", value)) + 1
+        return len(value) >= (10 if re.search("[a-z][A-Z]|_", value) else 16) and parts > 1 and not names.is_label(value)
+    return not _KEYWORD.fullmatch(value)
+
+
 def is_words(value: str) -> bool:
     """Return whether most of `value` is words, however they are joined or shortened."""
     if _SNAKE_CASE.fullmatch(value):
