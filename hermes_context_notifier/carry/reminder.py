@@ -16,6 +16,7 @@ from ..state import history
 from ..state.history import Chain
 from ..state.home import Home
 from ..state.logs import reported
+from ..state.masking import explained
 from . import record
 
 _DECISIONS = (
@@ -104,7 +105,7 @@ def reminder(
 
 
 def _block(tags: tuple[str, str], lines: Sequence[str]) -> str:
-    return "\n".join([tags[0], _OUR_TAG.sub("‹", "\n".join(lines)), tags[1]]) if lines else ""
+    return "\n".join([tags[0], explained(_OUR_TAG.sub("‹", "\n".join(lines))), tags[1]]) if lines else ""
 
 
 def _gone(home: Home, database: Database, chain: Chain, held: str, first_live: float) -> list[Digest]:

@@ -75,7 +75,7 @@ def remember(home: Home, session_id: str, key: str, text: str, who: str) -> Deci
     sessions.touch(home.store, session_id, key)
     with home.database() as database:
         forgetting.note_seen(home.store, database, session_id)
-    decision = decisions.remember(home.store, chain, text, who)
+    decision = decisions.remember(home.store, chain, history.secrets_at(home, session_id).hide(text), who)
     home.changes.note()
     return decision
 

@@ -34,7 +34,16 @@ from ..host.content import own_words
 from ..host.database import Database
 from ..host.limits import Limits, in_gateway
 from ..host.requests import AgentMessages, ModelRequest
-from ..memory import continuity, continuity_format, continuity_paths, extraction, forgetting, indexing, passages
+from ..memory import (
+    continuity,
+    continuity_format,
+    continuity_paths,
+    extraction,
+    forgetting,
+    indexing,
+    passages,
+    remasking,
+)
 from ..memory.search import SearchResult
 from ..state import activity, conversations, history, sessions, usage
 from ..state.home import Home
@@ -295,6 +304,7 @@ def _finish(turn: Turn, chosen_effort: Mapping[str, object] | None, stays_runnin
     with reported("Following the transcript"), home.database() as database:
         chain = history.chain_of(store, database, turn.session_id)
         forgetting.follow(home, database, chain)
+        remasking.follow(home, database, chain)
     with reported("Sweeping"):
         if chain and sweeping.is_due(home, chain, everywhere=not turn.in_gateway):  # a gateway watches the others
             sweeping.sweep_soon(home) if stays_running else sweeping.sweep(home)
@@ -332,17 +342,22 @@ def _note_compaction(turn: Turn, last: usage.StoredReading, read_at: float) -> N
 
 
 def _write_continuity(turn: Turn) -> None:
-    place, user = turn.place, history.said_in_turn(turn.user)
-    if not turn.home.settings(place.platform).continuity or turn.reply is None or not user:
+    place, locations = turn.place, continuity_paths.locations_of(turn.home)
+    if not turn.home.settings(place.platform).continuity:
         return
-    paths = paths_touched(turn.messages.last_turns_calls())
-    completed = continuity.CompletedTurn(turn.session_id, turn.model, user, turn.reply, paths, datetime.now())
+    if known := history.secrets_at(turn.home, turn.session_id):
+        with contextlib.suppress(Refusal):  # `record` sets such a file aside
+            continuity.mask_again(locations, place, known.hide)
+    if turn.reply is None or not (user := history.said_in_turn(turn.user, known)):
+        return
+    paths, reply = paths_touched(turn.messages.last_turns_calls()), known.hide(turn.reply)
+    completed = continuity.CompletedTurn(turn.session_id, turn.model, user, reply, paths, datetime.now())
 
     def sift(tail: continuity_format.Tail) -> continuity_format.Tail:
         may_be_retry = any(each.user[:40] == continuity_format.excerpt(user, 80)[:40] for each in tail.exchanges[:1])
         return continuity.standing(turn.home, tail, thorough=may_be_retry)
 
-    continuity.record(continuity_paths.locations_of(turn.home), place, turn.retention, completed, sift)
+    continuity.record(locations, place, turn.retention, completed, sift)
 
 
 class Notifier:

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 
 from ..host import work_state
 from ..host.chat import Chat, Incoming
+from ..state import history
 from ..state.home import Home
 from ..state.logs import reported
-from ..state.masking import mask
 from ..state.store import Store, Table
 from .tasks import TaskRunner
 
@@ -116,12 +116,13 @@ class WaitingLines:
             line.delivering = self._tasks.spawn("Delivering held messages", line.home, self._deliver_all(key, line))
 
     async def _save(self, home: Home, waiting: Waiting, held_at: float) -> None:
-        waiting.stored = waiting.stored or await self._tasks.run_short(self._row, waiting, held_at)
+        waiting.stored = waiting.stored or await self._tasks.run_short(self._row, home, waiting, held_at)
         await self._tasks.run_short(_TABLE.put, home.store, waiting.stored)
 
-    def _row(self, waiting: Waiting, held_at: float) -> HeldMessage:
+    def _row(self, home: Home, waiting: Waiting, held_at: float) -> HeldMessage:
         chat, incoming = waiting.chat, waiting.incoming
-        text, quoted = mask(incoming.text), mask(incoming.quoted_text)
+        known = history.secrets_at(home, chat.session.current() or "")
+        text, quoted = known.mask_new(incoming.text), known.mask(incoming.quoted_text)
         is_whole = incoming.is_only_text and not (text.secrets or quoted.secrets)
         address = json.dumps(chat.address())
         return HeldMessage(uuid.uuid4().hex, chat.key, self._run_id, address, text.text, quoted.text, is_whole, held_at)

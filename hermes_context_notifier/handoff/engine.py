@@ -28,7 +28,7 @@ from ..host.config import uses_codex_runtime
 from ..host.database import Database
 from ..host.sessions import RunSettings, SessionWriter, TurnFailed, run_turn
 from ..host.work_state import LiveWork
-from ..memory import decisions, forgetting, indexing
+from ..memory import decisions, forgetting, indexing, remasking
 from ..state import activity, conversations, history, sessions, usage
 from ..state.home import Home
 from ..state.logs import report, reported
@@ -246,6 +246,7 @@ def _make_child(
         if uses_codex_runtime(home.config, weight.session.provider):
             raise Refusal.of("codex_runtime")
         forgetting.follow(home, database, chain)
+        remasking.follow(home, database, chain)
         in_full = home.settings(weight.session.platform).read == "full"
         entry.reached("measured")
         reader = history.Rereader(database)
@@ -257,7 +258,7 @@ def _make_child(
     size = plan.size + (require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
     settings = _run_settings(plan, request)
     files.index["packet_sources"] = of_chain
-    _describe_seed(files, plan, entry, request, settings)
+    _describe_seed(files, plan, entry, request, settings, history.secrets_at(home, parent).hide)
     entry.reached("carried")
 
     platform = request.platform or weight.session.platform
@@ -307,13 +308,15 @@ def _inherited(config: dict[str, Any], effort: str) -> dict[str, Any]:
     return kept
 
 
-def _describe_seed(files: Export, plan: Plan, entry: JournalEntry, request: Request, settings: RunSettings) -> None:
+def _describe_seed(
+    files: Export, plan: Plan, entry: JournalEntry, request: Request, settings: RunSettings, hide: Callable[[str], str]
+) -> None:
     files.index["seed"] = {"child": entry.child, **_fingerprint(plan.seed)}
     files.write_index()
     packet = session_packet(
         plan.carry.work,
-        title=plan.weight.session.title or plan.title,
-        task=mask(request.task).text,
+        title=hide(plan.weight.session.title or plan.title),
+        task=mask(hide(request.task)).text,
         seed=plan.seed,
         workdir=settings.workdir,
         redactions=files.index["counts"]["masked_secrets"],

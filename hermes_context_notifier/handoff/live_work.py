@@ -13,7 +13,6 @@ from ..host.agent import Todos
 from ..host.database import Database
 from ..host.work_state import last_todos
 from ..state import history, sessions
-from ..state.masking import mask
 from ..state.store import Store, Table
 
 
@@ -29,7 +28,8 @@ _TODOS = Table("moved_todos", _MovedTodos)
 
 def hand_todos(store: Store, database: Database, session_id: str, todos: Todos) -> None:
     """Keep `todos`, masked, for each new agent of the session."""
-    masked = json.dumps([{**todo, "content": mask(todo.get("content", "")).text} for todo in todos])
+    known = history.secrets_of(database, history.chain_of(store, database, session_id).parts[-1])
+    masked = json.dumps([{**todo, "content": known.mask(todo.get("content", "")).text} for todo in todos])
     with store.writing():
         sessions.touch(store, session_id)
         _TODOS.put(store, _MovedTodos(database.lineage(session_id)[0], masked, database.row_span(session_id)[1]))

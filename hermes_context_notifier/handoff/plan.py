@@ -151,21 +151,23 @@ def make_plan(
     budget -= min(tokens(standing), budget // 2)
     folder, is_local = terminal_of(home.config)
     tally, newest = _Tally(), newest_stretch(database, chain.parts)
+    known = history.secrets_of(database, chain.parts[-1])
     carry = build_carry(
         tally.count(newest or messages),
         budget=budget,
         decisions=decisions,
         digests=digests.of_chain(home.store, chain),
-        brief=mask(request.brief).text,
-        task=mask(request.task).text,
+        brief=known.mask(request.brief).text,
+        task=known.mask(request.task).text,
         live=live,
         folder=weight.session.workdir or folder,
         is_local=is_local,
     )
+    carry = replace(carry, text=known.hide(carry.text))  # in the ledger and the live work too
     if carry.user_omitted == carry.user_total and not newest:
         raise Refusal.of("budget_too_small", tokens=budget)
     language = home.settings(request.platform or weight.session.platform).language or "en"
-    title = _title(database, chain, weight.session.title or clip(tally.opening, 40), request, language)
+    title = _title(database, chain, known.hide(weight.session.title) or clip(tally.opening, 40), request, language)
     todos = carry.work.todos if live.todos is None else live.todos
     return Plan(
         weight, title, carry.text + standing, carry, decisions, tally.masked, bool(newest), live, todos, density

@@ -14,9 +14,9 @@ from ..base.errors import Refusal, cause
 from ..base.files import leftovers, locked, read_json, read_text, write_text
 from ..base.text import clip, printable_lines
 from ..host.config import local_time
-from ..state import sessions
+from ..state import history, sessions
 from ..state.home import Home
-from ..state.masking import mask
+from ..state.masking import EXPLANATION, REDACTED, explained, mask
 from .continuity_format import (
     MAX_BYTES,
     MAX_PATHS,
@@ -100,6 +100,15 @@ def record(
     except OSError as error:
         raise Refusal(f"the continuity file cannot be written: {cause(error)}") from error
     return True
+
+
+def mask_again(locations: Locations, place: Place, hide: Callable[[str], str]) -> None:
+    """Take out of the conversation's file what `hide` would mask."""
+    if not (path := file_for(locations, place)).is_file() or is_always_context(locations, path):
+        return
+    with locked(locations.handoff_file.parent / _LOCK, wait=20):
+        if (hidden := hide(text := read_text(path, MAX_BYTES))) != text:
+            write_text(path, hidden)
 
 
 def _tail_of(turn: CompletedTurn, locations: Locations, place: Place, limit: int) -> Tail:
@@ -226,7 +235,7 @@ def _fresh_tail(locations: Locations, place: Place, now: datetime) -> Tail | Non
 def _previous_block(tail: Tail, room: int) -> str:
     if not (tail.exchanges or tail.hint or tail.notes):
         return ""
-    room -= len(_PREVIOUS.format(""))
+    room -= len(_PREVIOUS.format(f"\n{EXPLANATION}" * (REDACTED in repr(tail))))
     if room < 2 * _SHORTEST_PART:
         return ""
     facts = {
@@ -246,7 +255,7 @@ def _previous_block(tail: Tail, room: int) -> str:
         room -= len(text)
         if not whole:
             break
-    return _PREVIOUS.format(about + "".join(reversed(kept)))
+    return _PREVIOUS.format(explained(about + "".join(reversed(kept))))
 
 
 def _exchange(exchange: Exchange, room: int) -> tuple[str, bool]:
@@ -279,7 +288,8 @@ def standing(home: Home, tail: Tail, *, thorough: bool = True) -> Tail:
     if not served:
         return tail
     with home.database() as database:
-        remains = {session_id: Remains.around(database, session_id) for session_id in served}
+        chains = {id_: history.chain_of(home.store, database, database.newest_in_lineage(id_)) for id_ in served}
+        remains = {id_: Remains(database, chain.parts[-1]) for id_, chain in chains.items()}
 
         def stands(e: Exchange) -> bool:
             if not e.ended_at or e.session_id not in served:

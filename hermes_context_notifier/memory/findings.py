@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError, field_validator
 
 from ..base.text import Message, tokens
 from ..host.config import local_time
+from ..state.masking import EXPLANATION, REDACTED
 from .abridging import abridged
 from .decisions import Decision
 from .digests import Digest
@@ -159,7 +160,8 @@ def merging(run: Sequence[Digest]) -> str:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return f'{{"note":"{EXPLANATION}",{text[1:]}' if isinstance(value, dict) and REDACTED in text else text
 
 
 def parse(answer: str) -> Findings:

@@ -9,7 +9,7 @@ import heapq
 import json
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain as concatenated
 
@@ -115,6 +115,24 @@ def update_index(home: Home, database: Database, chain: Chain) -> None:
                 with contextlib.suppress(_Overtaken):
                     _PartIndexer(home.store, database, part, chain.tip).update()
                     break
+
+
+def mask_again(store: Store, chain: Chain, hide: Callable[[str], str]) -> None:
+    """Empty the index of each part that holds what `hide` would mask. The next update fills it again."""
+    with _locks[hash(chain.root) % len(_locks)]:
+        for part in chain.parts:
+            with store.reading() as connection:
+                sources = (
+                    read(connection, id_) for id_ in part.sessions for read in (index.read_documents, _read_kept)
+                )
+                if all(hide(each.text) == each.text for documents in sources for each in documents):
+                    continue
+            with store.writing() as connection:
+                for id_ in part.sessions:
+                    kept = [each._replace(text=hide(each.text)) for each in _read_kept(connection, id_)]
+                    _replace_kept(connection, id_, kept)
+                    index.drop_session(connection, id_)
+                    _TABLE.update(store, id_, lambda row: replace(row, indexed_to=0, last_row=0))
 
 
 class _PartIndexer:

@@ -21,7 +21,7 @@ from ..base.jobs import Jobs
 from ..state import history, sessions
 from ..state.home import Home
 from ..state.logs import report
-from ..state.masking import mask
+from ..state.masking import explained, mask
 from ..state.store import Store, Table
 from . import decisions, index, indexing, search, small_talk, terms, word_forms
 from .index import PASSAGE_BITS, DocumentHeader
@@ -153,11 +153,12 @@ def recall(
     room = min(budget, _PER_TERM * len(forms)) - sum(map(quoting.cost, [_OPENING, *end]))
     marked = {hits[0].document.message_id for _, hits in candidates}.intersection(withdrawn)
     room -= sum(map(quoting.cost, _naming(_WITHDRAWN, marked)))
+    room -= search.room_to_explain(hit for _, hits in candidates for hit in hits)
     chosen = _choose(candidates, room, lambda text: _bare(text) not in held)
     chosen.sort(key=lambda hit: (matches.place[hit.document.key], hit.key))
     groups = [list(group) for _, group in groupby(chosen, key=lambda hit: hit.document.key)]
     end = _naming(_WITHDRAWN, marked & {hit.document.message_id for hit in chosen}) + end
-    text = "\n".join([_OPENING, *(_OUR_TAG.sub("‹", search.block(hits)) for hits in groups), *end])
+    text = "\n".join([_OPENING, explained("\n".join(_OUR_TAG.sub("‹", search.block(hits)) for hits in groups)), *end])
     return SearchResult(text, tuple(hits[0].document.message_id for hits in groups)) if groups else SearchResult()
 
 

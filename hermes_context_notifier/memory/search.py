@@ -8,7 +8,7 @@ import functools
 import math
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from ..base import quoting
 from ..host.config import local_time
 from ..state import history, sessions
 from ..state.home import Home
+from ..state.masking import EXPLANATION, REDACTED, explained
 from . import index, indexing, terms, word_forms
 from .index import CALL, OVERHEARD, PASSAGE_BITS, QUOTATION, DocumentHeader, IndexedSession, find_sessions, read_message
 from .terms import LONGEST_QUERY
@@ -112,12 +113,12 @@ def search(
     sessions = find_sessions(connection, session_ids)
     hits = rank(connection, sessions, query[:LONGEST_QUERY], in_prompt) if sessions else []
     heading = functools.cache(_heading)
-    chosen = _fitting(hits, budget - quoting.cost(_PREFACE), heading)
+    chosen = _fitting(hits, budget - quoting.cost(_PREFACE) - room_to_explain(hits), heading)
     if not chosen:
         return SearchResult()
     groups = [list(group) for _, group in groupby(_in_reading_order(chosen), key=lambda hit: hit.document.key)]
     return SearchResult(
-        "\n".join([_PREFACE, *(block(hits, heading) for hits in groups)]),
+        explained("\n".join([_PREFACE, *(block(hits, heading) for hits in groups)])),
         tuple(hits[0].document.message_id for hits in groups),
     )
 
@@ -278,11 +279,16 @@ def _page(documents: list[tuple[DocumentHeader, str]], offset: int, budget: int)
         if offset or end < total:
             rest = f"the rest is at offset={end}" if end < total else "that is the end"
             lines.append(f"[characters {offset} to {end} of {total}; {rest}]")
-        page = "\n".join(lines)
+        page = explained("\n".join(lines))
         size = quoting.cost(page)
         if size <= budget or length == 1:  # a page always gets somewhere
             return page
         length = max(1, min(length - 1, (end - offset) * budget // size))
+
+
+def room_to_explain(hits: Iterable[Hit]) -> int:
+    """The tokens of the line that explains the mask, if any of `hits` has one."""
+    return quoting.cost(EXPLANATION) * any(REDACTED in hit.text for hit in hits)
 
 
 def _fitting(hits: list[Hit], room: int, heading: _Heading) -> list[Hit]:

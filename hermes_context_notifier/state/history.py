@@ -136,11 +136,11 @@ def attributed(messages: Iterable[Message], *, may_have_seed: bool) -> Iterator[
 
 
 def said_in_turn(content: str, secrets: "ChainSecrets") -> str:
-    """What a person said in the message that starts a turn, masked, after their name if it has one."""
+    """What a person said in the message that starts a turn, after their name if it has one, less known secrets."""
     words = words_of(content, shared=True)
     if not words.text or opens_like_a_seed(words.text):
         return ""
-    text = secrets.mask_new(without_gauges(words.text)).text
+    text = secrets.hide(without_gauges(words.text))
     return f"[{words.speaker}] {text}" if words.speaker and text else text
 
 
@@ -263,7 +263,11 @@ def _masked(database: Database, part: Part, messages: Iterable[Message]) -> Iter
         if known is None or message.id > known.read_to:
             known = secrets_of(database, part)
         row, calls = message.id, message.tool_calls
-        texts = [known.mask(message.text, row), known.mask(message.context), *(known.mask(c.arguments, row) for c in calls)]
+        texts = [
+            known.mask(message.text, row),
+            known.mask(message.context),
+            *(known.mask(c.arguments, row) for c in calls),
+        ]
         if secrets := sum(masked.secrets for masked in texts):
             masked_calls = (dataclasses.replace(c, arguments=new.text) for c, new in zip(calls, texts[2:], strict=True))
             message = dataclasses.replace(

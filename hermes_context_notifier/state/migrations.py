@@ -234,6 +234,9 @@ _SWEPT = (
 )
 
 
+_BY_PREVIOUS = ("CREATE INDEX sessions_by_previous ON sessions (previous)",)
+
+
 Step = str | Callable[[sqlite3.Connection], object]
 
 MIGRATIONS: tuple[Sequence[Step], ...] = (
@@ -246,4 +249,5 @@ MIGRATIONS: tuple[Sequence[Step], ...] = (
     _DIGESTS,
     _ADDED,
     _SWEPT,
+    _BY_PREVIOUS,
 )

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from ...base.bounded_dict import BoundedDict
 from ...host import redactor
-from . import names, rules, shapes
+from . import names, rules, shapes, tables
 
 REDACTED = "[REDACTED]"
+EXPLANATION = f"The mark {REDACTED} stands where a secret was removed. It is not the value, so never use it as one."
 
 _JSON_NUMBER = re.compile(r"-?\d[\d.eE+-]*")
 _JSON_KEY_END = re.compile(r'(?:(?<!\\)(\\(?:\\\\)*+))?"\s*:(?:\s|\\+[nrt])*\Z')
@@ -44,6 +45,11 @@ def mask(text: str) -> Masked:
     return Masked(masked, max(1, masked.count(REDACTED) - text.count(REDACTED)))
 
 
+def explained(text: str) -> str:
+    """`text` for a model: with a line that says what the mark is, if it has one."""
+    return f"{text}\n{EXPLANATION}" if REDACTED in text and EXPLANATION not in text else text
+
+
 def secrets_in(text: str) -> list[str]:
     """The values that `mask` would replace, decoded."""
     spans = _find(text := _within_limit(text))
@@ -61,7 +67,7 @@ def _find(text: str) -> list[shapes.Span]:
     if _found_clean.get(digest := hash(text)):
         return []
     decoded = shapes.decode(text)
-    if not (spans := [*shapes.find(decoded), *rules.find(decoded)]):
+    if not (spans := [*shapes.find(decoded), *rules.find(decoded), *tables.find(decoded)]):
         _found_clean[digest] = True
     return spans
 

@@ -110,13 +110,19 @@ class KnownSecrets:
 
     def _place(self, row: int, text: str, spans: Iterable[Span]) -> None:
         if found := [*spans]:
-            self._placed[hash(text), row] = self._placed[hash(text), 0] = found + self._placed.get((hash(text), row), [])
+            self._placed[hash(text), row] = self._placed[hash(text), 0] = found + self._placed.get(
+                (hash(text), row), []
+            )
 
     def mask(self, text: str, row: int = 0, *, question: str = "") -> Masked:
         """Like `mask`, with what is known. `row` is the text's own, and `question` is for an answer not yet learnt."""
         hidden = self.hide(text, row, list(setting.answered(question, shapes.decode(text))) if question else ())
         masked = mask(hidden)
-        return masked if hidden == text else Masked(masked.text, max(1, masked.text.count(REDACTED) - text.count(REDACTED)))
+        return (
+            masked
+            if hidden == text
+            else Masked(masked.text, max(1, masked.text.count(REDACTED) - text.count(REDACTED)))
+        )
 
     def hide(self, text: str, row: int = 0, also: Collection[str] = ()) -> str:
         """`text` without the known secrets. It looks for no new ones, so it is quick."""

@@ -201,10 +201,17 @@ _IS_THE = re.compile(
     r"""["'`]? (?:(?:is|as|ist|es|est|é|è|это|це) (?:my|the|y?our|mein|mi|m[ao]n?|meu|minha|la mia|мой|мій)|mo) """
     r"(?:\w+ ){0,2}\Z"
 )
-_LEAST = {Kind.KEY: UUID, Kind.FIELD: RANDOM, Kind.CODE: UUID}  # after the other kinds of name, whatever the rule
+_LEAST = {
+    Kind.KEY: UUID,
+    Kind.FIELD: RANDOM,
+    Kind.CODE: UUID,
+    Kind.PERMIT: UUID,
+}  # after the other kinds of name, whatever the rule
 _CODE = (
-    rf"""{CLOSE}(?: (?:code|number))?(?:(?P<linked>{EQUALS}|(?:{FOR_SOMETHING})?(?: {IS}|: )|(?<=PIN) to )| ){S}[*"'`]{{0,2}}"""
-    r"(?:(?P<digits>(?:\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d{4,10}|(?:(?<=cv[vc].)|(?<=cv[vc]..))\d{3})(?![\w/-]|[.,: ]\d))"
+    rf"{CLOSE}(?: (?:code|number))?(?:(?P<linked>{EQUALS}|(?:{FOR_SOMETHING})?(?: {IS}|: )|(?<=PIN) to )"
+    rf"""|(?<!(?-i:pin)) | (?=\d+[.,!]?$)){S}[*"'`]{{0,2}}"""
+    r"(?:(?P<digits>(?:\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d{4,10}|(?:(?<=cv[vc].)|(?<=cv[vc]..))\d{3})"
+    r"(?![\w/-]|[.,: ]\d|, (?-i:[A-Z][a-z])| (?!is\b|was|thanks|pls|as\b)[a-z]+s\b))"
     r"|(?P<other>(?=[a-z-]*\d)[a-z\d]{4,}+(?:-[a-z\d]{4,}+)*+)(?![\w(]|\.\w))"
 )
 _LONGEST_LIST = 100
@@ -223,7 +230,7 @@ def find(text: str) -> Iterator[Span]:
                 yield code.span("digits" if code["digits"] else "other")
                 continue
         spans = _values_after(text, kind, start, end) or _value_before(text, start)
-        may_be_a_permit = kind is Kind.PERMIT or re.fullmatch("(?i)pass|authori[sz]ation", text[start:end])
+        may_be_a_permit = re.fullmatch("(?i)pass|authori[sz]ation", text[start:end])
         for span in spans:
             if may_be_a_permit and is_reference_number(text[span[0] : span[1]]):
                 continue

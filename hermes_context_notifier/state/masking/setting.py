@@ -18,22 +18,24 @@ from .values import Look, is_generated, look
 _SENTENCE = re.compile(r"(?:[^\n.!?。！？؟]|[.!?](?=[^\s*_)]))++[.!?。！？؟]*+")
 _QUESTION_MARK = re.compile(r"[?？؟]")
 _ASKS_FOR_A_VALUE = re.compile(
-    r"(?i)\b(?:what|which|send|enter|provide|paste|give|tell me|share|type|need|reply|let me know|(?:i|you) (?:have|get)"
-    r"|lautet|gib|cuál|quel|qual|какой|який|nedir)\b|[:：]\W*$|什么|什麼|多少|请|請|何|ください|알려|뭐|^\W*(?:\w+\W+){0,2}$"
+    r"(?i)\b(?:what|which|send|enter|provide|paste|give|tell me|share|type|need|reply|let me know|"
+    r"(?:i|you) (?:have|get)|lautet|gib|cuál|quel|qual|какой|який|nedir)\b|[:：]\W*$|^\W*(?:\w+\W+){1,2}(?<=[?？])$"
+    r"|什么|什麼|多少|请|請|何|ください|알려|뭐"
 )
 _REFERS_BACK = re.compile(r"(?i)\b(?:it|one|them|those|here)\b")
+_ENGLISH = re.compile(r"(?i)pass(?!wort|e\b)|pin|code|token|key|secret")
 # In "password manager" and "is the password stored", the question is about something else.
 _ENDS_THE_PHRASE = re.compile(
     r"(?i)[*_`]*+(?:[^\w ]|$| [^a-z]| (?:for|of|to|on|in|at|from|and|or|so|is|you|that|which|should|do|did|would|please"
-    r"|here|again|now|when|if|before|with|first|too|as|i|we)\b)"
+    r"|here|again|now|when|if|before|with|first|too|as|i|we|they|the|it|was|used|sent|shown)\b)"
 )
 _NO_VALUE = re.compile(
     r"(?i)y(?:es|eah|ep|up|a)|no(?:pe|ne|thing|t)?|nah|ok(?:ay)?|sure|fine|thanks?|thx|sorry|please|wait|later|skip|stop"
     r"|cancel|abort|quit|done|sent|continue|proceed|retry|again|never(?:mind)?|nvm|forgot(?:ten)?|lost|dunno|idk|unsure"
     r"|maybe|why|what|which|help|hi|hello|hey|hm+|u[hm]+|oops|lol|huh|good|great|cool|right|alright|reset|changed"
     r"|unchanged|both|either|neither|tomorrow|today|tonight|soon|moment|sec(?:ond)?|\w{2,}ing|attached|above|below"
-    r"|handoff|that|this|have|know|your|just|will|dont|cant|n/a|ja|nein|nee|danke|vergessen|oui|non|merci|oublié|s[iíì]m?"
-    r"|não|gracias|grazie|obrigad[oa]|evet|hayır|igen|nem|да|нет|так|ні|забыла?|спасибо"
+    r"|handoff|that|this|have|know|your|just|will|dont|cant|n/a|ja|nein|nee|danke"
+    r"|vergessen|oui|non|merci|oublié|s[iíì]m?|não|gracias|grazie|obrigad[oa]|evet|hayır|igen|nem|да|нет|так|ні|забыла?|спасибо"
 )
 _NO_SECRETS_NAME = re.compile(
     r"(?i)(?:user(?:.?name)?|login|account|host(?:name)?|server|database|db|e?mail|ssid|name|id|ref(?:erence)?|number"
@@ -53,9 +55,10 @@ def wanted_by(message: str) -> Look | None:
             asking = sentence + following if _REFERS_BACK.search(following) else sentence
             is_listed = re.match(r"\s*[-*•]|\s\W*\w+(?: \w+){0,3}\W*$", sentence) and ":\n" in message
             asks = _ASKS_FOR_A_VALUE.search(asking) or is_listed
-            is_english = sentence[start:end].isascii() and re.search(r"(?i)pass(?!wor?t|e\b)|pin|code|token|key", sentence)
-            if not (asks or _QUESTION_MARK.search(asking)) or (is_english and not _ENDS_THE_PHRASE.match(sentence, end)):
+            if not (asks or _QUESTION_MARK.search(asking)):
                 least.append(Look.RANDOM)
+            elif _ENGLISH.search(sentence, start, end) and not _ENDS_THE_PHRASE.match(sentence, end):
+                least.append(Look.MIXED if kind is Kind.PASSWORD else Look.RANDOM)
             elif kind in (Kind.PASSWORD, Kind.CODE):
                 least.append(Look.WORD if asks and kind is Kind.PASSWORD else Look.PHRASE)
             else:
@@ -69,9 +72,13 @@ def answered(question: str, answer: str) -> Iterator[str]:
         return
     for line in answer.splitlines():
         whole = line.strip(" \t\"'`“”«»")
-        if least <= Look.PHRASE and re.fullmatch(r"\d{3,4}[ -]\d{3}|\d{4} \d{4}|\d{3,9}", whole.rstrip(".")):
-            yield whole.rstrip(".")
-        elif least is Look.WORD and line.strip() == answer.strip() and _is_chosen(whole, question):
+        if (
+            least <= Look.PHRASE
+            and re.fullmatch(r"\d{3,4}[ -]\d{3}|\d{4} \d{4}|\d{3,9}", whole.rstrip("."))
+            or least is Look.WORD
+            and line.strip() == answer.strip()
+            and _is_chosen(whole, question)
+        ):
             yield whole.rstrip(".")
         else:
             yield from _among_words(line, least)
@@ -101,7 +108,7 @@ def _among_words(line: str, least: Look) -> Iterator[str]:
             is_secret = len(words) <= 3 and is_generated(value)
         else:  # a booking or a flight has capitals and digits alone, and is short
             found = look(value, literal=True)
-            is_plain = found < Look.UUID and (value.upper() == value or len(words) > 12)
+            is_plain = found < Look.UUID and (value.upper() == value or len(words) > 12 or names.is_label(value))
             is_secret = is_generated(value) or (found >= max(least, Look.MIXED) and not is_plain)
         if is_secret:
             yield value
@@ -172,8 +179,8 @@ def entries(text: str) -> Iterator[Span]:
             yield entry.span(entry.lastindex or 0)
             continue
         for word in re.finditer(r"""[^\s"',=]++=*+(?![^\s"',])|[^\s"',=]++""", line["line"]):
-            found, is_last = look(word[0], literal=True), line is lines[-1] and len(lines) <= 2
-            is_alone = word[0] == line["line"] and found >= (Look.WORD if is_last and len(lines) == 1 else Look.MIXED)
+            found = look(word[0], literal=True)
+            is_alone = word[0] == line["line"] and found >= (Look.WORD if len(lines) == 1 else Look.MIXED)
             if not _NO_SECRETS_NAME.search(line["line"], max(0, word.start() - 20), word.start()) and (
                 is_alone or found is Look.RANDOM or is_generated(word[0])
             ):

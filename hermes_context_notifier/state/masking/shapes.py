@@ -12,8 +12,7 @@ import string
 from collections.abc import Iterator
 
 from ...host import redactor
-from . import names
-from .values import Look, is_generated, is_random, is_words, look
+from .values import Look, has_every_kind, is_generated, is_random, is_words, look
 
 Span = tuple[int, int]
 
@@ -69,37 +68,51 @@ _SEED_PHRASE = (
 )
 # Programs that take a password after a flag of their own, and the flag.
 _PASSWORD_FLAGS = {
-    "zip": "-P ", "7z": "-p", "rar": "-h?p", "ldap": "-w ", "sqlcmd": "-P ?", "bcp": "-P ?", "mongo": "-p ",
+    "zip": "-P ?", "7z": "-p", "rar": "-h?p", "ldaps": "-w ", "ldapm": "-w ", "ldapa": "-w ", "ldapw": "-w ", "sqlcmd": "-P ?", "bcp": "-P ?", "mongo": "-p ",
     "mosquitto_": "-P ", "ipmitool": "-P ", "ssh-keygen": "-[NP] ", "openssl": "(?:-k |-pass(?:in|out)? pass:)",
-    "security": "-[wp] ", "useradd": "-p ", "mariadb": "-p", "cqlsh": "-p ", "snmp": "-[AXc] ", "valkey-cli": "-a ",
+    "-password": "-w ", "keychain": "-p ", "useradd": "-p ", "mariadb": "-p", "cqlsh": "-p ", "snmp": "-[AXc] ",
+    "freerdp": "/p:", "secret set": "(?:-b|--body) ",
 }  # fmt: skip
-# Programs that take one after a user or a network.
-_AFTER_A_NAME = {
-    "htpasswd": r"(?: -\w++)++(?: [^\s-]\S*+){1,2}", "net user": r" \S++", "wpa_passphrase": r""" (?:"[^"\n]++"|\S++)""",
-    "rabbitmqctl": r" (?:add_user|change_password) \S++", "mosquitto_passwd": r"(?: -\w++)++ \S++ \S++",
-    "mc alias": r" set \S++ \S++ \S++", "ConvertTo-SecureString": "(?: -String)?", "wifi connect": r" \S++ password",
+# Commands that take one in a certain place, and what stands before that.
+_NAME = r""" (?:"[^"\n]{1,100}+"|[^\s-]\S{0,200}+)"""
+_PASSWORD_PLACES = {
+    "htpasswd": rf"(?: -\w++)++(?:{_NAME}){{1,2}}", "net user": rf"{_NAME}(?= \S++ /)", "wpa_passphrase": _NAME,
+    "rabbitmqctl": rf" (?:add_user|change_password){_NAME}", "mosquitto_passwd": rf"(?: -\w++)++{_NAME * 2}",
+    "mc alias set": _NAME * 3, "ConvertTo-SecureString": "(?: -String)?", "wifi connect": f"{_NAME} password",
+    "-setairportnetwork": _NAME * 2, "/user:": r"\S{1,100}+", "vault ": "(?:login|operator unseal)",
+    "snmp-server community": "",
 }  # fmt: skip
 _TAKES_A_SECRET = (
-    r"(?:sudo(?: -\w++)*? -\w*S|[^|;&\n]{0,200}?(?:\b(?:login|(?:ch|smb)?passwd|kinit|cryptsetup|su|unlock|secrets?)\b"
+    r"(?:sudo(?: -\w++)*? -\w*S|(?!grep|tee|cat|sed|awk|mail)[^|;&\n]{0,200}?"
+    r"(?:\b(?:login|(?<![/.])(?:ch|smb)?passwd|kinit|cryptsetup|su|unlock|secrets?)(?![\w./-])"
     r"|-(?:password|passphrase|token|stdin)\b))"
 )
-_INPUT = r"""["']?(?:[\w.-]{1,40}:(?!/))?(?P<value>(?<=')[^'\n]{1,500}?|(?<=")[^"\n]{1,500}?|[^\s"'|]{1,500}+)"""
-_PIPED = rf"""(?:echo(?: -[ne]+)?|printf(?: ["']?%s\s?["']?)?) {_INPUT}(?:\n[^\n"'|]{{0,200}}){{0,3}}["']? ?\| ?{_TAKES_A_SECRET}"""
-_HERE = rf"""{_TAKES_A_SECRET}[^|;&\n<]{{0,200}}+<<(?:< ?|-? ?["']?\w++["']?\n){_INPUT}(?=["'\s]|$)"""
+_INPUT = r"""["']?(?:[\w.-]{1,40}:(?!/))?(?P<value>(?<=')[^']{1,500}?|(?<=")[^"]{1,500}?|[^\s"'|]{1,500}+)"""
+_PIPED = (
+    r"""(?:echo(?: -[ne]+)?|printf(?: ["']?%s\s?["']?)?) """
+    rf"""{_INPUT}\n?["']? ?\| ?+{_TAKES_A_SECRET}"""
+)
+_HERE = re.compile(rf"""<<(?:< ?|-? ?["']?\w++["']?\n){_INPUT}(?=["'\s]|$)""")
+_BEFORE_HERE = re.compile(rf"""(?:^|[\n|;&"] ?+){_TAKES_A_SECRET}[^|;&\n<>]*+\Z""")
 _LOGIN = (
     r"(?i:log-?ins?|cred(?:ential)?s|sign[ -]in|log in|zugang\w*|user(?:name)? ?(?:/|and|&) ?pass(?:word)?)\b"
-    r"""[^\n:/]{0,40}?[:* ]++[`"']?[\w.@+\\-]{2,60}+[`"']?(?: ?/ ?|:| \| )[`"']?(?P<value>[^\s"'`/]{1,200}(?<![.,;)]))(?![^\s"'`.,;)])"""
+    r"""[^\n:/]{0,40}?[:* ]++[`"']?(?![A-Z]{2,5}\b)[\w.@+\\-]{2,60}+[`"']?(?: / |/(?![a-z]*\d?[_.])|:| \| )[`"']?"""
+    r"""(?P<value>[^\s"'`/]{1,200}(?<![.,;)]))(?![^\s"'`.,;)])"""
 )
 # An id follows the name of its collection. A key follows the version, or a word for what it opens.
 _IN_A_PATH = (
-    r"://(?:[\w.-]{0,100}(?:hook|rpc|ping\.|quiknode|ingest)[\w.:-]{0,100}+(?:/[\w.@-]{1,100}+){0,6}?"
-    r"|[\w.:-]{1,200}+(?:/[\w.@-]{1,100}+){0,6}?/(?i:v\d[\w.]{0,4}|api|rpc|ws|forecast|ping|push|(?:web)?hooks?(?:/\d++)?"
-    r"|[\w-]{0,20}(?:key|token|secret|reset|password|invite|verify|magic)(?:-\w{1,10})?))/(?P<value>[\w%+=~-]{16,}+)(?!\.\w)"
+    r"://(?:(?:(?<=rtmp://)|(?<=rtmps://))[\w.:-]{1,200}+/\w{1,20}+|api\.[\w.-]{1,100}+"
+    r"|(?:[\w.-]{0,100}[.-])?(?:(?:web)?hooks?|rpc|ping|quiknode)\b[\w.:-]{0,100}+(?:/[\w.@-]{1,100}+){0,6}?"
+    r"|[\w.:-]{1,200}+(?:/[\w.@%-]{1,100}+){0,6}?(?:(?=/private-)|/(?i:v\d[\w.]{0,4}|api|rpc|ws|forecast|ping|push"
+    r"|(?:web)?hooks?(?:/\d++)?|[\w-]{0,20}(?:key|token|secret|reset|password|invite|verify|magic)(?:-\w{1,10})?)))"
+    r"/(?:private-)?+(?P<value>[\w%+=~-]{16,}+)(?!\.\w)"
 )
 _PGPASS = (
-    r"""(?m)(?:^|(?<=["'|\t]))(?:[\w.-]{1,200}+|\*):(?:\d{4,5}|\*)(?::(?:[A-Za-z_][\w.@-]{0,60}+|\*)){2}:"""
-    r"""(?P<value>[^\s"']++)(?=["'\r]|$)"""
+    r"""(?m)(?:^|(?<=["'|\t]))(?:[\w.-]{1,200}+(?<!\.py)(?<!\.[jt]s)|\*):(?:\d{4,5}|\*)"""
+    r"""(?::(?:[A-Za-z_][\w.@-]{0,60}+|\*)){2}:(?P<value>[^\s"']++)(?=["'\r]|$)"""
 )
+_USER_FLAG = r""" (?:-u|-a|--(?:proxy-)?user|--auth|--creds)[ =]["']?[\w.@-]{1,60}+[:,](?P<value>[^\s"']++)"""
+_ORACLE = r"""(?:sqlplus(?: -\w++)* |oracle:thin:)\w++/"?(?P<value>[^\s"]{1,200}?)"?(?:@[\w./:-]++)?(?![^\s"'])"""
 # What to search for first, the pattern, and the least that its value must look like.
 _IN_PLACE = [
     (hint, re.compile(pattern), least)
@@ -109,7 +122,7 @@ _IN_PLACE = [
         ("://", f"://{_WITH_A_SLASH}", Look.RANDOM),
         ("://", r"""://(?P<value>[^\s:/@"]{12,500})(?::[\w-]{0,20})?@""", Look.UUID),
         ("://", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{8,})", Look.MIXED),
-        ("=", r"[?&](?i:code|session(?:_?id)?|sig|(?:x-\w+-)?signature)=(?P<value>[\w%+/=.~-]{12,})", Look.UUID),
+        ("=", r"[?&](?i:code|appid|session(?:_?id)?|sig|(?:x-\w+-)?signature)=(?P<value>[\w%+/=.~-]{12,})", Look.UUID),
         ("SG.", r"\b(?P<value>SG\.[\w-]{10,}+(?:\.[\w-]++)?)", Look.RANDOM),
         (":", r":(?<=\d{8}:)(?P<value>[\w-]{30,})", Look.RANDOM),  # a Telegram bot's token
         ("hv", r"(?P<value>hv[sbr]\.[\w-]{20,}+)", Look.RANDOM),  # HashiCorp Vault
@@ -120,36 +133,37 @@ _IN_PLACE = [
         ("redis-cli", rf"redis-cli{_TO_A_FLAG}-a {_ARGUMENT}", Look.WORD),
         (" login ", rf" login{_TO_A_FLAG}-p {_ARGUMENT}", Look.MIXED),
         *((hint, _USER_AND_PASSWORD, Look.MIXED) for hint in (" -u ", " -U ", " --user")),
-        *(
-            (name, rf"{name}[\w-]{{0,12}}+{_TO_A_FLAG}{flag}{_ARGUMENT}", Look.WORD)
-            for name, flag in _PASSWORD_FLAGS.items()
-        ),
-        *((name, rf"{name}{between} {_ARGUMENT}", Look.PHRASE) for name, between in _AFTER_A_NAME.items()),
+        *((name, rf"{name}[\w-]{{0,12}}+{_TO_A_FLAG}{f}{_ARGUMENT}", Look.WORD) for name, f in _PASSWORD_FLAGS.items()),
+        *((name, rf"{name}{between} {_ARGUMENT}", Look.PHRASE) for name, between in _PASSWORD_PLACES.items()),
         *((hint, _PIPED, Look.WORD) for hint in ("echo ", "printf ")),
+        *((hint, _ORACLE, Look.WORD) for hint in ("sqlplus", "oracle:")),
         ("://", _IN_A_PATH, Look.UUID),
-        ("-U ", rf"""-U ["']?[\w.\\/@-]{{1,60}}+%(?P<value>[^\s"']++)""", Look.WORD),  # Samba's
-        (" -", r""" (?:-u|-a|--(?:proxy-)?user|--auth|--creds)[ =]["']?[\w.@-]{1,60}+[:,](?P<value>[^\s"']++)""", Look.UUID),
-        ("sqlplus", r"""sqlplus(?: -\w++)* \w++/"?(?P<value>[^\s"]+?)"?(?:@[\w./:-]++)?(?!\S)""", Look.WORD),
+        ("-U ", r"""-U ["']?[\w.\\/@-]{1,60}+%(?P<value>[^\s"']++)""", Look.WORD),  # Samba's
+        (" -", _USER_FLAG, Look.UUID),
         ("@tcp(", r""":(?P<value>[^\s:"']{1,200})@tcp\(""", Look.WORD),
-        ("AUTH ", r"""AUTH (?:(?:PLAIN|LOGIN|default) )?(?P<value>[^\s"']++)""", Look.MIXED),
+        ("AUTH ", r"""AUTH (?:(?:PLAIN|LOGIN|default) )?(?P<value>[^\s"']++)""", Look.UUID),
+        ("WIFI:", r"WIFI:(?:[A-Z]:[^;\n]{0,100}+;){1,3}P:(?P<value>[^;\n]++)", Look.WORD),
         ("login(", rf"login\({_LAST_ARGUMENT}", Look.MIXED),
         ("getConnection(", rf"getConnection\([^,\n]{{1,200}}, ?{_LAST_ARGUMENT}", Look.MIXED),
         ("IDENTIFIED", r"""IDENTIFIED (?:WITH \w+ )?BY '(?P<value>[^\s"']++)""", Look.WORD),
     )
 ]
+# Patterns that are too slow to try everywhere, each after what a line must have for it.
 _ON_A_LINE = [
     (re.compile(hint), re.compile(pattern), least)
     for hint, pattern, least in (
-        ("<<(?:<|-? ?[\"']?[A-Z]{3})", _HERE, Look.WORD),
         (r":(?:\d{4,5}|\*):[A-Za-z_*]", _PGPASS, Look.MIXED),
-        (r"/(?<= /) |og-?in|OGIN|reds|redentials|ign[ -]in|og in|ugang|/pass", _LOGIN, Look.MIXED),
+        (r"og[ -]?in|OGIN|red(?:ential)?s|ign[ -]in|ugang|/ ?pass", _LOGIN, Look.MIXED),
     )
 ]
 _ANY_FLAG = re.compile(r""" -[pPwak] ["']?(?P<value>[^\s"']{8,200}+)""")
-_HEADING = re.compile(r"""(?:ass(?:word)?|ASSWORD|ecret|[kK]ey|oken|PIN)(?=["*]{0,2} *(?:[,;|\t]|\r?\n))""")
-_ROW = re.compile(r"[^\n]{0,2000}+")
-_LEAD = re.compile(r'(?:.*"(?:content|output)": ?")?(?: *\d+\|(?! ))?')
-_IN_A_COLUMN = {names.Kind.PASSWORD: Look.MIXED, names.Kind.TOKEN: Look.MIXED, names.Kind.CODE: Look.PHRASE}
+_SYMBOL = re.compile(r"[!@#$%^&*](?:(?<=[A-Za-z0-9].)|(?=[A-Za-z0-9]{7}))")
+_WITH_A_SYMBOL = re.compile(
+    r"""(?<![^\s"'`:=,(>])(?=[\w+?~.-]{0,64}+[!@#$%^&*])(?>[\w!@#$%^&*+?~.-]{8,64}(?<![.?]))(?![^\s"'`,;).?<])"""
+)
+_ABOUT_LOGGING_IN = re.compile(
+    r"(?i)pass|pw|secret|log(?:ged)?.?[io]n|sign.?in|user|admin|root|auth|cred|unlock|wi.?fi"
+)
 _HINTS = {hint for hint, _, _ in _IN_PLACE}
 
 
@@ -168,55 +182,29 @@ def find(text: str) -> Iterator[Span]:
             for match in pattern.finditer(text):
                 if match["value"] and look(match["value"], literal=True) >= least:
                     yield match.span("value")
-    for hint, pattern, least in _ON_A_LINE:
-        for line in _lines_with(hint, text):
-            for match in pattern.finditer(text, *line):
-                if look(match["value"], literal=True) >= least or is_generated(match["value"]):
-                    yield match.span("value")
+    for cue, pattern, least in _ON_A_LINE:
+        for start, end in _surroundings(cue, text):
+            matches = pattern.finditer(text, start, end)
+            yield from (match.span("value") for match in matches if look(match["value"], literal=True) >= least)
+    for given in _HERE.finditer(text):
+        command = text[max(0, given.start() - 200) : given.start()].rpartition("<")[2]
+        if _BEFORE_HERE.search(command) and look(given["value"], literal=True) >= Look.WORD:
+            yield given.span("value")
     yield from (flag.span("value") for flag in _ANY_FLAG.finditer(text) if is_generated(flag["value"]))
-    yield from _columns(text)
+    for word in (each for line in _surroundings(_SYMBOL, text) for each in _WITH_A_SYMBOL.finditer(text, *line)):
+        near = max(0, word.start() - 80), word.end() + 40
+        if has_every_kind(word[0]) and _ABOUT_LOGGING_IN.search(text, *near):
+            yield word.span()
     yield from _vendor_keys(text)
 
 
-def _lines_with(hint: re.Pattern[str], text: str) -> Iterator[Span]:
-    """The surroundings of each `hint`, for patterns that are too slow to try everywhere."""
-    end = 0
-    for found in hint.finditer(text):
-        if found.start() >= end:
-            start = max(text.rfind("\n", max(0, found.start() - 300), found.start()) + 1, found.start() - 300)
-            end = text.find("\n", found.end() + 1)
-            end = len(text) if end < 0 else end
-            after = text.find("\n", end + 1)
-            yield start, len(text) if after < 0 else after
-
-
-def _columns(text: str) -> Iterator[Span]:
-    """The cells under a heading that names a secret, in CSV or in a table."""
+def _surroundings(cue: re.Pattern[str], text: str) -> Iterator[Span]:
+    """From a little before each `cue` to the end of its line."""
     done = 0
-    for found in _HEADING.finditer(text):
-        if found.start() < done:
-            continue
-        start = max(text.rfind("\n", max(0, found.start() - 300), found.start()) + 1, found.start() - 300)
-        row = _ROW.match(text, found.end())
-        lead = _LEAD.match(text, start, found.start())
-        start, done = lead.end() if lead else start, row.end() if row else found.end()
-        if not row or not (mark := next((mark for mark in "|\t,;" if mark in text[start:done]), "")):
-            continue
-        cell = re.compile(rf' *(?:"([^"\n]*)"|([^{mark}\n"]*?)) *(?:[{mark}]|\r?$|(?="))', re.MULTILINE)
-        heads = [head[0].strip(f'{mark} "*\r') for head in cell.finditer(text, start, done)]
-        if not all(re.fullmatch(r"(?:[\w()/#-]+ ?){0,4}", head) for head in heads if len(head) < 60):
-            continue
-        least = {at: _IN_A_COLUMN.get(kind, Look.UUID) for at, head in enumerate(heads) for kind, _, end in names.find(head) if end == len(head)}
-        while least and text.startswith("\n", done) and (row := _ROW.match(text, done + 1)):
-            lead = _LEAD.match(text, done + 1, row.end())
-            cells = list(cell.finditer(text, lead.end() if lead else done + 1, row.end()))
-            if len(cells) < len(heads) - 1 and row[0].strip("-+=|: "):
-                break
-            done = row.end()
-            for at, value in enumerate(cells):
-                group = value.lastindex or 0
-                if at in least and (look(value[group].strip("`"), literal=False) >= least[at] or is_generated(value[group])):
-                    yield value.span(group)
+    while found := cue.search(text, done):
+        before = max(0, found.start() - 300)
+        done = text.find("\n", found.end()) + 1 or len(text)
+        yield max(before, text.rfind("\n", before, found.start())), done
 
 
 def decode(text: str) -> str:

@@ -67,6 +67,11 @@ _KEYWORD = re.compile(
     | \d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)? | [~^]?\d+(?:[.,]\d+)+(?:-[\w.]+|[a-z]{0,2})
     """
 )
+# An escape in a URL, a variable, emphasis, an object's address, a version, a product and a member.
+_SYMBOLS_IN_USE = re.compile(
+    r"(?:%[\dA-F]{2}.*){2}|%20|^%.*%.*%|^[$@*&%][A-Za-z_][a-z_]{2}[\w.]*$|^\*.*\*$"
+    r"|@(?:[\da-f]{6,8}|v?\d+\.[\d.]+)$|[a-z]\.[a-z]{3}"
+)
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEX = re.compile(r"(?i)(?:0x)?(?=\d*[a-f])[0-9a-f]{16,}|\d{20,}")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*!*")
@@ -142,13 +147,17 @@ def is_random(value: str) -> bool:
     return unusual >= 5 and unusual >= pairs * (0.4 if len(value) >= 16 else 0.5)
 
 
+def has_every_kind(value: str) -> bool:
+    """Return whether `value` has capitals, small letters, digits and a symbol, as a password's rules demand."""
+    has_all = " " not in value and all(re.search(kind, value) for kind in ("[!@#$%^&*]", r"\d", "[A-Z]", "[a-z]"))
+    return has_all and not (_PLACEHOLDER.search(value) or _LOCATION.match(value) or _SYMBOLS_IN_USE.search(value))
+
+
 def is_generated(value: str) -> bool:
     """Return whether `value` is a password by its look alone, and so no id, hash, word or address."""
-    if not 8 <= len(value) <= _JUDGED or _PLACEHOLDER.search(value) or _LOCATION.match(value) or " " in value:
+    if not 8 <= len(value) <= _JUDGED or " " in value or _PATH.fullmatch(value) or _LOCATION.match(value):
         return False
-    has_all = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"[\d!@#$%^&*]"))
-    has_symbol = re.search(r"[!@#$%^&*]", value) and re.search(r"\d", value) and look(value, literal=True) > Look.NEVER
-    return has_all and not _PATH.fullmatch(value) and bool(has_symbol or is_random(value))
+    return has_every_kind(value) or (value.lower() != value != value.upper() and is_random(value))
 
 
 def is_reference_number(value: str) -> bool:
@@ -162,9 +171,9 @@ def is_distinctive(value: str) -> bool:
         return False
     if value.isdigit():
         return len(set(value)) > 2 and value not in "01234567890"
-    if re.fullmatch(r"[^\W\d]+(?:[ .-][^\W\d]+)*", value) and not is_random(value):  # words
-        parts = len(re.findall(r"[ ._-]|[a-z][A-Z]", value)) + 1
-        return len(value) >= (10 if re.search("[a-z][A-Z]|_", value) else 16) and parts > 1 and not names.is_label(value)
+    if re.fullmatch(r"[^\W\d]+(?:[ .-][^\W\d]+)*", value) and not is_random(value):  # words, so there must be several
+        shortest = 10 if re.search("[a-z][A-Z]|_", value) else 16 if re.search("[ .-]", value) else 24
+        return len(value) >= shortest and not names.is_label(value)
     return not _KEYWORD.fullmatch(value)
 
 
