@@ -68,7 +68,8 @@ _SEED_PHRASE = (
 )
 # Programs that take a password after a flag of their own, and the flag.
 _PASSWORD_FLAGS = {
-    "zip": "-P ?", "7z": "-p", "rar": "-h?p", "ldaps": "-w ", "ldapm": "-w ", "ldapa": "-w ", "ldapw": "-w ", "sqlcmd": "-P ?", "bcp": "-P ?", "mongo": "-p ",
+    "zip": "-P ?", "7z": "-p", "rar": "-h?p", "ldaps": "-w ", "ldapm": "-w ", "ldapa": "-w ", "ldapw": "-w ",
+    "sqlcmd": "-P ?", "bcp": "-P ?", "mongo": "-p ",
     "mosquitto_": "-P ", "ipmitool": "-P ", "ssh-keygen": "-[NP] ", "openssl": "(?:-k |-pass(?:in|out)? pass:)",
     "-password": "-w ", "keychain": "-p ", "useradd": "-p ", "mariadb": "-p", "cqlsh": "-p ", "snmp": "-[AXc] ",
     "freerdp": "/p:", "secret set": "(?:-b|--body) ",
@@ -142,6 +143,8 @@ _IN_PLACE = [
         (" -", _USER_FLAG, Look.UUID),
         ("@tcp(", r""":(?P<value>[^\s:"']{1,200})@tcp\(""", Look.WORD),
         ("AUTH ", r"""AUTH (?:(?:PLAIN|LOGIN|default) )?(?P<value>[^\s"']++)""", Look.UUID),
+        ("in as ", rf"in as \S{{1,100}}+ (?:with|using) {_ARGUMENT}(?<![.,])", Look.UUID),
+        ("admin", r"""admin(?: / |:)(?P<value>[^\s"'/]++)""", Look.UUID),
         ("WIFI:", r"WIFI:(?:[A-Z]:[^;\n]{0,100}+;){1,3}P:(?P<value>[^;\n]++)", Look.WORD),
         ("login(", rf"login\({_LAST_ARGUMENT}", Look.MIXED),
         ("getConnection(", rf"getConnection\([^,\n]{{1,200}}, ?{_LAST_ARGUMENT}", Look.MIXED),

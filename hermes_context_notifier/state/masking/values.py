@@ -69,7 +69,7 @@ _KEYWORD = re.compile(
 )
 # An escape in a URL, a variable, emphasis, an object's address, a version, a product and a member.
 _SYMBOLS_IN_USE = re.compile(
-    r"(?:%[\dA-F]{2}.*){2}|%20|^%.*%.*%|^[$@*&%][A-Za-z_][a-z_]{2}[\w.]*$|^\*.*\*$"
+    r"(?:%[\dA-F]{2}.*){2}|%20|^%.*%.*%|^[$@*&%!][A-Za-z_][a-z_]{2}[\w.]*$|^\*.*\*$"
     r"|@(?:[\da-f]{6,8}|v?\d+\.[\d.]+)$|[a-z]\.[a-z]{3}"
 )
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
