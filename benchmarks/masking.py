@@ -1,6 +1,7 @@
 """How often masking errs, each way, and how quick it is: `python -m benchmarks.masking`. See README.md here."""
 
 import argparse
+import importlib.util
 import io
 import json
 import os
@@ -11,9 +12,11 @@ import tokenize
 from collections import Counter
 from pathlib import Path
 
+from hermes_context_notifier.base.text import Message, ToolCall
 from hermes_context_notifier.state.masking import REDACTED, mask
+from hermes_context_notifier.state.masking.known import KnownSecrets, Scene
 
-from . import masking_forms
+from . import masking_chats, masking_forms
 
 LONG_LINES = {
     "words": "the quick brown fox ",
@@ -32,6 +35,64 @@ def missed_forms(forms, seed, rounds):
             if masking_forms.leaks(secret, mask(wrap(text)).text):
                 missed[form] += 1
     return total, missed
+
+
+def ours(chat):
+    """The texts of a chat, masked as a chain's are."""
+    known, scene = KnownSecrets(), Scene()
+    for row, (role, text) in enumerate(chat, 1):
+        if role.startswith("call:"):
+            message = Message(row, "s", "assistant", "", tool_calls=(ToolCall(role[5:], text, str(row)),))
+        else:
+            message = Message(row, "s", role, text, call_id=str(row - 1))
+        known.learn(message, scene)
+    return [known.mask(text, row).text for row, (_, text) in enumerate(chat, 1)]
+
+
+def peer(chat):
+    """The texts without what detect-secrets reports in any of them, read as plain text or as YAML."""
+    from detect_secrets.core.scan import scan_file
+
+    found = set()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("chat.txt", "chat.yaml"):
+            for _, text in chat:
+                (path := Path(folder, name)).write_text(text + "\n")
+                found.update(secret.secret_value for secret in scan_file(str(path)))
+    texts = [text for _, text in chat]
+    for value in sorted(filter(None, found), key=len, reverse=True):
+        texts = [text.replace(value, REDACTED) for text in texts]
+    return texts
+
+
+def chat_errors(masker, seed, each):
+    """Return the number of cases, how many leak by form, and the near misses that were altered."""
+    cases = list(masking_forms.chat_cases(masking_chats.FORMS, seed, each))
+    missed = Counter(form for form, chat, secret in cases if masking_forms.leaks(secret, "\n".join(masker(chat))))
+    altered = [texts for chat in masking_chats.NEAR_MISSES if (texts := masker(chat)) != [text for _, text in chat]]
+    return len(cases), missed, altered
+
+
+def _report_errors(name, masker, show):
+    total, missed, altered = chat_errors(masker, seed=2026, each=16)
+    print(
+        f"{name}: {1 - missed.total() / total:.2%} masked of {total:,} cases in {len(masking_chats.FORMS)} chats; "
+        f"{len(altered)} of {len(masking_chats.NEAR_MISSES)} near misses altered"
+    )
+    for line in [*(f"{leaked} of 16: {form}" for form, leaked in missed.most_common()), *altered] * show:
+        print(f"    {line}")
+
+
+def _report_peer():
+    if not importlib.util.find_spec("detect_secrets"):
+        print("detect-secrets is not installed; it is in the dependency group `bench`")
+        return
+    from detect_secrets.settings import default_settings
+
+    with default_settings() as settings:
+        # This filter is what sends a key to its vendor, to see whether it works.
+        settings.disable_filters("detect_secrets.filters.common.is_ignored_due_to_verification_policies")
+        _report_errors("detect-secrets", peer, show=False)
 
 
 def altered_lines(source):
@@ -99,6 +160,8 @@ def main(arguments=None):
     parser.add_argument("chats", nargs="*", type=Path, help="folders of chats in JSON")
     parser.add_argument("--show", action="store_true", help="list what was missed and what was altered")
     options = parser.parse_args(arguments)
+    _report_errors("Chats", ours, options.show)
+    _report_peer()
     for name, forms in (("Tuning", masking_forms.TUNING), ("Held-out", masking_forms.HELD_OUT)):
         total, missed = missed_forms(forms, seed=2026, rounds=5)
         count = len(forms.strip().split("\n"))

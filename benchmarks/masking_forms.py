@@ -1,8 +1,10 @@
 """Ways to write a secret, and seeded secrets to write in them. `§` stands for the secret."""
 
 import base64
+import itertools
 import json
 import random
+import re
 import string
 import uuid
 from urllib.parse import quote
@@ -259,6 +261,19 @@ SECRETS = {
     "with symbols": _chosen(_ALPHANUMERIC + "!@#$%^&*", 14, 24),
 }
 
+_WORDS = ["maple", "harbour", "tiger", "sunset", "pepper", "violet", "rocket", "meadow"]
+# For each kind of secret in `masking_chats`, the ways to make one.
+BY_KIND = {
+    "password": [
+        SECRETS["with symbols"],
+        lambda rng: "".join(rng.sample([*_chosen(_ALPHANUMERIC, 7, 9)(rng), *"Kq7", rng.choice("!#$%&*@")], 11)),
+        lambda rng: f"{rng.choice(_WORDS).title()}{rng.randint(10, 2030)}{rng.choice('!#$*')}",
+        lambda rng: f"{rng.choice(_WORDS)}{rng.randint(10, 999)}",
+    ],
+    "token": [generate for kind, generate in SECRETS.items() if kind != "with symbols"],
+    "pin": [_chosen(string.digits, 4, 4), _chosen(string.digits, 6, 6)],
+}
+
 WRAPPINGS = {
     "plain": lambda text: text,
     "tool result": lambda text: json.dumps({"output": f"$ show\n{text}\n", "exit_code": 0}, ensure_ascii=False),
@@ -279,6 +294,17 @@ def cases(forms, seed, rounds):
             yield form, kind, form.replace("⏎", "\n").replace("§", secret), secret
 
 
+def chat_cases(forms, seed, each):
+    """Yield each chat with `each` secrets of its kind: the form, its messages and the secret."""
+    rng = random.Random(seed)
+    for kind, messages in forms:
+        for generate in itertools.islice(itertools.cycle(BY_KIND[kind]), each):
+            secret = generate(rng)
+            if any(re.search(r"://\S*<S>", text) for _, text in messages):
+                secret = quote(secret, safe="")
+            yield str(messages), [(role, text.replace("<S>", secret)) for role, text in messages], secret
+
+
 def leaks(secret, masked):
     """Whether any six characters in a row are left of the secret."""
-    return any(secret[at : at + 6] in masked for at in range(len(secret) - 5))
+    return any(secret[at : at + 6] in masked for at in range(max(1, len(secret) - 5)))
