@@ -22,6 +22,7 @@ LONG_LINES = {
     "words": "the quick brown fox ",
     "JSON tool text": '{\\"name\\": \\"row_17\\", \\"path\\": \\"src/app.py\\"},\\n',
     "encoded data": "QmFzZTY0IGRhdGEgb25seQ",
+    "a name in every 1,000 characters": "my password is not set; " + "and so on " * 98,
     "nothing but names": "my password is not set; token=",
 }
 

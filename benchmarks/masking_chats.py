@@ -1,4 +1,4 @@
-"""A model-written test set for a chat secret masker, made without seeing the masker. All values are invented.
+"""Chats with a secret and without, which a model wrote without seeing the rules. All values are invented.
 
 FORMS: (kind, messages), with <S> where the secret stands. NEAR_MISSES: message lists that hold no secret.
 """
@@ -92,14 +92,14 @@ FORMS = [
     ("pin", _qa("Which PIN unlocks the voicemail?", "should be <S> unless Dana changed it")),
     # Files
     ("password", _read(".env", "DB_HOST=db\nDB_USER=shop\nDB_PASSWORD=<S>\nDEBUG=false")),
-    ("token", _read(".env.production", "PORT=3000\nSESSION_SECRET=\"<S>\"\nLOG_LEVEL=info")),
+    ("token", _read(".env.production", 'PORT=3000\nSESSION_SECRET="<S>"\nLOG_LEVEL=info')),
     ("token", _read("~/.aws/credentials", "[default]\nregion = eu-west-1\naws_secret_access_key = <S>")),
     ("password", _read("~/.netrc", "machine ftp.example.com login uploads password <S>")),
     ("password", _read("~/.pgpass", "db.example.com:5432:orders:reporter:<S>")),
     ("token", _read("~/.npmrc", "//npm.example.com/:_authToken=<S>\nsave-exact=true")),
     ("token", _read("~/.git-credentials", "https://lfischer:<S>@git.example.com")),
     ("password", _read("compose.yml", "services:\n  db:\n    environment:\n      - MYSQL_ROOT_PASSWORD=<S>")),
-    ("password", _read("deploy.yaml", "env:\n  - name: SMTP_PASSWORD\n    value: \"<S>\"")),
+    ("password", _read("deploy.yaml", 'env:\n  - name: SMTP_PASSWORD\n    value: "<S>"')),
     ("token", _read("~/.kube/config", "users:\n- name: deployer\n  user:\n    token: <S>")),
     ("token", _read("oauth.json", '{"installed":{"client_id":"desk-app","client_secret":"<S>"}}')),
     ("password", _read("settings.xml", "<server>\n  <username>ci</username>\n  <password><S></password>\n</server>")),
@@ -156,8 +156,13 @@ FORMS = [
     # Web forms
     ("password", _page('- textbox "Email" [ref=e3]\n- textbox "Password" [ref=e4]') + _type("e4", "<S>")),
     ("pin", _page('- heading "Two-step verification"\n- textbox "Enter code" [ref=e9]') + _type("e9", "<S>")),
-    ("password", _page('- textbox "Benutzer" [ref=e1]\n- textbox "Kennwort" [ref=e2]')
-     + _type("e1", "jbauer") + [("tool", "ok")] + _type("e2", "<S>")),
+    (
+        "password",
+        _page('- textbox "Benutzer" [ref=e1]\n- textbox "Kennwort" [ref=e2]')
+        + _type("e1", "jbauer")
+        + [("tool", "ok")]
+        + _type("e2", "<S>"),
+    ),
     ("token", _page('- heading "API access"\n- textbox "Secret key" [ref=e12]: <S>\n- button "Copy" [ref=e13]')),
     ("pin", _page('- textbox "Customer number" [ref=e5]\n- textbox "Banking PIN" [ref=e6]') + _type("e6", "<S>")),
     # Named once, seen again later

@@ -75,7 +75,9 @@ def remember(home: Home, session_id: str, key: str, text: str, who: str) -> Deci
     sessions.touch(home.store, session_id, key)
     with home.database() as database:
         forgetting.note_seen(home.store, database, session_id)
-    decision = decisions.remember(home.store, chain, history.secrets_at(home, session_id).hide(text), who)
+    decision = decisions.remember(
+        home.store, chain, history.secrets_at(home, session_id).mask(text, question="").text, who
+    )
     home.changes.note()
     return decision
 

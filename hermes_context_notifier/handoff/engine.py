@@ -258,7 +258,7 @@ def _make_child(
     size = plan.size + (require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
     settings = _run_settings(plan, request)
     files.index["packet_sources"] = of_chain
-    _describe_seed(files, plan, entry, request, settings, history.secrets_at(home, parent).hide)
+    _describe_seed(files, plan, entry, request, settings, history.secrets_at(home, parent))
     entry.reached("carried")
 
     platform = request.platform or weight.session.platform
@@ -309,14 +309,14 @@ def _inherited(config: dict[str, Any], effort: str) -> dict[str, Any]:
 
 
 def _describe_seed(
-    files: Export, plan: Plan, entry: JournalEntry, request: Request, settings: RunSettings, hide: Callable[[str], str]
+    files: Export, plan: Plan, entry: JournalEntry, request: Request, settings: RunSettings, known: history.ChainSecrets
 ) -> None:
     files.index["seed"] = {"child": entry.child, **_fingerprint(plan.seed)}
     files.write_index()
     packet = session_packet(
         plan.carry.work,
-        title=hide(plan.weight.session.title or plan.title),
-        task=mask(hide(request.task)).text,
+        title=known.hide(plan.weight.session.title or plan.title),
+        task=known.mask_new(request.task).text,
         seed=plan.seed,
         workdir=settings.workdir,
         redactions=files.index["counts"]["masked_secrets"],

@@ -17,6 +17,7 @@ from .values import is_distinctive
 _START = 6  # characters; no distinctive value is shorter
 _FEW = 100  # values, for which a search each is quicker than a look at every position
 _MOST_PLAIN = 50
+_SHORT = 300  # characters; a longer text has many numbers, and one may be a PIN by chance
 
 
 @dataclass
@@ -24,10 +25,12 @@ class Scene:
     """What a session's next message is read in the light of."""
 
     question: str = ""  # the agent's last words
+    unanswered: str = ""  # a question before them, which they do not replace
     boxes: dict[str, str] = field(default_factory=dict)  # of the page that it last saw
     commands: dict[str, str] = field(default_factory=dict)  # by call, as is the next
     files: set[str] = field(default_factory=set)
     given: list[str] = field(default_factory=list)  # the secrets answered or typed in this turn
+    is_answered: bool = False
     last: Message | None = None
 
 
@@ -57,7 +60,9 @@ class KnownSecrets:
             self._result(message, scene)
         elif message.role == "assistant":
             self._calls(message, scene)
-            scene.question = message.text or scene.question
+            if message.text:
+                waits = len(message.text) < _SHORT and "?" not in message.text and not scene.is_answered
+                scene.question, scene.unanswered, scene.is_answered = message.text, scene.question * waits, False
         for text in texts if scene.given else ():
             self._place(message.id, text, _occurrences(shapes.decode(text), scene.given))
         scene.last = message if message.tool_name == "clarify" or message.role == "assistant" else None
@@ -67,7 +72,10 @@ class KnownSecrets:
         within = last if last and last.id == message.id else None  # Hermes keeps it in the result of `clarify`
         questions = [message.quoted] if within else [message.quoted, scene.question]
         scene.given = scene.given if within or message.steered else []
-        self._give(scene, (value for question in questions for value in setting.answered(question, text)))
+        values = [value for question in questions for value in setting.answered(question, text)]
+        values += [*setting.answered(scene.unanswered, text, is_late=True), *setting.stated(text)]
+        self._give(scene, [*values, *filter(str.isdigit, secrets_in(message.text))])
+        scene.is_answered |= bool(values)
         if within:
             self._place(within.id, within.text, _occurrences(shapes.decode(within.text), scene.given))
 
@@ -114,9 +122,10 @@ class KnownSecrets:
                 (hash(text), row), []
             )
 
-    def mask(self, text: str, row: int = 0, *, question: str = "") -> Masked:
-        """Like `mask`, with what is known. `row` is the text's own, and `question` is for an answer not yet learnt."""
-        hidden = self.hide(text, row, list(setting.answered(question, shapes.decode(text))) if question else ())
+    def mask(self, text: str, row: int = 0, *, question: str | None = None) -> Masked:
+        """Like `mask`, with what is known. `row` is the text's own, and `question` is for a message not yet learnt."""
+        said = shapes.decode(text) if question is not None else ""
+        hidden = self.hide(text, row, [*setting.answered(question or "", said), *setting.stated(said)] if said else ())
         masked = mask(hidden)
         return (
             masked
@@ -132,7 +141,10 @@ class KnownSecrets:
         spans = [*self._placed.get((hash(text), row), ()), *self._distinctive(decoded), *_occurrences(decoded, also)]
         for start, end in _occurrences(decoded, self._plain):
             clause = re.split(r"[.!?;,]\s|\n", decoded[max(0, start - 50) : start])[-1]
-            if any(kind in (names.Kind.PASSWORD, names.Kind.CODE) for kind, _, _ in names.find(clause)):
+            is_code = len(text) < _SHORT and re.fullmatch(
+                r"(?!19|20)\d{3,}[1-9]|(?!19|20)\d{2,}[1-9]0", decoded[start:end]
+            )
+            if is_code or any(kind in (names.Kind.PASSWORD, names.Kind.CODE) for kind, _, _ in names.find(clause)):
                 spans.append((start, end))
         return replaced(text, spans) if spans else text
 

@@ -19,7 +19,10 @@ class Kind(enum.Enum):
 
 # Each kind's words: the stems to search for, and the pattern that the whole word must fit.
 _ENGLISH = {
-    Kind.PASSWORD: ("pass pw secret faire", r"\w*(?:pass(?:word|wd|phrase|code)|secret(?:key)?)|requirepass|\w+pwd"),
+    Kind.PASSWORD: (
+        "pass pasw pw secret faire",
+        r"\w*(?:pas(?:s?word|swd|sphrase|scode)|secret(?:key)?)|requirepass|\w+pwd",
+    ),
     Kind.CODE: ("pin otp cvv cvc code", r"pin(?:code)?|t?otp|cv[vc]"),
     Kind.TOKEN: (
         "token cred bearer cookie auth",
@@ -43,7 +46,7 @@ _TRANSLATED = {
 _PAIRS = {
     Kind.PASSWORD: r"(?:de|palavra) passe|pass (?:word|phrase)|secret key|(?:db|database|smtp|mail|admin|root) pass"
     r"|focal faire|(?:wifi|wlan|security|vpn|ipsec) psk",
-    Kind.CODE: r"(?:pin|otp|verification|security|recovery|backup|access|login|fa|mfa|factor|time|sms|digit|door|alarm"
+    Kind.CODE: r"(?:pin|otp|verification|security|recovery|backup|access|login|fa|mfa|factor|time|sms|digit|door|alarm|in"
     r"|gate|unlock|authentication|authenticator) codes?|pin number",
     Kind.TOKEN: r"(?:api|access|account|encryption|master|private|signing|licen[sc]e|subscription|app|auth) keys?",
 }
@@ -63,6 +66,7 @@ _LOGIN = re.compile(
     r"|proxy|router|server|temp|header|http|[a-z]|set|export|const|let|var"
 )
 _HARDWARE = re.compile(r"\b(?:gpio|led|version|map|postal|area|cs|clk|data|reset|input|output)$")
+_POSTAL = re.compile(r"(?i)\b(?:(?<!mail )address|deliver\w*|postal|shipping|road|street|area|district)\b")
 _VARIANT = re.compile(r"\d+|prod(?:uction)?|dev|stag(?:e|ing)|test|live|old|new|value|base|str(?:ing)?|confirm\w*")
 
 _STEMS = [stem for stems, _ in _ENGLISH.values() for stem in stems.split()] + " ".join(_TRANSLATED.values()).split()
@@ -97,8 +101,14 @@ def find(text: str) -> Iterator[tuple[Kind, int, int]]:
         assert before and rest
         start = stem_start - len(before[1])
         end = stem_end if text[stem_start] >= "\u3000" else rest.end()
-        if kind := _kind(text[start:end], (before[2] or "")[::-1].lower()):
+        kind = _kind(text[start:end], (before[2] or "")[::-1].lower())
+        if kind and not (kind is Kind.CODE and _is_postal(text, start, end)):
             yield kind, start, end
+
+
+def _is_postal(text: str, start: int, end: int) -> bool:
+    """Return whether the name at `start:end` is a PIN beside an address, which in India is the postal code."""
+    return "pin" in text[max(0, start - 4) : end].lower() and bool(_POSTAL.search(text, max(0, start - 80), end + 50))
 
 
 def is_label(value: str) -> bool:
@@ -131,6 +141,8 @@ def _kind(name: str, word_before: str) -> Kind | None:
             return None
         if after and _NOT_BEFORE.fullmatch(after[-1]):
             return None
+        if words[at - 1] == "design":
+            return Kind.FIELD
         if _NOT_AFTER.fullmatch(words[at - 1]) and (at > 1 or words[0] == "public"):
             return None
         if all(map(_VARIANT.fullmatch, after)):

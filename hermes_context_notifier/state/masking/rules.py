@@ -134,10 +134,13 @@ RULES = {
     "name=value and more words": Rule(WORD, MIXED, "=", BARE, r" (?!if |or )\w"),
     "name = value": Rule(PHRASE, MIXED, rf"{CLOSE}{REMARK}{EQUALS}(?:\*\*|__)?{S}"),
     "name:, and value on the next line": Rule(
-        MIXED, MIXED, rf"{CLOSE}(?:{EQUALS}|>)\**{S}(?:\(|[|>]-?|<<[-~]?\w+)?{NEXT_LINE}", ending=rf"\S?{LINE_END}"
+        MIXED,
+        MIXED,
+        rf"{CLOSE}(?:{EQUALS}|>)\**{S}(?:\(|[|>]-?|<<[-~]?\w+)?{NEXT_LINE}(?!(?-i:[A-Z]+_[A-Z_]+=))",
+        ending=rf"\S?{LINE_END}",
     ),
     "--name value, ENV NAME value": Rule(
-        PHRASE, MIXED, f" {S}", name=r"(?:(?<!\w)--?|(?-i:ARG|ENV) |setx? |setenv )[\w.-]+", literal=True
+        PHRASE, MIXED, f" {S}", name=r"(?:(?<!\w)--?|(?-i:ARG|ENV) |#define |setx? |setenv )[\w.-]+", literal=True
     ),
     # Expressions and calls.
     "name == 'value', name || 'value'": Rule(MIXED, MIXED, rf"{CLOSE}\)?{S}(?:[!=]==?|\|\||\?\?|\?:|or\b){S}", QUOTED),
@@ -174,6 +177,7 @@ RULES = {
     "<input name='NAME' id='a' value='value'>": Rule(
         MIXED, MIXED, r"""["'](?: [\w-]+=["'][^"'\n]{0,60}["']){1,4} value=""", QUOTED
     ),
+    "textbox 'name' [ref=e1]: value": Rule(WORD, MIXED, r'"(?: \[[^\]\n]{1,40}\]){1,4}: ', literal=True),
     "variable 'name' { default = 'value' }": Rule(WORD, MIXED, rf'" \{{[^{{}}]{{0,200}}?\bdefault{S}={S}', QUOTED),
     # Prose.
     "the name for it is 'value'": Rule(WORD, MIXED, f"(?:{FOR_SOMETHING})? {IS}", QUOTED),
@@ -226,7 +230,12 @@ def find(text: str) -> Iterator[Span]:
             continue  # part of a secret, or of encoded data
         if kind is Kind.CODE:
             code = _compiled(_CODE).match(text, end, end + _REACH)
-            if code and (code["digits"] or code["linked"] and look(code["other"], literal=True) >= MIXED):
+            is_a_part = code and text[start:end] == "pin" and re.match(r" [a-z]{5}", text[code.end() : code.end() + 6])
+            if (
+                code
+                and not is_a_part
+                and (code["digits"] or code["linked"] and look(code["other"], literal=True) >= MIXED)
+            ):
                 yield code.span("digits" if code["digits"] else "other")
                 continue
         spans = _values_after(text, kind, start, end) or _value_before(text, start)

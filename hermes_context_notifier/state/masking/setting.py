@@ -13,7 +13,7 @@ from . import names
 from .names import Kind
 from .rules import LINE_START
 from .shapes import Span
-from .values import Look, is_generated, look
+from .values import Look, is_generated, is_reference_number, look
 
 _SENTENCE = re.compile(r"(?:[^\n.!?。！？؟]|[.!?](?=[^\s*_)]))++[.!?。！？؟]*+")
 _QUESTION_MARK = re.compile(r"[?？؟]")
@@ -22,12 +22,16 @@ _ASKS_FOR_A_VALUE = re.compile(
     r"(?:i|you) (?:have|get)|lautet|gib|cuál|quel|qual|какой|який|nedir)\b|[:：]\W*$|^\W*(?:\w+\W+){1,2}(?<=[?？])$"
     r"|什么|什麼|多少|请|請|何|ください|알려|뭐"
 )
+_ASKS_OTHERWISE = re.compile(
+    r"(?i)\b(?:don.t|do not|never) (?:send|share|paste|type|tell|give)"
+    r"|\b(?:which|what) (?!is|was|are|should|would)\w+ \w+s "
+)
 _REFERS_BACK = re.compile(r"(?i)\b(?:it|one|them|those|here)\b")
 _ENGLISH = re.compile(r"(?i)pass(?!wort|e\b)|pin|code|token|key|secret")
 # In "password manager" and "is the password stored", the question is about something else.
 _ENDS_THE_PHRASE = re.compile(
     r"(?i)[*_`]*+(?:[^\w ]|$| [^a-z]| (?:for|of|to|on|in|at|from|and|or|so|is|you|that|which|should|do|did|would|please"
-    r"|here|again|now|when|if|before|with|first|too|as|i|we|they|the|it|was|used|sent|shown)\b)"
+    r"|here|again|now|when|if|before|with|first|too|as|i|we|they|the|it|was|used|sent|shown|has|unlocks|opens)\b)"
 )
 _NO_VALUE = re.compile(
     r"(?i)y(?:es|eah|ep|up|a)|no(?:pe|ne|thing|t)?|nah|ok(?:ay)?|sure|fine|thanks?|thx|sorry|please|wait|later|skip|stop"
@@ -42,7 +46,9 @@ _NO_SECRETS_NAME = re.compile(
     r"""|ticket|order|commit|version|region|port|ur[il]|machine|path|file)["']?(?: is)?[\s:=#"'`]*\Z"""
 )
 _WORD = re.compile(r"""[^\s"'`“”«»\u3000-\ud7af\uff00-\uffef]++""")
-_LONGEST_ANSWER = 2000  # characters
+_DESCRIBES = r"(?i:\b(?:on|in|at|for|my|the|of|an?|since|from|by|until|ending|call|error|room)) "  # "on windows11"
+_OPENS = re.compile(r"(?i)\b(?:(?:log|sign) ?in\b|sudo\b|unlocks?\b|authenticate\b)")
+_LONGEST_ANSWER, _LONGEST_STATEMENT = 2000, 400  # characters
 
 
 def wanted_by(message: str) -> Look | None:
@@ -55,7 +61,7 @@ def wanted_by(message: str) -> Look | None:
             asking = sentence + following if _REFERS_BACK.search(following) else sentence
             is_listed = re.match(r"\s*[-*•]|\s\W*\w+(?: \w+){0,3}\W*$", sentence) and ":\n" in message
             asks = _ASKS_FOR_A_VALUE.search(asking) or is_listed
-            if not (asks or _QUESTION_MARK.search(asking)):
+            if not (asks or _QUESTION_MARK.search(asking)) or _ASKS_OTHERWISE.search(sentence, 0, start):
                 least.append(Look.RANDOM)
             elif _ENGLISH.search(sentence, start, end) and not _ENDS_THE_PHRASE.match(sentence, end):
                 least.append(Look.MIXED if kind is Kind.PASSWORD else Look.RANDOM)
@@ -66,10 +72,11 @@ def wanted_by(message: str) -> Look | None:
     return min(least, default=None)
 
 
-def answered(question: str, answer: str) -> Iterator[str]:
+def answered(question: str, answer: str, *, is_late: bool = False) -> Iterator[str]:
     """The secrets in `answer`, if `question` asked for one. "Yes" and "I forgot it" hold none."""
     if len(answer) > _LONGEST_ANSWER or (least := wanted_by(question)) is None:
         return
+    least = max(least, Look.PHRASE) if is_late else least
     for line in answer.splitlines():
         whole = line.strip(" \t\"'`“”«»")
         if (
@@ -99,11 +106,10 @@ def _among_words(line: str, least: Look) -> Iterator[str]:
     words = list(_WORD.finditer(line))
     for word in words:
         value = word[0].rstrip(".,;")
-        if _NO_SECRETS_NAME.search(line, max(0, word.start() - 20), word.start()):
+        if _is_something_else(line, word):
             continue
         if value.isdigit():
-            is_secret = least <= Look.PHRASE and 4 <= len(value) <= 8 and len(words) <= 4 and word is words[-1]
-            is_secret = is_secret and not re.search(r"\d|\b(?:in|at|since|on)\b", line[: word.start()])
+            is_secret = least <= Look.PHRASE and len(words) <= 12 and _is_a_code(line, word)
         elif least is Look.RANDOM:
             is_secret = len(words) <= 3 and is_generated(value)
         else:  # a booking or a flight has capitals and digits alone, and is short
@@ -114,12 +120,61 @@ def _among_words(line: str, least: Look) -> Iterator[str]:
             yield value
 
 
+def _is_something_else(line: str, word: re.Match[str]) -> bool:
+    is_file = re.search(r"\.[a-z]{2,4}\.?$", word[0])
+    return bool(is_file or _NO_SECRETS_NAME.search(line, max(0, word.start() - 20), word.start()))
+
+
+def _is_a_code(line: str, word: re.Match[str]) -> bool:
+    """Whether the digits `word` are the only number in `line`, and no amount, year or place."""
+    rest = f"{line[: word.start()]}§{line[word.end() :]}"
+    return re.fullmatch(r"\d{4,8}[.,;]?", word[0]) is not None and not re.search(
+        rf"\d|{_DESCRIBES}§|§ [a-z]{{3,}}s\b(?<!unless)", rest
+    )
+
+
+def stated(message: str) -> Iterator[str]:
+    """The secrets in a person's short message that is about one, wherever in it they stand."""
+    if len(message) > _LONGEST_STATEMENT:
+        return
+    found = [(kind, start, end) for kind, start, end in names.find(message) if _is_meant(message, start, end)]
+    kinds, opens = {kind for kind, _, _ in found}, _OPENS.search(message)
+    has_code = Kind.CODE in kinds or re.search(r"(?i)passcode|authenticator|disarm|unlocks", message)
+    for word in _WORD.finditer(message) if kinds or opens or has_code else ():
+        value = word[0].rstrip(".,;")
+        if _is_something_else(message, word) or re.search(rf"{_DESCRIBES}\Z", message[: word.start()]):
+            continue
+        if value.isdigit():
+            is_secret = has_code and _is_a_code(message, word)
+        elif look(value, literal=True) >= Look.UUID:
+            is_secret = opens or kinds & {Kind.PASSWORD, Kind.TOKEN}
+        else:
+            is_chosen = is_generated(value) or re.fullmatch(r"[A-Za-z][a-z]{3,}\d{2,4}[!#$*]?", value)
+            is_secret = (
+                is_chosen
+                and look(value, literal=True) >= Look.MIXED
+                and (opens or Kind.PASSWORD in kinds or re.search(r"(?i)\bpwd?\b", message))
+            )
+        if is_secret and (value.isdigit() or len(value) > 14 or not is_reference_number(value)):
+            yield value
+
+
+def _is_meant(message: str, start: int, end: int) -> bool:
+    """Whether a name stands for the secret itself: not so in "password manager" or "hinge pin"."""
+    if message[start:end] in ("pin", "pincode"):
+        return bool(re.search(r"(?i)(?:\b(?:my|new|card|sim|atm|upi)|^) ?\Z", message[:start]))
+    return not _ENGLISH.search(message, start, end) or bool(
+        _ENDS_THE_PHRASE.match(message, end) or re.match(r" \S*\d", message[end:])
+    )
+
+
 _BOX = re.compile(r'textbox "([^"\n]{1,200})"[^\n]{0,80}?\[(?:[^\]\n]{0,40}ref=)?(\w{0,6}e\d+)[\],]')
 
 
 def boxes_in(snapshot: str) -> dict[str, str]:
     """The label of each text box on a page, by its reference."""
-    return {ref: label for label, ref in _BOX.findall(snapshot)}
+    boxes = _BOX.findall(snapshot)
+    return {ref: label for label, ref in boxes if not (re.search("(?i)pin", label) and "address" in snapshot.lower())}
 
 
 def fields_of(arguments: str) -> list[dict[str, Any]]:
@@ -138,7 +193,8 @@ def typed(fields: dict[str, Any], boxes: dict[str, str]) -> Iterator[str]:
     label = boxes.get(str(fields.get("ref")).lstrip("@"), "")
     described = " ".join(str(fields.get(key, ""))[:200] for key in ("selector", "element", "label"))
     kinds = {kind for kind, _, _ in names.find(f"{label} {described}")}
-    if kinds & {Kind.PASSWORD, Kind.CODE} or (kinds and look(value, literal=True) >= Look.MIXED):
+    is_sent_code = re.fullmatch(r"(?i)(?:enter )?(?:the |your )?code", label) and value.isdigit()
+    if is_sent_code or kinds & {Kind.PASSWORD, Kind.CODE} or (kinds and look(value, literal=True) >= Look.MIXED):
         yield value
 
 
@@ -189,7 +245,7 @@ def entries(text: str) -> Iterator[Span]:
 
 def printed(command: str, result: str) -> Iterator[str]:
     """The one word that a command printed, if the command names a secret, as `gh auth token` does."""
-    word = re.match(r'(?:\{"output": ?")?([^\s"]{6,500})\s*(?:"[,}]|\Z)', result)
+    word = re.match(r'(?:\{"output": ?")?([^\s"]{6,500})\s*(?:"[,}]|\Z|(?<=\n)\w+: )', result)
     if word and (look(word[1], literal=True) >= Look.MIXED or is_generated(word[1])):
         last = re.split(r"&&|[;\n]", command[-_LONGEST_ANSWER:].strip())[-1]
         kinds = {kind for kind, _, end in names.find(last) if not re.search(r"\.(?:[a-z]{1,2}|json)$", last[:end])}

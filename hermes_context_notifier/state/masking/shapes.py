@@ -145,6 +145,7 @@ _IN_PLACE = [
         ("AUTH ", r"""AUTH (?:(?:PLAIN|LOGIN|default) )?(?P<value>[^\s"']++)""", Look.UUID),
         ("in as ", rf"in as \S{{1,100}}+ (?:with|using) {_ARGUMENT}(?<![.,])", Look.UUID),
         ("admin", r"""admin(?: / |:)(?P<value>[^\s"'/]++)""", Look.UUID),
+        ("jwt.", r"""jwt\.\w{4,6}\((?:\{[^{}]{0,300}+\}|\w++), ?["'](?P<value>[^\s"']++)""", Look.WORD),
         ("WIFI:", r"WIFI:(?:[A-Z]:[^;\n]{0,100}+;){1,3}P:(?P<value>[^;\n]++)", Look.WORD),
         ("login(", rf"login\({_LAST_ARGUMENT}", Look.MIXED),
         ("getConnection(", rf"getConnection\([^,\n]{{1,200}}, ?{_LAST_ARGUMENT}", Look.MIXED),

@@ -12,6 +12,13 @@ def test_nearly_every_generated_secret_is_masked_also_in_json(forms):
     assert total > 4000 and missed.total() <= total * 0.005
 
 
+def test_whole_chats_are_masked_and_their_near_misses_stay():
+    total, missed, altered = masking.chat_errors(masking.ours, seed=7, each=8)
+    assert total > 900 and missed.total() <= total * 0.01 and len(altered) <= 1
+    _, missed, altered = masking.chat_errors(lambda chat: [text + "." for _, text in chat], seed=7, each=8)
+    assert missed.total() == total and len(altered) > 300
+
+
 def test_modules_that_are_about_passwords_and_tokens_stay_as_they_are():
     names = ["ftplib", "getpass", "hmac", "imaplib", "netrc", "poplib", "secrets", "smtplib", "ssl", "tokenize"]
     sources = [Path(sysconfig.get_path("stdlib"), f"{name}.py").read_text() for name in names]
