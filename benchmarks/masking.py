@@ -174,7 +174,7 @@ def main(arguments=None):
     for folder in options.chats:
         _report_chats(folder, options.show)
     for name, unit in LONG_LINES.items():
-        short, long = (_seconds(unit * (size // len(unit))) for size in (1_000_000, 10_000_000))
+        short, long = (_seconds(f"{size} " + unit * (size // len(unit))) for size in (1_000_000, 10_000_000))
         print(f"A 10 MB line of {name}: {long:.2f} s, {long / short / 10:.2f} of ten times 1 MB")
 
 

@@ -332,10 +332,12 @@ def test_no_secret_is_in_anything_that_we_write_send_or_log(r):
     calls = [("read_file", {"path": str(note)}), ("terminal", {"command": f"echo {KEY}arg"})]
     text = f"Decided: use {KEY}msg at https://bot:{KEY[3:]}url@example.com/?token={KEY[3:]}q " + "and so on " * 30
     r.say(chat, text, [Reply("", tool_calls=calls), Reply("saved", prompt_tokens=80_000)], until="Context")
+    r.say(chat, "Log in.", "What is the password?")
+    r.say(chat, "Tulip4826", "Logged in with Tulip4826. " + "All is well. " * 40)
     parent, mark = r.session_of(chat), len(r.texts(chat))
     r.say(chat, f"handoff remember: the key is {KEY}note")
     texts = r.tell(chat, f"handoff: deploy with {KEY}task", "on it", until="on it")
-    assert "Masked: 4 secrets" in texts[0]
+    assert "Masked: 6 secrets" in texts[0]
     written = [path.read_bytes().decode(errors="replace") for path in r.data.rglob("*") if path.is_file()]
     extracted = [request.text for request in r.model_requests if is_extraction(request)]
     logged = [line for line in r.logs().splitlines() if "hermes_context_notifier" in line]
@@ -348,7 +350,7 @@ def test_no_secret_is_in_anything_that_we_write_send_or_log(r):
         r.last_turn().text.replace(f"deploy with {KEY}task", "", 1),
     ]
     assert f"deploy with {KEY}task" in r.last_turn().last_user  # the task runs as typed, like any message
-    assert [text[:80] for text in everything if KEY[3:15].lower() in text.lower()] == []
+    assert [text[:80] for text in everything if KEY[3:15].lower() in text.lower() or "Tulip4826" in text] == []
 
 
 def reader(*, skip=None, copies_index=False):

@@ -76,7 +76,7 @@ def answered(question: str, answer: str, *, is_late: bool = False) -> Iterator[s
     """The secrets in `answer`, if `question` asked for one. "Yes" and "I forgot it" hold none."""
     if len(answer) > _LONGEST_ANSWER or (least := wanted_by(question)) is None:
         return
-    least = max(least, Look.PHRASE) if is_late else least
+    least, is_brief = max(least, Look.PHRASE) if is_late else least, len(answer.split()) <= 20
     for line in answer.splitlines():
         whole = line.strip(" \t\"'`“”«»")
         if (
@@ -88,7 +88,7 @@ def answered(question: str, answer: str, *, is_late: bool = False) -> Iterator[s
         ):
             yield whole.rstrip(".")
         else:
-            yield from _among_words(line, least)
+            yield from _among_words(line, least, is_brief=is_brief)
 
 
 def _is_chosen(answer: str, question: str) -> bool:
@@ -102,20 +102,20 @@ def _is_chosen(answer: str, question: str) -> bool:
     return bool(is_spelt) and (look(answer.rstrip("."), literal=True) > Look.NEVER or is_generated(answer))
 
 
-def _among_words(line: str, least: Look) -> Iterator[str]:
+def _among_words(line: str, least: Look, *, is_brief: bool) -> Iterator[str]:
     words = list(_WORD.finditer(line))
     for word in words:
         value = word[0].rstrip(".,;")
         if _is_something_else(line, word):
             continue
         if value.isdigit():
-            is_secret = least <= Look.PHRASE and len(words) <= 12 and _is_a_code(line, word)
+            is_secret = least <= Look.PHRASE and is_brief and _is_a_code(line, word)
         elif least is Look.RANDOM:
             is_secret = len(words) <= 3 and is_generated(value)
         else:  # a booking or a flight has capitals and digits alone, and is short
             found = look(value, literal=True)
-            is_plain = found < Look.UUID and (value.upper() == value or len(words) > 12 or names.is_label(value))
-            is_secret = is_generated(value) or (found >= max(least, Look.MIXED) and not is_plain)
+            is_plain = found < Look.UUID and (value.upper() == value or names.is_label(value) or "=" in value)
+            is_secret = is_generated(value) or (found >= max(least, Look.MIXED) and is_brief and not is_plain)
         if is_secret:
             yield value
 

@@ -157,7 +157,10 @@ def is_generated(value: str) -> bool:
     """Return whether `value` is a password by its look alone, and so no id, hash, word or address."""
     if not 8 <= len(value) <= _JUDGED or " " in value or _PATH.fullmatch(value) or _LOCATION.match(value):
         return False
-    return has_every_kind(value) or (value.lower() != value != value.upper() and is_random(value))
+    is_mixed = value.lower() != value != value.upper() and not re.search(
+        r"^\*\*.*\*\*$|^%.*%.*%|[(=].", value.rstrip("=")
+    )
+    return has_every_kind(value) or (is_mixed and is_random(value))
 
 
 def is_reference_number(value: str) -> bool:

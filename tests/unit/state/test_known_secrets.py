@@ -74,6 +74,11 @@ def test_an_answer_is_masked_also_when_reading_starts_at_it(home, question, answ
         ("I reset the password. What is your booking reference?", "XK42PQ"),
         ("What is the number on your boarding pass?", "LH1234"),
         ("What is your postal code?", "10115"),
+        ("What is the PIN code of the delivery address?", "560034"),
+        (
+            "What password rules do you need?",
+            "Here is my code.\n" + "run flake8\nparse('%Y-%m-%d')\n**Subject:**\n" * 5,
+        ),
     ],
 )
 def test_an_ordinary_answer_stays(home, question, answer):
