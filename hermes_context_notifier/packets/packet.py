@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from ..base.errors import Refusal, cause
 from ..base.files import MAX_BYTES, private_folder, read_json, write_text
 from ..base.text import clip
-from ..state.masking import explained, mask
+from ..state.masking import EXPLANATION, REDACTED, mask
 from ..state.masking.shapes import holds_private_key
 
 MAX_ITEMS = 100_000  # in a list; each fault in one costs time to report
@@ -146,7 +146,8 @@ def new_packet(goal: str, repo: Repo, task_state: TaskState, verification: Verif
             *(f"# {heading}\n{body}" for heading, body in _sections(packet) if body),
         ]
     )
-    packet.resume_prompt = explained(packet.resume_prompt)
+    if REDACTED in packet.resume_prompt:
+        packet.resume_prompt = packet.resume_prompt.replace("\n", f" {EXPLANATION}\n", 1)
     return packet
 
 

@@ -66,7 +66,7 @@ _LOGIN = re.compile(
     r"|proxy|router|server|temp|header|http|[a-z]|set|export|const|let|var"
 )
 _HARDWARE = re.compile(r"\b(?:gpio|led|version|map|postal|area|cs|clk|data|reset|input|output)$")
-_POSTAL = re.compile(r"(?i)\b(?:(?<!mail )address|deliver\w*|postal|shipping|road|street|area|district)\b")
+_POSTAL = re.compile(r"(?i)\b(?:(?<!mail )address|deliver\w*|postal|shipping|road|street|area)\b")
 _VARIANT = re.compile(r"\d+|prod(?:uction)?|dev|stag(?:e|ing)|test|live|old|new|value|base|str(?:ing)?|confirm\w*")
 
 _STEMS = [stem for stems, _ in _ENGLISH.values() for stem in stems.split()] + " ".join(_TRANSLATED.values()).split()

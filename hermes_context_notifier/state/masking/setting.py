@@ -47,6 +47,7 @@ _NO_SECRETS_NAME = re.compile(
 )
 _WORD = re.compile(r"""[^\s"'`“”«»\u3000-\ud7af\uff00-\uffef]++""")
 _DESCRIBES = r"(?i:\b(?:on|in|at|for|my|the|of|an?|since|from|by|until|ending|call|error|room)) "  # "on windows11"
+_JOINED_WORDS = re.compile(r"(?::| is) ((?:[A-Z][a-z]{2,}+){2,}+)(?=[.,!]?(?:\s|$))")  # in code, a type
 _OPENS = re.compile(r"(?i)\b(?:(?:log|sign) ?in\b|sudo\b|unlocks?\b|authenticate\b)")
 _LONGEST_ANSWER, _LONGEST_STATEMENT = 2000, 400  # characters
 
@@ -140,6 +141,9 @@ def stated(message: str) -> Iterator[str]:
     found = [(kind, start, end) for kind, start, end in names.find(message) if _is_meant(message, start, end)]
     kinds, opens = {kind for kind, _, _ in found}, _OPENS.search(message)
     has_code = Kind.CODE in kinds or re.search(r"(?i)passcode|authenticator|disarm|unlocks", message)
+    for kind, _, end in names.find(message):
+        if kind is Kind.PASSWORD and (joined := _JOINED_WORDS.match(message, end)) and not names.is_label(joined[1]):
+            yield joined[1]
     for word in _WORD.finditer(message) if kinds or opens or has_code else ():
         value = word[0].rstrip(".,;")
         if _is_something_else(message, word) or re.search(rf"{_DESCRIBES}\Z", message[: word.start()]):

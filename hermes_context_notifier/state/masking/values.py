@@ -67,10 +67,10 @@ _KEYWORD = re.compile(
     | \d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)? | [~^]?\d+(?:[.,]\d+)+(?:-[\w.]+|[a-z]{0,2})
     """
 )
-# An escape in a URL, a variable, emphasis, an object's address, a version, a product and a member.
+# An escape in a URL, a variable, emphasis, an object's address, a version, a member, a product and a negation.
 _SYMBOLS_IN_USE = re.compile(
     r"(?:%[\dA-F]{2}.*){2}|%20|^%.*%.*%|^[$@*&%!][A-Za-z_][a-z_]{2}[\w.]*$|^\*.*\*$"
-    r"|@(?:[\da-f]{6,8}|v?\d+\.[\d.]+)$|[a-z]\.[a-z]{3}"
+    r"|@(?:[\da-f]{6,8}|v?\d+\.[\d.]+)$|[a-z]\.[a-z]{3}|^\d+\*[a-z]{3}|\*\*$|^%2F|^![a-z]+[A-Z][a-z]+\d$"
 )
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEX = re.compile(r"(?i)(?:0x)?(?=\d*[a-f])[0-9a-f]{16,}|\d{20,}")

@@ -91,6 +91,15 @@ def test_only_the_secret_in_an_answer_is_masked(home):
     assert read(home)[-1] == f"sure, user bob1984 and {REDACTED}, thanks"
 
 
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [("password: §", "BlueElephant"), ("if sudo asks, type §", "maple204"), ("§ is my login code", "482913")],
+)
+def test_a_short_message_about_a_secret_loses_it_wherever_it_stands(home, form, secret):
+    home.chat("s", form.replace("§", secret), "ok", "I cannot log in on windows11, see ticket INC0012345")
+    assert read(home)[::2] == [form.replace("§", REDACTED), "I cannot log in on windows11, see ticket INC0012345"]
+
+
 def test_an_answer_to_clarify_is_masked_in_the_result_too(home):
     home.chat("s", "Log in.")
     question = {"question": "What is the password?"}
