@@ -12,11 +12,12 @@ import tokenize
 from collections import Counter
 from pathlib import Path
 
+import masking_chats
 from hermes_context_notifier.base.text import Message, ToolCall
 from hermes_context_notifier.state.masking import REDACTED, mask
 from hermes_context_notifier.state.masking.known import KnownSecrets, Scene
 
-from . import masking_chats, masking_forms
+from . import masking_forms
 
 LONG_LINES = {
     "words": "the quick brown fox ",

@@ -46,8 +46,8 @@ _TRANSLATED = {
 _PAIRS = {
     Kind.PASSWORD: r"(?:de|palavra) passe|pass (?:word|phrase)|secret key|(?:db|database|smtp|mail|admin|root) pass"
     r"|focal faire|(?:wifi|wlan|security|vpn|ipsec) psk",
-    Kind.CODE: r"(?:pin|otp|verification|security|recovery|backup|access|login|fa|mfa|factor|time|sms|digit|door|alarm|in"
-    r"|gate|unlock|authentication|authenticator) codes?|pin number",
+    Kind.CODE: r"(?:pin|otp|verification|security|recovery|backup|access|login|fa|mfa|factor|time|sms|digit|door"
+    r"|alarm|in|gate|unlock|authentication|authenticator) codes?|pin number",
     Kind.TOKEN: r"(?:api|access|account|encryption|master|private|signing|licen[sc]e|subscription|app|auth) keys?",
 }
 # A word before or after a name that turns it into something about a secret, or into no secret at all.

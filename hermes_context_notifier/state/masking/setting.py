@@ -205,7 +205,7 @@ def typed(fields: dict[str, Any], boxes: dict[str, str]) -> Iterator[str]:
 _PATH = re.compile(r"[\w./~\\-]++")
 _CREDENTIALS = re.compile(
     r"(?i)(?:^|[/\\._-])(?:pgpass|netrc|htpasswd|shadow|userlist|logins|passwd-s3fs|(?:vault.?|smb|\.)(?:pass|cred)\w*"
-    r"|pass(?:word|wd|phrase)?s?|secrets?|cred(?:ential)?s|(?:api.?)?keys?|tokens?|auth)"
+    r"|(?<!/)passwd|pass(?:word|phrase)?s?|secrets?|cred(?:ential)?s|(?:api.?)?keys?|tokens?|auth)"
     r"(?:\.(?:txt|conf|secret|list|bak))?$|(?:^|/)\.?secrets/[\w-]+(?:\.txt)?$"
 )
 _READS = re.compile(r"\b(?:cat|head|tail|less|more|bat|type|grep|sed|awk|tee|Get-Content)\b|>")
@@ -227,7 +227,7 @@ def holds_credentials(fields: dict[str, Any]) -> bool:
     command = str(fields.get("command", ""))[:_LONGEST_ANSWER]
     paths = [word for word in _PATH.findall(command) if not word.isalpha()] if _READS.search(command) else []
     paths += [str(fields.get(key, ""))[-200:] for key in ("path", "file_path")]
-    return any(_CREDENTIALS.search(path[-200:]) and path != "/etc/passwd" for path in paths)
+    return any(_CREDENTIALS.search(path[-200:]) for path in paths)
 
 
 def entries(text: str) -> Iterator[Span]:

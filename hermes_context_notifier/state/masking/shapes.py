@@ -84,7 +84,7 @@ _PASSWORD_PLACES = {
     "snmp-server community": "",
 }  # fmt: skip
 _TAKES_A_SECRET = (
-    r"(?:sudo(?: -\w++)*? -\w*S|(?!grep|tee|cat|sed|awk|mail)[^|;&\n]{0,200}?"
+    r"(?:su(?:do)?(?: -\w++)*? -\w*S|(?!grep|tee|cat|sed|awk|mail)[^|;&\n]{0,200}?"
     r"(?:\b(?:login|(?<![/.])(?:ch|smb)?passwd|kinit|cryptsetup|su|unlock|secrets?)(?![\w./-])"
     r"|-(?:password|passphrase|token|stdin)\b))"
 )
