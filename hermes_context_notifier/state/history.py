@@ -226,11 +226,19 @@ class ChainSecrets(KnownSecrets):
                 position, scene = self._scenes.get(part.sessions[0], (0, Scene()))
                 scene.question = scene.question or question
                 if position != (last := database.row_span(part.sessions[-1])[1]):
+                    self._learn_undone(database, part, position)
                     for message in _unmasked(database, part, position if position < last else 0):
                         self.learn(message, scene)
                         last = max(last, message.id)
                 self._scenes[part.sessions[0]], question = (last, scene), scene.question
             self.read_to, self._kin, self._question = last_row, kin, question
+
+    def _learn_undone(self, database: Database, part: Part, after: int) -> None:
+        """A message is often undone for the very secret in it."""
+        undone, scene = _undone(database, part), Scene()
+        for row in database.rows(part.sessions, after) if max(undone, default=0) > after else ():
+            if row["id"] in undone or row["role"] == "assistant":
+                self.learn(Message(row["id"], row["session_id"], row["role"], text_of(row["content"])), scene)
 
     def mask_new(self, text: str) -> Masked:
         """Mask a person's message that Hermes may not have stored yet, so as an answer to the agent's last words."""

@@ -168,6 +168,13 @@ def test_a_known_secret_is_masked_earlier_later_and_after_a_restart_but_in_no_ot
     assert (read(home)[0], read(home, "other")) == (f"Try {REDACTED} there.", [f"Try {SECRET} there."])
 
 
+def test_a_secret_stays_known_after_its_message_is_undone(home):
+    home.chat("s", "Log in.", "What is the password?", "hunter22", "Done.")
+    home.db.rewind_to_message("s", 3)
+    home.db.append_message("s", "assistant", "It took hunter22.")
+    assert read(home) == ["Log in.", "What is the password?", f"It took {REDACTED}."]
+
+
 def test_a_secret_that_is_named_later_leaves_all_that_was_stored(home, monkeypatch):
     def turn(session, user):
         reply = "The garden gate is painted green. " * 20
