@@ -48,7 +48,7 @@ _NO_SECRETS_NAME = re.compile(
 _WORD = re.compile(r"""[^\s"'`“”«»\u3000-\ud7af\uff00-\uffef]++""")
 _DESCRIBES = r"(?i:\b(?:on|in|at|for|my|the|of|an?|since|from|by|until|ending|call|error|room)) "  # "on windows11"
 _JOINED_WORDS = re.compile(r"(?::| is) ((?:[A-Z][a-z]{2,}+){2,}+)(?=[.,!]?(?:\s|$))")  # in code, a type
-_OPENS = re.compile(r"(?i)\b(?:(?:log|sign) ?in\b|sudo\b|unlocks?\b|authenticate\b)")
+_OPENS = re.compile(r"(?i)\b(?:(?:log|sign) ?in\b|sudo\b|unlocks?\b|authenticate\b|pwd?\b)")
 _LONGEST_ANSWER, _LONGEST_STATEMENT = 2000, 400  # characters
 
 
@@ -139,26 +139,23 @@ def stated(message: str) -> Iterator[str]:
     if len(message) > _LONGEST_STATEMENT:
         return
     found = [(kind, start, end) for kind, start, end in names.find(message) if _is_meant(message, start, end)]
-    kinds, opens = {kind for kind, _, _ in found}, _OPENS.search(message)
+    kinds = {kind for kind, _, _ in found}
+    has_password = Kind.PASSWORD in kinds or bool(_OPENS.search(message))
     has_code = Kind.CODE in kinds or re.search(r"(?i)passcode|authenticator|disarm|unlocks", message)
     for kind, _, end in names.find(message):
         if kind is Kind.PASSWORD and (joined := _JOINED_WORDS.match(message, end)) and not names.is_label(joined[1]):
             yield joined[1]
-    for word in _WORD.finditer(message) if kinds or opens or has_code else ():
+    for word in _WORD.finditer(message) if kinds or has_password or has_code else ():
         value = word[0].rstrip(".,;")
         if _is_something_else(message, word) or re.search(rf"{_DESCRIBES}\Z", message[: word.start()]):
             continue
         if value.isdigit():
-            is_secret = has_code and _is_a_code(message, word)
-        elif look(value, literal=True) >= Look.UUID:
-            is_secret = opens or kinds & {Kind.PASSWORD, Kind.TOKEN}
+            is_secret = bool(has_code) and _is_a_code(message, word)
+        elif (found_look := look(value, literal=True)) >= Look.UUID:
+            is_secret = has_password or Kind.TOKEN in kinds
         else:
-            is_chosen = is_generated(value) or re.fullmatch(r"[A-Za-z][a-z]{3,}\d{2,4}[!#$*]?", value)
-            is_secret = (
-                is_chosen
-                and look(value, literal=True) >= Look.MIXED
-                and (opens or Kind.PASSWORD in kinds or re.search(r"(?i)\bpwd?\b", message))
-            )
+            is_chosen = is_generated(value) or bool(re.fullmatch(r"[A-Za-z][a-z]{3,}\d{2,4}[!#$*]?", value))
+            is_secret = has_password and is_chosen and found_look >= Look.MIXED
         if is_secret and (value.isdigit() or len(value) > 14 or not is_reference_number(value)):
             yield value
 
