@@ -31,6 +31,7 @@ def follow(home: Home, database: Database, chain: Chain) -> None:
                         connection.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (hidden, row))
                         home.changes.note()
     indexing.mask_again(home.store, Chain(parts), known.hide)
+    home.store.save_spare()
     home.store.empty_log()
     for path in (path for id_ in ids for path in home.export_folder(id_).glob("[!.]*")):
         with reported("Masking an export again"):
