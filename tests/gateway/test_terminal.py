@@ -24,11 +24,20 @@ def t():
         assert rig.blocked == []
 
 
-def chat(t, text, *arguments, tokens=None):
+def chat(t, text, *arguments, tokens=None, **options):
     t.model.script(Reply("ok", prompt_tokens=tokens), when=text)
-    done = t.cli("chat", "-Q", "-q", text, *arguments)
+    done = t.cli("chat", "-Q", "-q", text, *arguments, **options)
     assert done.returncode == 0, done.stderr
     return re.search(r"session_id: (\S+)", done.stderr)[1], done
+
+
+def test_a_run_in_another_folder_is_given_nothing(t):
+    for name, text in (("shop", "We sell gooseberries." + LONG), ("blog", "Any news?" + LONG), ("shop", "And then?")):
+        (t.root / name).mkdir(exist_ok=True)
+        chat(t, text, cwd=t.root / name)
+    assert "gooseberries" not in t.turns("Any news?")[0].text and "gooseberries" in t.turns("And then?")[0].text
+    for path in (t.data / "state").glob("*.md"):  # the plain name is free again for the other tests
+        path.unlink()
 
 
 def test_a_named_platform_picks_up_its_own_thread(t):

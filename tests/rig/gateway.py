@@ -250,10 +250,10 @@ class Rig:
         self._freshen_caches()
         return [str(self.python), str(self.python.parent / "hermes"), *map(str, args)]
 
-    def run(self, *argv, timeout=50, input=""):
+    def run(self, *argv, timeout=50, input="", cwd=None):
         """Run a program with the gateway's home, environment and guard."""
         self._freshen_caches()
-        return processes.run(argv, self.env, self.root / "work", input, timeout)
+        return processes.run(argv, self.env, cwd or self.root / "work", input, timeout)
 
     def spawn(self, *args, env=None):
         """Start `hermes <args>`, which writes to gateway.out, and return the process."""
