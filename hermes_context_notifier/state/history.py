@@ -137,7 +137,7 @@ def attributed(messages: Iterable[Message], *, may_have_seed: bool) -> Iterator[
 
 def said_in_turn(content: str, secrets: "ChainSecrets") -> str:
     """What a person said in the message that starts a turn, after their name if it has one, less known secrets."""
-    words = words_of(content, shared=True)
+    words = words_of(sizes.ends_of(content), shared=True)
     if not words.text or opens_like_a_seed(words.text):
         return ""
     text = secrets.hide(without_gauges(words.text))
