@@ -211,21 +211,24 @@ class ChainSecrets(KnownSecrets):
         super().__init__()
         self.applied = 0  # how many were known when the stores were last masked again
         self.read_to = 0  # of the database's rows
+        self.first_row = 0  # of a chain past the limits, what is older is learnt only by whoever reads it
         self._kin: tuple[Part, ...] = ()
         self._scenes: dict[str, tuple[int, Scene]] = {}  # by a part's first session, with the last row that was read
         self._question = ""
-        self._lock = threading.Lock()
+        self.lock = threading.Lock()
 
     def catch_up(self, database: Database, kin: tuple[Part, ...]) -> None:
         """Learn from the messages that are new."""
-        with self._lock:
+        with self.lock:
             if (last_row := database.last_row(), kin) == (self.read_to, self._kin):
                 return
+            if not self._scenes and (start := sizes.newest(database, [id_ for part in kin for id_ in part.sessions])):
+                self.first_row = start[1]
             question = ""  # it may be answered after a handoff
             for part in kin:
-                position, scene = self._scenes.get(part.sessions[0], (0, Scene()))
+                position, scene = self._scenes.get(part.sessions[0], (max(0, self.first_row - 1), Scene()))
                 scene.question = scene.question or question
-                if position != (last := database.row_span(part.sessions[-1])[1]):
+                if position != (last := database.row_span(part.sessions[-1])[1]) and last >= self.first_row:
                     self._learn_undone(database, part, position)
                     for message in _unmasked(database, part, position if position < last else 0):
                         self.learn(message, scene)
@@ -266,10 +269,13 @@ def secrets_at(home: Home, session_id: str) -> ChainSecrets:
 
 
 def _masked(database: Database, part: Part, messages: Iterable[Message]) -> Iterator[Message]:
-    known = None
+    known, scene = None, Scene()
     for message in messages:
         if known is None or message.id > known.read_to:
             known = secrets_of(database, part)
+        if message.id < known.first_row:
+            with known.lock:
+                known.learn(message, scene)
         row, calls = message.id, message.tool_calls
         texts = [
             known.mask(message.text, row),

@@ -8,7 +8,7 @@ from hermes_context_notifier.chat.turn import Turn, finish
 from hermes_context_notifier.handoff.engine import export_session
 from hermes_context_notifier.handoff.plan import Request, preview
 from hermes_context_notifier.memory import indexing, passages, search
-from hermes_context_notifier.state import history, sessions
+from hermes_context_notifier.state import history, sessions, sizes
 from hermes_context_notifier.state.masking import EXPLANATION, MOST_NAMES, REDACTED, mask
 
 SECRET = "Zq8!rT4mW2x"
@@ -173,6 +173,13 @@ def test_a_secret_stays_known_after_its_message_is_undone(home):
     home.db.rewind_to_message("s", 3)
     home.db.append_message("s", "assistant", "It took hunter22.")
     assert read(home) == ["Log in.", "What is the password?", f"It took {REDACTED}."]
+
+
+def test_of_a_chain_past_the_limits_the_older_part_is_learnt_only_when_it_is_read(home, monkeypatch):
+    monkeypatch.setattr(sizes, "CHAIN_ROWS", 20)
+    home.chat("s", "Log in.", "What is the password?", "hunter22", *["ok"] * 30)
+    assert len(history.secrets_at(home, "s")) == 0
+    assert read(home)[2] == REDACTED
 
 
 def test_a_secret_that_is_named_later_leaves_all_that_was_stored(home, monkeypatch):
