@@ -36,15 +36,16 @@ _WHEN_ASKED = {"handoff": "preview", "undo": "help", "auto": "help", "auto on": 
 _WORK = (
     "add|analy[sz]e|build|check|commit|continue|create|debug|deploy|draft|explain|find|finish|fix|implement|install|list"
     "|make|merge|plan|push|read|refactor|release|remove|review|run|say|send|set|ship|summari[sz]e|test|translate|update"
-    "|write"
+    "|write|look at|tell me|(?:go|carry) on with|(?:start|work) (?:on|with)"
 )
 _ORDER = re.compile(rf"(?:{_WORK})(?:[.!]*$|\s)|[~.]?/\w", re.IGNORECASE)
 _ORDER_WITH_OBJECT = re.compile(r"(?P<verb>[a-z]+) (?:(?:up|out|all) )?(?:the|my|our) [^\W\d]", re.IGNORECASE)
+_LEAD_IN = re.compile(r"(?:let's|next|(?:can|could) you|i (?:want|need) you to)\b", re.IGNORECASE)
 # In a first clause, these may be about the move itself.
 _HOLDING_BACK = re.compile(
     r"^\W*(?:stop|cancel|abort|forget|ignore|disregard|skip|drop|scrap|scratch|hold|keep|leave|pause|postpone|delay)\b"
     r"|n't\b|\b(?:no|not|never|without|here|later|it stop|as is|(?:this|same|current|old) (?:session|chat|thread|one)"
-    r"|(?:the|my) (?:hand[ -]?off|move|switch|transfer))\b(?![-./]\w)",
+    r"|(?:the|my) (?:hand[ -]?off|move|switch|transfer|idea))\b(?![-./]\w)",
     re.IGNORECASE,
 )
 _FIRST_CLAUSE = re.compile(r"\S*[^,.;\n]{0,60}")
@@ -142,10 +143,11 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
 def _is_order(text: str, courtesy: re.Pattern[str], *, under_heading: bool = False) -> bool:
     """Whether `text` plainly gives a job. `under_heading` if the word before it is written as a note's title is."""
     line = text.strip().partition("\n")[0]
-    if (under_heading and "\n" in text.rstrip()) or _QUESTION_MARK.search(line[-3:]) or _REFUSING.search(line[:20]):
+    asks = _QUESTION_MARK.search(line[-3:]) and not _LEAD_IN.match(line)
+    if (under_heading and "\n" in text.rstrip()) or asks or _REFUSING.search(line[:20]):
         return False
     line = _without_marks(line[:_LONGEST_WITHOUT_TEXT], keep="/")
-    while polite := courtesy.match(line):
+    while polite := _LEAD_IN.match(line) or courtesy.match(line):
         line = _without_marks(line[polite.end() :], keep="/")
     if _HOLDING_BACK.search(_FIRST_CLAUSE.findall(line)[0]):
         return False

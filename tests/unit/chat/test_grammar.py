@@ -187,3 +187,9 @@ SLACK_END = "[End of thread context]\n\n"
 )
 def test_our_commands_leave_the_history_that_comes_with_a_message(history, kept):
     assert without_commands(history, ["weiter"]) == (history if kept is None else kept)
+
+
+def test_words_that_lead_in_to_an_order_make_no_difference_to_it():
+    orders = ("let's finish the README", "next, fix the login", "can you add a page?", "go on with step 3")
+    others = ("let's not", "let's stay with the chat", "next time", "can you wait?", "go on with this chat")
+    assert [parse(f"handoff: {text}").is_in_doubt for text in (*orders, *others)] == [False] * 4 + [True] * 5
