@@ -3,6 +3,7 @@
 Every `hermes` command loads this file, so it imports the rest only when first needed.
 """
 
+import contextlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -109,10 +110,19 @@ def wire(ctx: Any) -> None:
             description="extracts a chat's decisions",
             defaults={"timeout": AUXILIARY_TIMEOUT},
         )
+    with contextlib.suppress(Exception):  # 0.19 has no such call, and `plugins.isolation: host` refuses it
+        for platform in ("telegram", "slack", "discord", "matrix"):
+            ctx.register_platform_handler(platform, _note_client)
     if hasattr(ctx, "on_unload"):
         ctx.on_unload(plugin.unload)
     if might_be_gateway():
         threading.Thread(target=plugin.guarded("watch_for_gateway"), name="context-notifier-start", daemon=True).start()
+
+
+def _note_client(client: Any, adapter: Any) -> None:
+    from .host.native import note_client
+
+    note_client(client, adapter)
 
 
 def _add_arguments(parser: Any) -> None:

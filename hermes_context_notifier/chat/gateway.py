@@ -168,9 +168,9 @@ class CommandRouter:
         if chat is None:
             return False
         if command is None or not all(map(chat.names_the_bot, command.mentions)):
-            return not incoming.is_from_queue and self._coordinator.hold(home, chat, incoming)
+            return self._coordinator.hold(home, chat, incoming)
         if command.is_in_doubt:
-            return not incoming.is_from_queue and self._ask(home, chat, command, incoming)
+            return self._ask(home, chat, command, incoming)
         return self.run(home, chat, command, incoming)
 
     def _ask(self, home: Home, chat: Chat, command: Command, typed: Incoming) -> bool:

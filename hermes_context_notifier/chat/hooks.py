@@ -18,12 +18,12 @@ from ..host.chat import Incoming
 from ..host.content import text_of
 from ..host.gateway import Gateway, turn_address
 from ..host.requests import AgentMessages, ModelRequest
-from ..host.terminal import SCREENS, Terminal, post_to_screen
+from ..host.terminal import Terminal, is_on_screen, post_to_screen
 from ..memory import search
 from ..state.conversations import terminal_key
 from ..state.home import Home
 from ..state.logs import report
-from . import terminal
+from . import grammar, terminal
 from .gateway import GatewayApp
 from .sender import UNATTENDED
 from .turn import Turn, Turns, note_new
@@ -76,7 +76,13 @@ class Hooks:
                 self._home().warn_once("plugins.isolation hides the gateway: notices and chat commands are off.")
                 return None
             app = self._attach(found)
-        return {"action": "skip", "reason": "handoff"} if app.dispatch(Incoming(event)) else None
+        incoming, skip = Incoming(event), {"action": "skip", "reason": "handoff"}
+        if app.gateway.has_queue and (parts := incoming.unjoined()):  # it joins what is sent in a burst during a turn
+            first, rest = parts
+            command = grammar.parse(first.typed_text, self._home().settings(first.platform).words)
+            if command and not command.text and app.dispatch(first):
+                return skip if app.dispatch(rest) else {"action": "rewrite", "text": rest.text}
+        return skip if app.dispatch(incoming) else None
 
     def pre_llm_call(
         self,
@@ -100,10 +106,12 @@ class Hooks:
         if works_alone() or os.environ.get(sessions.READER):
             return None
         key, anchor = turn_address()
-        if key and self._app:
-            agent = self._app.gateway.agent(key)
-            ours = agent.runs_turn(session_id, turn_id) if agent else self._app.gateway.session_id(key) == session_id
-            if ours and is_local_key(key) and platform in SCREENS:
+        gateway = self._app.gateway if self._app else None  # a screen's turn may run in a worker process, without one
+        if key and (gateway or is_local_key(key)):
+            agent = gateway.agent(key) if gateway else None
+            routed = gateway.session_id(key) if gateway and not agent else session_id
+            ours = agent.runs_turn(session_id, turn_id) if agent else routed == session_id
+            if ours and is_local_key(key) and is_on_screen(self._ctx, platform):
                 return Turn(self._home(), terminal_key(session_id), "cli", session_id, False, agent)
             is_chat = ours and not is_local_key(key)
             return Turn(self._home(), key, platform, session_id, True, agent, anchor) if is_chat else None
@@ -151,7 +159,8 @@ class Hooks:
         turn.session_id = session_id
         self._turns.end(turn)
         if not turn.in_gateway:
-            terminal.turn_ended(turn, functools.partial(post_to_screen, self._ctx) if self._app else None)
+            is_remote = self._app or is_local_key(turn_address()[0])
+            terminal.turn_ended(turn, functools.partial(post_to_screen, self._ctx) if is_remote else None)
         elif self._app:
             self._app.turn_ended(turn)
 
@@ -178,9 +187,10 @@ class Hooks:
             why = cause_for_chat(error, current_home())
             return json.dumps({"error": f"The search failed, so the history may still hold it: {why}."})
 
-    def carry(self, arguments: str, session_key: str | None = None, **_: Any) -> str:
+    def carry(self, arguments: str, session_key: str | None = None, session_id: str | None = None, **_: Any) -> str:
         """`/carry` in a terminal. In a gateway the router takes it first, wherever it can."""
         key = session_key or turn_address()[0]
-        if self._app and is_local_key(key):
-            return terminal.carry_in_gateway(self._home(), arguments, self._app.gateway.session_id(key) or "")
+        if is_local_key(key):
+            current = self._app.gateway.session_id(key) if self._app else session_id
+            return terminal.carry_in_gateway(self._home(), arguments, current or "")
         return terminal.carry(self._home(), arguments, self._ctx.inject_message)

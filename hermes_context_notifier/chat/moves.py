@@ -12,7 +12,7 @@ from enum import Enum, auto
 from typing import Any, Literal, TypeVar
 
 from ..base.bounded_dict import BoundedDict
-from ..base.errors import cause_for_chat
+from ..base.errors import Refusal, cause_for_chat
 from ..base.messages import Phrase
 from ..handoff import engine, journal
 from ..handoff.plan import Request
@@ -33,6 +33,7 @@ Value = TypeVar("Value")
 _BRIEF_WAIT = 1.0  # seconds; a wait this short needs no acknowledgement
 _ANSWER_WAIT = 300  # seconds, after which a message that we asked about goes to the model
 _RESULT_WAIT = 30  # seconds for Hermes to bring a finished delegation's result to the session
+_QUEUE_WAIT, _QUEUE_POLL = 30, 0.2  # seconds, for Hermes to start a turn that it has queued
 
 
 class Phase(Enum):
@@ -251,7 +252,7 @@ class HandoffCoordinator:
     async def _wait(self, move: Move) -> None:
         """Wait for the running turn, and for delegations, whose results an ended session would lose."""
         turns, sender, untold = move.chat.turns, Sender(move.home, move.chat), {"after_turn", "after_background"}
-        patience = _RESULT_WAIT
+        patience, stalled = _RESULT_WAIT, 0
 
         async def tell_once(name: str) -> None:
             if name in untold and not move.automatic and move.phase is not Phase.CALLED_OFF:
@@ -259,15 +260,16 @@ class HandoffCoordinator:
                 await sender.answer(Phrase(f"{move.kind}.{name}"))
 
         while True:
-            awaits_result = patience > 0 and await self._tasks.run_short(_awaits_result, move)
+            results, queued = await self._tasks.run_short(_outstanding, move)
             if move.phase is Phase.CALLED_OFF:
                 return
             if move.phase is Phase.WAITING_FOR_TURN and turns.busy:
+                stalled = 0
                 try:
                     await asyncio.wait_for(turns.until_idle(), _BRIEF_WAIT)
                 except TimeoutError:
                     await tell_once("after_turn")
-            elif turns.has_delegations() or awaits_result:
+            elif turns.has_delegations() or (results and patience > 0):
                 patience -= not (turns.has_delegations() or turns.busy)
                 move.phase = Phase.WAITING_FOR_BACKGROUND
                 await tell_once("after_background")
@@ -275,6 +277,10 @@ class HandoffCoordinator:
                 await asyncio.sleep(1)
             elif move.phase is Phase.WAITING_FOR_BACKGROUND:
                 move.phase = Phase.WAITING_FOR_TURN
+            elif queued:  # between two turns of Hermes' durable queue, or it has paused
+                if (stalled := stalled + 1) > _QUEUE_WAIT / _QUEUE_POLL:
+                    raise Refusal.of("still_working")
+                await asyncio.sleep(_QUEUE_POLL)
             else:
                 return
 
@@ -308,9 +314,11 @@ async def _tell_of_failure(move: Move, error: Exception) -> bool:
     return await sender.answer(" ".join(map(sender.words.render, told)))
 
 
-def _awaits_result(move: Move) -> bool:
+def _outstanding(move: Move) -> tuple[int, int]:
+    """What Hermes still has for the session: delegations' results, and queued turns."""
+    session_id = move.chat.session.current() or ""
     with move.home.database() as database:
-        return bool(database.undelivered_results(move.chat.session.current() or ""))
+        return database.undelivered_results(session_id), database.queued_turns(session_id)
 
 
 def _run_engine(move: Move, entry: journal.JournalEntry) -> engine.Handoff:

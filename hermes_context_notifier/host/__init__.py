@@ -1,12 +1,36 @@
 """All that knows Hermes' internals. No private Hermes name appears outside this package."""
 
+import contextlib
 import importlib.util
 import sys
 from pathlib import Path
+from typing import Any
 
 AUXILIARY_TASK = "context_notifier_ledger"
 AUXILIARY_TIMEOUT = 180  # seconds, unless the operator sets another
 LOCAL_PLATFORM = "local"  # of the terminal, TUI and Desktop sessions that newer hosts run inside the gateway
+_PREFIXES = ("", "hermes_agent.")  # one line of Hermes' development keeps its modules in a package
+
+
+def loaded(name: str) -> Any:
+    """Hermes' module `name`, or None if this process has not imported it."""
+    return next(filter(None, (sys.modules.get(prefix + name) for prefix in _PREFIXES)), None)
+
+
+def located(name: str) -> str | None:
+    """The name by which Hermes' module `name` is imported here, or None if this Hermes has no such module."""
+    if found := [prefix + name for prefix in _PREFIXES if sys.modules.get(prefix + name)]:
+        return found[0]
+    for prefix in _PREFIXES:
+        with contextlib.suppress(ImportError):
+            if importlib.util.find_spec(prefix + name):
+                return prefix + name
+    return None
+
+
+def imported(name: str) -> Any:
+    """Import Hermes' module `name`, wherever this Hermes keeps it."""
+    return importlib.import_module(located(name) or name)
 
 
 def current_home() -> Path:
@@ -26,7 +50,7 @@ def takes_auxiliary_tasks() -> bool:
 
     0.19 keeps its own tasks in that module, and under `python -m` it is loaded by another name.
     """
-    return "hermes_cli.main" in sys.modules or importlib.util.find_spec("hermes_cli.main_provider_setup") is not None
+    return bool(loaded("hermes_cli.main") or located("hermes_cli.main_provider_setup"))
 
 
 def has_hook(name: str) -> bool:
@@ -36,12 +60,12 @@ def has_hook(name: str) -> bool:
 
 def might_be_gateway() -> bool:
     """Whether this process is, or may become, a gateway."""
-    return "gateway.run" in sys.modules or "gateway" in sys.argv
+    return bool(loaded("gateway.run")) or "gateway" in sys.argv
 
 
 def runs_terminals() -> bool:
     """Whether this Hermes' terminal is only a client of the gateway."""
-    return importlib.util.find_spec("hermes_cli.gateway_chat") is not None
+    return located("hermes_cli.gateway_chat") is not None
 
 
 def is_local_key(key: str) -> bool:

@@ -3,22 +3,23 @@
 import asyncio
 import contextlib
 import contextvars
+import dataclasses
 import functools
 import html
+import inspect
 import logging
 import re
-import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from ..base.errors import Refusal
-from . import database, private, work_state
+from . import current_home, database, imported, located, private, work_state
 from .agent import Agent
 from .content import split_thread_context
 from .native import Button, Sent, messages_of, outcome
-from .sessions import SessionWriter
+from .sessions import SessionWriter, open_database
 
 log = logging.getLogger(__name__)
 
@@ -77,12 +78,6 @@ class Incoming:
         return not self.event.message_id and (self.event.text or "").startswith(_GOAL_STEP)
 
     @property
-    def is_from_queue(self) -> bool:
-        """Whether Hermes is running it from its durable queue, which takes each message only once."""
-        executing = getattr(sys.modules.get("gateway.session_ingress"), "executing_admission", None)
-        return bool(executing and executing.get())
-
-    @property
     def typed_text(self) -> str:
         """What the person typed. Empty with a picture or a file: its caption is about that, and is never a command."""
         event = self.event
@@ -117,6 +112,16 @@ class Incoming:
         """Whether both are one message. Hermes may copy an event on its way."""
         return self.event is other.event or (self.message_id, self.text) == (other.message_id, other.text)
 
+    def unjoined(self) -> "tuple[Incoming, Incoming] | None":
+        """Where Hermes has joined later messages to one of a single line: that message, and the others."""
+        event, raw = self.event, self.event.raw_message
+        own = raw.get("text") if isinstance(raw, dict) else getattr(raw, "text", None) or getattr(raw, "content", None)
+        first, _, rest = split_thread_context(self.text)[1].partition("\n")
+        if not isinstance(own, str) or "\n" in own.strip() or not rest.strip():
+            return None
+        others = dataclasses.replace(event, text=rest, raw_message=None)
+        return Incoming(dataclasses.replace(event, text=first)), Incoming(others)
+
     def name_in_source(self) -> None:
         """Put the message's id where a turn's hooks look for it, which not every adapter does."""
         self.event.source.message_id = self.event.source.message_id or self.event.message_id
@@ -147,7 +152,7 @@ class Chat:
         self.in_thread = bool(source.thread_id)
         self.sender = str(source.user_name or "")
         self.turns = ChatTurns(runner, adapter, source, key, anchor)
-        self.session = ChatSession(runner, source, key)
+        self.session = ChatSession(runner, source, key, home)
 
     @property
     def opens_thread(self) -> bool:
@@ -228,8 +233,8 @@ class Chat:
 class ChatSession:
     """The session of one conversation, with the choices that Hermes keeps beside it. A handoff moves it."""
 
-    def __init__(self, runner: Any, source: Any, key: str) -> None:
-        self._runner, self._source, self._key = runner, source, key
+    def __init__(self, runner: Any, source: Any, key: str, home: Path) -> None:
+        self._runner, self._source, self._key, self._home = runner, source, key, home
         self.recovered_model: Mapping[str, Any] | None = None  # a /model choice that a crash may have lost
 
     def current(self) -> str | None:
@@ -238,12 +243,12 @@ class ChatSession:
 
     def writer(self) -> SessionWriter:
         """Hermes' open database. Refuses if this Hermes gives no way to move the chat."""
-        session_db, source = private.find(self._runner.session_store, "database"), self._source
+        store, source = self._runner.session_store, self._source
         in_dm_topic = source.platform.value == "telegram" and source.chat_type == "dm" and source.thread_id
         needs = ("evict", "topic") if in_dm_topic else ("evict",)
-        if session_db is None or not all(private.find(self._runner, need) for need in needs):
+        if not private.find(store, "switch") or not all(private.find(self._runner, need) for need in needs):
             raise Refusal.of("cannot_move")
-        return SessionWriter(session_db)
+        return SessionWriter(open_database(self._home, store, "database"))
 
     def live_work(self) -> work_state.LiveWork:
         return work_state.read(self.current() or "", self._key, agent_of(self._runner, self._key))
@@ -265,7 +270,11 @@ class ChatSession:
         runner, key, writer, left = self._runner, self._key, self.writer(), self.current()
         writer.require_writable()
         model, agent = self.model_override() or self.recovered_model, agent_of(runner, key)
-        entry = runner.session_store.switch_session(key, session_id)
+        if has_queue(runner) and private.find(runner, "queue_running")(key):  # Hermes' own reports pass no hook
+            raise Refusal.of("written_meanwhile")
+        switch = private.find(runner.session_store, "switch")
+        as_resume = dict.fromkeys({"preserve_prompt_pin"} & inspect.signature(switch).parameters.keys(), False)
+        entry = switch(key, session_id, **as_resume)
         if entry is None:
             raise Refusal.of("no_session_for_chat")
         entry.is_fresh_reset = True  # so that the chat's own skills load again
@@ -276,7 +285,10 @@ class ChatSession:
         private.find(runner, "evict")(key)
         if clear_approvals := private.find(runner, "approvals"):
             clear_approvals(key)
-        with database.reading(writer.path) as reader:  # Hermes swallows a failed write of its routing
+        routes = writer.path
+        if located("persistence_assembly"):  # then the home that the gateway started in has every profile's routes
+            routes = launch_home() / routes.name
+        with database.reading(routes) as reader:  # Hermes swallows a failed write of its routing
             if reader.routed_session(key) not in (None, session_id):
                 raise Refusal.of("move_not_saved")
         if left and left != session_id and work_state.has_had_processes(key):
@@ -294,13 +306,14 @@ class ChatTurns:
 
     async def deliver(self, incoming: Incoming) -> None:
         """Give Hermes a message, and return once it has taken it up."""
-        await self._adapter.handle_message(incoming.event)
+        # Our task may descend from a queued turn, in whose context Hermes would neither offer nor queue the message.
+        taking = self._adapter.handle_message(incoming.event)
+        await (asyncio.create_task(taking, context=contextvars.Context()) if has_queue(self._runner) else taking)
 
     def rebuild(self, text: str, quoted_text: str) -> Incoming:
         """The message that this conversation was reached from, for when a restart has lost its event."""
-        from gateway.platforms.base import MessageEvent
-
-        event = MessageEvent(text=text, source=self._source, message_id=self._anchor)
+        events = imported("gateway.platforms.event" if located("gateway.platforms.event") else "gateway.platforms.base")
+        event = events.MessageEvent(text=text, source=self._source, message_id=self._anchor)
         if quoted_text:
             event.reply_to_message_id, event.reply_to_text = self._anchor, quoted_text
         return Incoming(event)
@@ -324,11 +337,9 @@ class ChatTurns:
         """With multiplexed profiles on 0.19, the adapter does not use the gateway's key."""
         if own := private.find(self._adapter, "adapter_key"):
             return str(own(self._source))
-        from gateway.session import build_session_key
-
         extra = self._adapter.config.extra
         return str(
-            build_session_key(
+            imported("gateway.session").build_session_key(
                 self._source,
                 group_sessions_per_user=extra.get("group_sessions_per_user", True),
                 thread_sessions_per_user=extra.get("thread_sessions_per_user", False),
@@ -376,11 +387,18 @@ class ChatTurns:
 
     @contextlib.asynccontextmanager
     async def exclusive(self) -> AsyncIterator[None]:
-        """Wait for the turn to end, then hold the adapter's guard so that no other can start."""
-        guards, drain = private.find(self._adapter, "guards"), private.find(self._adapter, "queued")
-        if guards is None or drain is None:
+        """Wait for the turn to end, then hold the adapter's guard so that no other can start.
+
+        With a durable queue the guard keeps nothing out. There the caller holds messages back in the dispatch hook.
+        """
+        guards, is_queued = private.find(self._adapter, "guards"), has_queue(self._runner)
+        needed = private.find(self._runner, "queue_running") if is_queued else private.find(self._adapter, "queued")
+        if guards is None or needed is None:
             raise Refusal.of("cannot_pause")
         await self.until_idle()
+        if is_queued:
+            yield
+            return
         key = self._adapter_key
         (private.find(self._adapter, "tasks") or {}).pop(key, None)  # a finished one would mark our guard stale
         guard = guards[key] = asyncio.Event()
@@ -388,18 +406,18 @@ class ChatTurns:
             yield
         finally:
             if guards.get(key) is guard:
-                await drain(key, guard)
+                await private.find(self._adapter, "queued")(key, guard)
 
     def awaits_answer(self) -> bool:
         """Whether the running turn has asked the user something, and waits for the reply."""
-        approval, clarify = sys.modules.get("tools.approval"), sys.modules.get("tools.clarify_gateway")
+        approval, clarify = private.module("tools.approval"), private.module("tools.clarify_gateway")
         if approval and approval.has_blocking_approval(self._key):
             return True
         return bool(clarify and clarify.get_pending_for_session(self._key, include_choice_prompts=True))
 
     def has_delegations(self) -> bool:
         """Whether background work runs whose result Hermes would drop if this session ended now."""
-        delegation = sys.modules.get("tools.async_delegation")
+        delegation = private.module("tools.async_delegation")
         records = delegation.list_async_delegations() if delegation else []
         live = ("running", "stalling", "finalizing")
         return any(record.get("session_key") == self._key and record.get("status") in live for record in records)
@@ -410,6 +428,16 @@ def _end_memory_session(agent: Agent, writer: SessionWriter, session_id: str) ->
         agent.end_memory_session(writer.transcript(session_id))
     except Exception as error:  # a provider's own, whose message may quote the chat
         log.warning("The memory provider's end-of-session step failed: %s", type(error).__name__)
+
+
+def has_queue(runner: Any) -> bool:
+    """Whether turns pass a durable queue. Then the dispatch hook hears messages while the agent works, too."""
+    return getattr(runner, "session_authority", None) is not None
+
+
+def launch_home() -> Path:
+    """The home that this process was started in, whatever profile this thread acts for."""
+    return contextvars.Context().run(current_home)
 
 
 def agent_of(runner: Any, key: str) -> Agent | None:

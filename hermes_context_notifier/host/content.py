@@ -57,7 +57,9 @@ _NO_ANSWER = ("[", "The user did not provide a response")
 _NOTES = re.compile(
     r"\[(?:System note: |Note: model was just switched|Triggering message id: ).{0,3000}?\](?:\n\n|\Z)", re.S
 )
-_REPLY = re.compile(r'\[Replying to[^:\n]{0,100}: "(.*?)"\]\n\n', re.S)
+_REPLY = re.compile(
+    r'\[Replying to(?: an earlier scheduled cron delivery[^"\n]{0,300}|[^:\n]{0,100}): "(.*?)"\]\n\n', re.S
+)
 _BACKFILL_END = "\n\n[New message]\n"
 _THREAD_START, _THREAD_END = "[Thread context", "[End of thread context]"
 _SPEAKER = re.compile(r"\[([^\]\n|]{1,100})(?:\|[^\]\n]{0,100})?\][ \n]")

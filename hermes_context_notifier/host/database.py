@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..base.errors import Refusal, at
 from ..base.files import sqlite_uri
-from . import content, is_local_key
+from . import content, imported, is_local_key, located
 from .config import root_of
 
 _REQUIRED = {
@@ -131,9 +131,8 @@ def choose_journal_mode(connection: sqlite3.Connection, name: str) -> None:
     """Put a database of ours in WAL mode where Hermes would: not on every file system, nor against its setting."""
     # Without Hermes it keeps SQLite's default, which is safe everywhere. Another process may be choosing too.
     with contextlib.suppress(ImportError, sqlite3.OperationalError):
-        from hermes_state import apply_wal_with_fallback
-
-        apply_wal_with_fallback(connection, db_label=name)
+        support = imported("sqlite_support" if located("persistence_assembly") else "hermes_state")
+        support.apply_wal_with_fallback(connection, db_label=name)
 
 
 class Database:
@@ -212,8 +211,10 @@ class Database:
 
     def compaction_mark(self, session_id: str) -> str:
         """A value that changes with each compaction. Empty if there has been none."""
+        kind = "display_kind" if "display_kind" in self._message_columns else "NULL"
         row = self._value(
             "SELECT id FROM messages WHERE session_id = ? AND active = 0 AND compacted = 1"
+            f" AND {kind} IS NOT 'content_refused'"  # newer hosts put a refused message away as if it were compacted
             " ORDER BY timestamp DESC LIMIT 1",
             session_id,
         )
@@ -296,6 +297,17 @@ class Database:
         sql = "SELECT count(*) FROM async_delegations WHERE parent_session_id = ? AND delivery_state = 'pending'"
         try:
             return int(self._value(sql, session_id))
+        except sqlite3.OperationalError:  # no such table
+            return 0
+
+    def queued_turns(self, session_id: str) -> int:
+        """The messages in Hermes' durable queue that it has not answered yet, and would drop if the chat moved."""
+        sql = (
+            "SELECT count(*) FROM session_admissions WHERE status IN ('queued', 'started')"
+            " AND target_session_id IN (SELECT value FROM json_each(?))"
+        )
+        try:
+            return int(self._value(sql, json.dumps(self.lineage(session_id))))
         except sqlite3.OperationalError:  # no such table
             return 0
 

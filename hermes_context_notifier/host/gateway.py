@@ -2,26 +2,25 @@
 
 import asyncio
 import contextlib
-import contextvars
 import dataclasses
 import os
-import sys
 import weakref
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from . import config, current_home, private
+from . import LOCAL_PLATFORM, config, current_home, imported, loaded, located, private
 from .agent import Agent
-from .chat import Chat, Incoming, agent_of
+from .chat import Chat, Incoming, agent_of, has_queue, launch_home
 from .native import Tap, TapListener, messages_of
+from .sessions import open_database
 
 _BusyHandler = Callable[[Any, Any], Awaitable[bool]]
 
 
 def turn_address() -> tuple[str, str]:
     """In a turn's hooks: the conversation's key, and the message that the turn answers."""
-    context = sys.modules.get("gateway.session_context")
+    context = private.module("gateway.session_context")
     if context is None or not context.get_session_env("HERMES_SESSION_CHAT_ID"):
         return "", ""
     return context.get_session_env("HERMES_SESSION_KEY"), context.get_session_env("HERMES_SESSION_MESSAGE_ID")
@@ -35,9 +34,9 @@ class Gateway:
         self.loop = loop
         self.run_id = f"{os.getpid()}:{id(runner)}"
         self._multiplexed = bool(getattr(runner.config, "multiplex_profiles", False))
-        self._own = contextvars.Context().run(current_home)  # whatever profile this thread acts for
+        self._own = launch_home()
         # Newer hosts load a plugin once for each profile that enables it; 0.19 loads it once for all.
-        per_profile = private.find(sys.modules.get("hermes_cli.plugins"), "plugins_by_profile") is not None
+        per_profile = private.find(loaded("hermes_cli.plugins"), "plugins_by_profile") is not None
         self._only = loaded_for if per_profile else None
         self._chained: weakref.WeakSet[Any] = weakref.WeakSet()
         self._heard: dict[int, Any] = {}  # the clients that we listen to, by id; not all of them allow a weak reference
@@ -45,7 +44,7 @@ class Gateway:
     @classmethod
     def find(cls, loaded_for: Path) -> "Gateway | None":
         """The gateway of this process, once it has an event loop."""
-        module = sys.modules.get("gateway.run")
+        module = loaded("gateway.run")
         reference = private.find(module, "runner") if hasattr(module, "GatewayRunner") else None  # it may be loading
         runner = reference() if reference else None
         loop = private.find(runner, "loop") if hasattr(runner, "adapters") and private.has(runner, "loop") else None
@@ -65,6 +64,10 @@ class Gateway:
         return bool(private.find(self._runner, "started", self._runner.adapters))
 
     @property
+    def has_queue(self) -> bool:
+        return has_queue(self._runner)
+
+    @property
     def is_restoring(self) -> bool:
         """Whether it is still resuming interrupted turns. It queues messages meanwhile, and later sends all at once."""
         return bool(private.find(self._runner, "restoring", False))
@@ -80,9 +83,16 @@ class Gateway:
     def missing(self) -> list[str]:
         """The entries of `private.NEEDS` that this gateway lacks."""
         runner = self._runner
-        owners = {"module": sys.modules.get("gateway.run"), "gateway": runner, "store": runner.session_store}
-        adapters = list(runner.adapters.values())
-        return private.missing(**owners, **({"adapter": adapters[0]} if adapters else {}))
+        owners = {"module": loaded("gateway.run"), "gateway": runner, "store": runner.session_store}
+        adapters = [each for platform, each in runner.adapters.items() if platform.value != LOCAL_PLATFORM]
+        for name in private.MODULES:
+            private.module(name)
+        self.database_path()
+        needless = ["database"] if located("persistence_assembly") else []
+        if self.has_queue:
+            private.find(runner, "queue_running")
+            needless += ["busy", "queued"]
+        return private.missing(*needless, **owners, **({"adapter": adapters[0]} if adapters else {}))
 
     def home_of(self, incoming: Incoming) -> Path | None:
         """The home of the profile that a message is for, or None if that is not this plugin's to serve."""
@@ -92,7 +102,7 @@ class Gateway:
         home = self._own
         if self._multiplexed:
             resolve = private.find(self._runner, "profile_home")
-            if not resolve or not private.find(sys.modules["gateway.run"], "profile_scope"):
+            if not resolve or not private.find(loaded("gateway.run"), "profile_scope"):
                 return None
             home = Path(resolve(source))
         return home if self._serves(home) else None
@@ -100,13 +110,13 @@ class Gateway:
     @contextlib.contextmanager
     def scope(self, home: Path) -> Iterator[None]:
         """Make Hermes act for the profile in `home`. Tasks started inside keep it."""
-        enter = private.find(sys.modules["gateway.run"], "profile_scope") if self._multiplexed else None
+        enter = private.find(loaded("gateway.run"), "profile_scope") if self._multiplexed else None
         with enter(home) if enter and current_home() != home else contextlib.nullcontext():
             yield
 
     def database_path(self) -> Path | None:
         """Hermes' database. On 0.19 all multiplexed profiles share the root's; newer hosts give each its own."""
-        session_db = private.find(self._runner.session_store, "database")
+        session_db = open_database(current_home(), self._runner.session_store, "database")
         return Path(session_db.db_path) if session_db else None
 
     def agent(self, key: str) -> Agent | None:
@@ -131,15 +141,11 @@ class Gateway:
 
     def chat_at(self, address: Mapping[str, Any]) -> Chat | None:
         """The conversation that `Chat.address` described, perhaps before a restart."""
-        from gateway.session import SessionSource
-
-        return self._chat(SessionSource.from_dict(address["source"]), address.get("anchor"))
+        return self._chat(imported("gateway.session").SessionSource.from_dict(address["source"]), address.get("anchor"))
 
     def chat_of_tap(self, address: Mapping[str, Any], tap: Tap) -> Chat | None:
         """The conversation that the tapper would reach by writing at `address`. None if the adapter turns them away."""
-        from gateway.session import SessionSource
-
-        source = SessionSource.from_dict(address["source"])
+        source = imported("gateway.session").SessionSource.from_dict(address["source"])
         if source.user_id:  # a group that Hermes observes is one conversation, whose messages name no sender
             tapper = {"user_id": tap.user_id, "user_name": tap.user_name, "user_id_alt": None}
             source = dataclasses.replace(source, **tapper, role_authorized=tap.has_role)
@@ -161,8 +167,10 @@ class Gateway:
     def listen_while_busy(self, take: Callable[[Incoming], bool], seen: Incoming | None = None) -> None:
         """Offer `take` the messages that skip the dispatch hook because the agent is working.
 
-        That is on the adapter of `seen`, or without one on each primary adapter.
+        That is on the adapter of `seen`, or without one on each primary adapter. With a durable queue none skip it.
         """
+        if self.has_queue:
+            return
         primary = list(self._runner.adapters.values())
         for adapter in [self._adapter(seen.source)] if seen else primary:
             previous = private.find(adapter, "busy") if adapter else None

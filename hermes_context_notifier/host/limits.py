@@ -8,7 +8,7 @@ from typing import Any
 
 from ..base.errors import Refusal
 from ..base.files import read_yaml
-from . import private
+from . import imported, private
 from .config import section
 from .database import Session
 
@@ -45,8 +45,7 @@ def uncompacted(window: int, reserved: object) -> Limits:
 
 def derive_limits(home: Path, config: Mapping[str, Any], session: Session) -> tuple[Limits, str]:
     """The limits that Hermes' own compressor would have, and where the window was found. Asks no provider."""
-    from agent.context_compressor import ContextCompressor
-
+    compressor_class = imported("agent.context_compressor").ContextCompressor
     window, window_source = _window(home, config, session)
     compression = section(config, "compression")
     threshold = configured_threshold(config, session)[0]
@@ -56,8 +55,8 @@ def derive_limits(home: Path, config: Mapping[str, Any], session: Session) -> tu
             "model_thresholds": compression.get("model_thresholds"),
             "threshold_tokens_cap": compression.get("threshold_tokens"),
         }
-        accepted = inspect.signature(ContextCompressor).parameters
-        compressor = ContextCompressor(
+        accepted = inspect.signature(compressor_class).parameters
+        compressor = compressor_class(
             model=session.model,
             threshold_percent=threshold,
             quiet_mode=True,
@@ -79,9 +78,7 @@ def configured_threshold(config: Mapping[str, Any], session: Session) -> tuple[f
         threshold = (0.5, "Hermes' default") if value is None else (float(value), "compression.threshold")
     except (TypeError, ValueError):
         raise Refusal.of("threshold_not_a_number", value=repr(value)) from None
-    from agent import auxiliary_client
-
-    for_model = private.find(auxiliary_client, "model_threshold")
+    for_model = private.find(imported("agent.auxiliary_client"), "model_threshold")
     own = for_model(session.model, session.provider) if for_model else None
     return (own, "Hermes' threshold for this model") if own and own > threshold[0] else threshold
 
@@ -96,8 +93,7 @@ def _window(home: Path, config: Mapping[str, Any], session: Session) -> tuple[in
     for key in (f"{session.model}@{endpoint}", f"{session.model}@{endpoint}/"):
         if cached := _number(lengths.get(key)):
             return cached, cache.name
-    from agent import model_metadata
-
+    model_metadata = imported("agent.model_metadata")
     table = getattr(model_metadata, "DEFAULT_CONTEXT_LENGTHS", {})
     if names := [name for name in table if name.lower() in session.model.lower()]:
         return table[max(names, key=len)], "Hermes' table of models"

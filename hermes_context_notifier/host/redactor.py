@@ -3,14 +3,15 @@
 import functools
 from collections.abc import Callable, Collection
 
+from . import imported
+
 
 @functools.cache
 def _function(name: str) -> Callable[..., str] | None:
     try:
-        from agent import redact
+        return getattr(imported("agent.redact"), name, None)
     except ImportError:
         return None
-    return getattr(redact, name, None)
 
 
 def vendor_keys(words: Collection[str]) -> set[str]:

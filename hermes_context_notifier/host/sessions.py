@@ -15,7 +15,7 @@ from typing import Any
 
 from ..base.errors import Refusal, at
 from ..base.files import try_database
-from . import database, runs_terminals
+from . import database, imported, located, private, runs_terminals
 from .database import Session
 
 # Set for a turn that only reads an export: it is nobody's terminal session, and our hooks stay out.
@@ -68,10 +68,60 @@ def new_id() -> str:
     return f"{time.strftime('%Y%m%d_%H%M%S')}_{uuid.uuid4().hex[:8]}"
 
 
+class _Storage:
+    """What we use of `SessionDB`, on a Hermes that has replaced it with a public storage interface."""
+
+    def __init__(self, home: Path) -> None:
+        self._assembly = imported("persistence_assembly")
+        self._scope = self._assembly.profile_scope(home=home)
+        self.db_path = self._assembly.store_location(self._scope)
+
+    def _open(self) -> Any:
+        return self._assembly.open_persistence(self._scope, eager=True)  # it shares the gateway's connection
+
+    def create_session(self, **row: Any) -> None:
+        with self._open() as store:
+            store.sessions.create(imported("persistence.conversation.sessions").NewSession(**row))
+
+    def append_message(self, session_id: str, **message: str) -> None:
+        with self._open() as store:
+            store.messages.append(session_id, imported("persistence.conversation.messages").NewMessage(**message))
+
+    def reopen_session(self, session_id: str) -> None:
+        with self._open() as store:
+            store.sessions.reopen(session_id)
+
+    def update_system_prompt(self, session_id: str, prompt: None) -> None:
+        with self._open() as store:
+            store.sessions.update_system_prompt(session_id, prompt)
+
+    def get_messages_as_conversation(self, session_id: str) -> list[dict[str, Any]]:
+        with self._open() as store:
+            return [message.as_openai_message() for message in store.messages.read_conversation(session_id)]
+
+    def delete_session(self, session_id: str) -> None:
+        media = imported("gateway.session_ingress_media").native_inputs_root()
+        with self._open() as store:
+            store.sessions.discard_unadmitted(session_id, media_root=str(media))
+
+
+def open_database(home: Path, owner: object, need: str) -> Any:
+    """Hermes' database for `home`, or None: by its storage interface, or else the one that `owner` has open."""
+    if not located("persistence_assembly"):
+        return private.find(owner, need)
+    with contextlib.suppress(Exception):  # a hosted Hermes refuses to name a home, with an error of its own
+        if (storage := _Storage(home)).db_path:
+            return storage
+    private.miss("storage")
+    return None
+
+
 class SessionWriter:
     """Makes, seeds and removes continuations in Hermes' database."""
 
     def __init__(self, session_db: Any) -> None:
+        if session_db is None:
+            raise Refusal.of("cannot_move")
         self._db = session_db
         self.path = Path(session_db.db_path)
 
@@ -133,8 +183,10 @@ class SessionWriter:
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[SessionWriter]:
     """Open Hermes' database for writing, in a process that has not opened it yet."""
-    import hermes_state
-
+    if located("persistence_assembly"):
+        yield SessionWriter(open_database(path.parent, None, "database"))
+        return
+    hermes_state = imported("hermes_state")
     with database.reading(path) as reader:
         version, known = reader.schema_version(), getattr(hermes_state, "SCHEMA_VERSION", None)
     if known is not None and version > known:

@@ -3,10 +3,9 @@
 import sys
 from typing import Any
 
-from ..base.errors import Refusal
-from . import private, work_state
+from . import current_home, imported, loaded, private, work_state
 from .agent import Agent
-from .sessions import SessionWriter
+from .sessions import SessionWriter, open_database
 
 SCREENS = ("cli", "tui", "desktop")  # as the hooks name them; not an editor, a hosted room or another agent
 
@@ -20,9 +19,7 @@ class Terminal:
     @classmethod
     def find(cls) -> "Terminal | None":
         """None in a one-shot run, a gateway or the TUI."""
-        from hermes_cli.plugins import get_plugin_manager
-
-        cli = private.find(get_plugin_manager(), "terminal")
+        cli = private.find(imported("hermes_cli.plugins").get_plugin_manager(), "terminal")
         return cls(cli) if private.find(cli, "terminal_screen") is not None else None
 
     @property
@@ -35,10 +32,7 @@ class Terminal:
         return bool(private.find(self._cli, "terminal_busy"))
 
     def writer(self) -> SessionWriter:
-        session_db = private.find(self._cli, "terminal_database")
-        if session_db is None:
-            raise Refusal.of("cannot_move")
-        return SessionWriter(session_db)
+        return SessionWriter(open_database(current_home(), self._cli, "terminal_database"))
 
     def current(self) -> str | None:
         return getattr(self._cli, "session_id", None)
@@ -53,16 +47,21 @@ class Terminal:
 
 def show(text: str, *, interactive: bool) -> None:
     """Tell the person, not the model. A one-shot run keeps its standard output for the reply."""
-    printer = private.find(sys.modules.get("cli"), "terminal_print") if interactive else None
+    printer = private.find(loaded("cli"), "terminal_print") if interactive else None
     if printer:
         printer(text)
     else:
         print(text, file=sys.stderr)
 
 
+def is_on_screen(ctx: Any, platform: str) -> bool:
+    """Whether the turn whose hook is running is that of a person at a screen, and no fork of it."""
+    surface = ctx.session_surface() if hasattr(ctx, "session_surface") else platform
+    return surface in SCREENS and not (hasattr(ctx, "fork_origin") and ctx.fork_origin())
+
+
 def post_to_screen(ctx: Any, text: str) -> bool:
     """Show `text` in the session whose hook is running, and return whether a screen got it. Blocks."""
-    if not hasattr(ctx, "post_message"):
-        return False
-    posted = ctx.post_message(text)
-    return bool(posted.ok and getattr(posted, "result", {}).get("delivered", True))
+    post = private.find(ctx, "post")
+    posted = post(text) if post else None
+    return bool(posted and posted.ok and getattr(posted, "result", {}).get("delivered", True))

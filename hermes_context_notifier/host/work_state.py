@@ -1,15 +1,13 @@
 """The work that a running Hermes holds for a session outside its transcript."""
 
 import contextlib
-import importlib
 import json
-import sys
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..base.text import Message
-from . import private
+from . import imported, private
 from .agent import Agent, Todos
 
 # The instructions that Hermes keeps by session id and acts on by itself, and the module that stores each.
@@ -45,7 +43,7 @@ class LiveWork:
 def read(session_id: str, key: str, agent: Agent | None) -> LiveWork:
     """The live work of a session whose conversation Hermes knows as `key`."""
     goal, loop, heartbeat = (_standing(kind, session_id) for kind in STANDING)
-    terminal, approval = sys.modules.get("tools.terminal_tool"), sys.modules.get("tools.approval")
+    terminal, approval = private.module("tools.terminal_tool"), private.module("tools.approval")
     running = (each for each in _processes(key) if each.get("status") == "running")
     todos = agent.todos() if agent and agent.session_id == session_id else None
     return LiveWork(
@@ -100,16 +98,16 @@ def last_todos(messages: Iterable[Message]) -> Todos | None:
 
 def _standing(kind: str, session_id: str) -> Any:
     try:
-        state = getattr(importlib.import_module(STANDING[kind]), f"load_{kind}")(session_id)
+        state = getattr(imported(STANDING[kind]), f"load_{kind}")(session_id)
     except (ImportError, AttributeError):  # this host has no such feature
         return None
     return state if state and state.status in ("active", "paused") else None
 
 
 def _save(kind: str, session_id: str, state: Any) -> None:
-    getattr(sys.modules[STANDING[kind]], f"save_{kind}")(session_id, state)
+    getattr(imported(STANDING[kind]), f"save_{kind}")(session_id, state)
 
 
 def _processes(key: str) -> list[dict[str, Any]]:
-    module = sys.modules.get("tools.process_registry")
+    module = private.module("tools.process_registry")
     return list(module.process_registry.list_sessions(session_key=key)) if module and key else []

@@ -17,7 +17,7 @@ AT_START = [name for name in IN_A_GATEWAY if NEEDS[name].owner != "agent"]
 # What stops working without each. With the others, everything tried here still works.
 WITHOUT_NOTICES = {"adapter", "source", "agent"}
 WITHOUT_COMMANDS = {"adapter", "key", "authorise", "slash_access"}
-WITHOUT_HANDOFFS = {"evict", "database", "guards", "queued"}
+WITHOUT_HANDOFFS = {"evict", "switch", "database", "guards", "queued"}
 VITAL = WITHOUT_NOTICES | WITHOUT_COMMANDS | WITHOUT_HANDOFFS
 MISSING = {name: {name} for name in IN_A_GATEWAY if name in VITAL} | {"all the others": set(IN_A_GATEWAY) - VITAL}
 

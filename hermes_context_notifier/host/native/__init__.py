@@ -6,6 +6,17 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from .. import private
+
+_clients: dict[Any, Any] = {}  # by adapter, where Hermes hands them to plugins
+
+
+def note_client(client: Any, adapter: Any) -> None:
+    """Hermes calls this as an adapter connects, with its SDK's client."""
+    for gone in [each for each in _clients if each.platform == adapter.platform and not each.is_connected]:
+        del _clients[gone]
+    _clients[adapter] = client
+
 
 class Sent(NamedTuple):
     """How sending, or changing a message, went."""
@@ -55,6 +66,10 @@ class Messages:
     def client(self) -> Any:
         """The SDK's client, which a reconnect may replace."""
         return None
+
+    def _native(self, need: str) -> Any:
+        """The client that Hermes handed over. It hands over none on 0.19, nor to a plugin that it has reloaded."""
+        return _clients.get(self._adapter) or private.find(self._adapter, need)
 
     @property
     def can_be_silent(self) -> bool:

@@ -13,7 +13,7 @@ from . import Button, Messages, Sent, Tap, TapListener, outcome
 class DiscordMessages(Messages):
     @property
     def client(self) -> Any:
-        return private.find(self._adapter, "client")
+        return self._native("client")
 
     @property
     def can_be_silent(self) -> bool:

@@ -15,7 +15,7 @@ _PATIENCE = 45  # seconds, as the adapter's own
 class MatrixMessages(Messages):
     @property
     def client(self) -> Any:
-        return private.find(self._adapter, "client")
+        return self._native("client")
 
     @property
     def can_be_silent(self) -> bool:

@@ -11,7 +11,7 @@ from . import Button, Messages, Sent, Tap, TapListener, outcome
 class SlackMessages(Messages):
     @property
     def client(self) -> Any:
-        return private.find(self._adapter, "app") if private.find(self._adapter, "slack_client") else None
+        return self._native("app") if private.find(self._adapter, "slack_client") else None
 
     async def edit(self, source: Any, message_id: str, text: str) -> Any:
         return await self._update(source, message_id, self._adapter.format_message(text), [])

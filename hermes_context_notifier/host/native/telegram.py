@@ -15,7 +15,7 @@ _BEFORE_HERMES = -40  # a handler group; in Hermes' own, its catch-all would tak
 class TelegramMessages(Messages):
     @property
     def client(self) -> Any:
-        return private.find(self._adapter, "app")
+        return self._native("app")
 
     @property
     def account(self) -> str:

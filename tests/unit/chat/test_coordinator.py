@@ -114,7 +114,7 @@ async def test_the_chat_goes_on_while_a_delegation_runs(world):
 
 
 async def test_a_result_that_never_comes_is_waited_for_thirty_seconds(world, monkeypatch):
-    monkeypatch.setattr(moves, "_awaits_result", lambda move: True)
+    monkeypatch.setattr(moves, "_outstanding", lambda move: (1, 0))
     hand_off(world)
     assert await world.finished() == [(0, AFTER_BACKGROUND), (32, "receipt")]
 
