@@ -47,8 +47,8 @@ class Storage:
 
     @contextlib.contextmanager
     def open_persistence(self, scope, *, eager=False):
-        db = self.db
-        assert self.store_location(scope) == db.db_path
+        path = self.store_location(scope)
+        db = self.db if path == self.db.db_path else type(self.db)(db_path=path)
         sessions = SimpleNamespace(
             create=lambda new: db.create_session(**dataclasses.asdict(new)),
             reopen=db.reopen_session,
@@ -66,6 +66,8 @@ class Storage:
             yield SimpleNamespace(sessions=sessions, messages=messages)
         finally:
             self.open_handles -= 1
+            if db is not self.db:
+                db.close()
 
 
 class Routes:
@@ -83,6 +85,8 @@ class Routes:
         return None
 
     def switch_session(self, key, target, *, expected_session_id=None, preserve_prompt_pin=True):
+        if key not in self.sessions:
+            return None
         self.db.end_session(self.sessions[key], "session_switch")
         self.db.reopen_session(target)
         self.sessions[key] = target
