@@ -55,7 +55,7 @@ def takes_auxiliary_tasks() -> bool:
 
 def has_hook(name: str) -> bool:
     """Whether this Hermes knows the hook. It warns of one that it does not."""
-    return name in getattr(sys.modules.get("hermes_cli.plugins"), "VALID_HOOKS", ())
+    return name in getattr(loaded("hermes_cli.plugins"), "VALID_HOOKS", ())
 
 
 def might_be_gateway() -> bool:
