@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import itertools
 import json
-import os
 import re
 import socket
 import sqlite3
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from extractor import take_minutes
 from rig import ALICE, BOB, Reply, Rig, dm, group
+from rig.host import IS_NEWER
 
 NAME = "hermes-context-notifier"
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -21,7 +21,7 @@ OFFER = 'Reply "handoff" to continue in a fresh session.'
 
 
 def on_newer_host():
-    return "RIG_HERMES" in os.environ
+    return IS_NEWER
 
 
 SOME_CALL = [("todo_list" if on_newer_host() else "todo", {})]

@@ -17,7 +17,7 @@ import aiohttp
 from aiohttp import web
 
 from .chat import ALICE, NAMES, Chat, ChatService, Message, Refused, reserve_port
-from .host import CACHE, HERMES, environment
+from .host import CACHE, IS_NEWER, environment
 from .telegram import BOT_NAME
 from .websocket import WebSocketServer
 
@@ -88,7 +88,7 @@ class MatrixServer(ChatService, WebSocketServer):
     platform = "matrix"
     # 0.19.0 insists on its exact pins. Without the "encryption" extra, which needs libolm.
     extras = (
-        "mautrix==0.21.0" if HERMES.endswith("==0.19.0") else "mautrix==0.21.1",
+        "mautrix==0.21.1" if IS_NEWER else "mautrix==0.21.0",
         "aiosqlite==0.22.1",
         "asyncpg==0.31.0",
         "aiohttp-socks==0.11.0",
