@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from dashboard.server import Dashboard
+from hermes_context_notifier.base.files import read_yaml
 from rig.host import UV
 from support import CHECKOUT, NAME, PluginRig, on_newer_host
 
@@ -87,6 +88,39 @@ def test_a_newer_host_validates_it_scans_it_as_safe_and_asks_no_consent(reposito
         assert r.run(r.python, "-c", scan, repository).stdout.startswith("safe ")
         assert r.run(r.python, "-c", CONSENT, repository).stdout == "True\n"
         assert r.run(r.python, "-c", "import yaml").returncode == 1
+
+
+@pytest.mark.skipif(not on_newer_host(), reason="0.19 has no catalog")
+def test_a_newer_host_reads_the_catalog_entry_once_its_placeholders_are_filled():
+    entry = read_yaml(CHECKOUT / "catalog" / f"{NAME}.yaml") | {"repo": "https://example.com/plugin", "sha": "a" * 40}
+    program = "import json, sys; from hermes_cli.plugin_catalog import entry_from_mapping\n"
+    program += "entry = entry_from_mapping(json.load(sys.stdin), ''); print(entry.name, entry.version, entry.category)"
+    with PluginRig([], start=False) as r:
+        done = r.run(r.python, "-c", program, input=json.dumps(entry))
+    assert (done.stdout, done.stderr) == (f"{NAME} {entry['version']} memory\n", "")
+
+
+def test_the_catalog_entry_declares_what_the_manifest_does():
+    entry, manifest = read_yaml(CHECKOUT / "catalog" / f"{NAME}.yaml"), read_yaml(CHECKOUT / "plugin.yaml")
+    for key in ("name", "version", "description", "requires_hermes"):
+        assert entry[key] == manifest[key]
+    declared = ("provides_tools", "provides_hooks", "provides_middleware", "requires_env")
+    assert entry["capabilities"] == {key: manifest.get(key, []) for key in declared}
+
+
+@pytest.mark.parametrize(
+    ("folder", "reason"),
+    [
+        ("", "HERMES=<folder>"),
+        ("absent", "no such folder"),
+        ("docs", "no pyproject.toml"),
+        (".", "no `hermes` command"),
+    ],
+)
+def test_a_folder_that_is_no_checkout_of_hermes_is_one_error(folder, reason):
+    command = [sys.executable, "-P", "tests/rig/host.py"]
+    done = subprocess.run(command, cwd=CHECKOUT, env={"RIG_CHECKOUT": folder}, capture_output=True, text=True)
+    assert done.returncode == 1 and reason in done.stderr and done.stderr.count("\n") == 1
 
 
 def test_from_a_wheel_through_the_entry_point(wheel):
