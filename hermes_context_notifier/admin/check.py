@@ -48,10 +48,12 @@ def check(args: argparse.Namespace) -> int:
         home = common.open_home(args, read_only=True)
     except (StoreUnusable, OSError, sqlite3.Error):  # `_state` says which
         home = Home(path, read_only=True, traceless=True)
+    platforms = sorted(
+        {"cli", *allowlist(), *home.configuration.platforms, *map(str, section(home.config, "platforms"))}
+    )
+    settings = {platform: home.configuration.explain(platform) for platform in platforms}
     looks = (_installation, _state, _files, _writes, _settings)
     findings = list(dict.fromkeys(finding for look in looks for finding in _tried(look(home))))
-    platforms = sorted({"cli", *allowlist(), *home.configuration.platforms})
-    settings = {platform: home.configuration.explain(platform) for platform in platforms}
     healthy = all(finding.level != "problem" for finding in findings)
     if args.json:
         explained = {

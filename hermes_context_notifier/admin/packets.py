@@ -194,7 +194,7 @@ def _locale(args: argparse.Namespace) -> str:
         from .common import home_path
 
         home = home_path(args)
-        configuration = Configuration(config.load(home), config.environment(home, lambda _: None))
+        configuration = Configuration(config.load(home), config.Variables(home, lambda _: None))
         return LOCALES[configuration.settings("cli").language or "en"]
     return "en"
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from . import private
 from .limits import Limits, uncompacted
+from .model import hermes_has_key
 
 Todos = Sequence[Mapping[str, str]]  # each with id, content and status
 
@@ -51,9 +52,12 @@ class Agent:
 
     @property
     def route(self) -> dict[str, Any]:
-        """Where its requests go, in the form that Hermes' model client takes."""
+        """Where its requests go, in the form that Hermes' model client takes. The key only where Hermes needs it."""
         names = ("model", "provider", "base_url", "api_key", "api_mode")
-        return {name: getattr(self._agent, name, "") for name in names}
+        route = {name: getattr(self._agent, name, "") for name in names}
+        if hermes_has_key(route["provider"], route["base_url"], route["api_key"]):
+            del route["api_key"]
+        return route
 
     def runs_turn(self, session_id: str, turn_id: str) -> bool:
         """Whether the turn is its own. Background review and background tasks borrow a chat's identity."""

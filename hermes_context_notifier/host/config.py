@@ -15,6 +15,10 @@ from ..base.errors import Refusal
 from ..base.files import MAX_SETTINGS_BYTES, read_text, read_yaml
 from . import current_home
 
+OUR_VARIABLES = ("HERMES_", "HMK_", "AGENT_MEMORY_")  # how their names begin
+
+_loaded_at_launch: set[tuple[str, str]] = set()  # what the environment has from the .env of the process's own profile
+
 
 def command_home() -> Path:
     """The home that a command works on. Run by itself, it follows `hermes profile use`, as `hermes` would have."""
@@ -75,43 +79,62 @@ def section(config: object, *keys: str) -> Mapping[str, Any]:
     return config if isinstance(config, Mapping) else {}
 
 
-def environment(home: Path, refused: Callable[[str], object]) -> Mapping[str, str]:
-    """The variables as Hermes sees them: the home's .env wins over the shell's. `refused` is told why it is unread."""
-    # A gateway that serves several profiles has loaded its own .env, which is not the others'.
-    own = _process_home()
-    loaded = {} if own == home else _saved(own, lambda _: None)
-    merged = {
-        **{name: value for name, value in os.environ.items() if loaded.get(name) != value},
-        **_saved(home, refused),
-    }
-    ours = ("HERMES_", "HMK_", "AGENT_MEMORY_")
-    return {name: value for name, value in merged.items() if name.startswith(ours) and value is not None}
+class Variables(Mapping[str, str]):
+    """A home's variables as Hermes sees them: its .env wins over the shell's. `refused` is told why it is unread.
+
+    That file holds credentials, so Hermes is asked for one name at a time. Only the environment's can be listed.
+    """
+
+    def __init__(self, home: Path, refused: Callable[[str], object]) -> None:
+        self._home, self._refused, self._own = home, refused, _process_home()
+        self._found: dict[str, str] = {}
+        self._names = [name for name in os.environ if name.startswith(OUR_VARIABLES)]
+        with contextlib.suppress(Refusal):  # now, since that file may change while the environment keeps its values
+            _loaded_at_launch.update((name, value) for name in self._names if (value := _saved(self._own, name)))
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self._found:
+            value = os.environ.get(name, "")
+            value = "" if self._home != self._own and (name, value) in _loaded_at_launch else value
+            try:
+                value = _saved(self._home, name) or value
+            except Refusal as refusal:
+                self._refused(str(refusal))
+            self._found[name] = value
+        if not self._found[name]:
+            raise KeyError(name)
+        return self._found[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._names if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
-def _saved(home: Path, refused: Callable[[str], object]) -> Mapping[str, str | None]:
-    try:
-        return _saved_variables(home) if (home / ".env").exists() else {}
-    except Refusal as refusal:
-        refused(str(refusal))
-        return {}
-
-
-def _saved_variables(home: Path) -> Mapping[str, str | None]:
-    """The home's .env holds credentials, so only Hermes opens it."""
-    from dotenv.main import resolve_variables
-
+def _saved(home: Path, name: str, *within: str) -> str:
+    """What the home's .env gives `name`; empty if nothing. `within` are the variables whose values refer to it."""
     path = home / ".env"
+    if name in within or not os.path.exists(path):
+        return ""
     if not path.is_file() or not os.access(path, os.R_OK):
         raise Refusal(f"{path} {'cannot be read: Permission denied' if path.is_file() else 'is not a regular file'}")
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise Refusal(f"{path} is larger than the limit of {MAX_SETTINGS_BYTES / 2**20:g} MiB")
     with _as_home(home):
-        from hermes_cli.config import load_env
+        from agent.secret_scope import reset_secret_scope, set_secret_scope
+        from dotenv.main import resolve_variables
+        from hermes_cli.config import get_env_value_prefer_dotenv
 
-        saved = load_env()
-    if any(re.search("[\0\ufffd]", name + value) for name, value in saved.items()):
+        token = set_secret_scope({name: ""})  # or a miss is answered for whichever profile this thread acts for
+        try:
+            value = _without_comment(name, get_env_value_prefer_dotenv(name) or "")
+        finally:
+            reset_secret_scope(token)
+    if re.search("[\0\ufffd]", value):
         raise Refusal(f"{path} is not UTF-8 text; save it as UTF-8")
-    return resolve_variables([(name, _without_comment(name, value)) for name, value in saved.items()], override=True)
+    used = [(each, _saved(home, each, name, *within)) for each in re.findall(r"\$\{(\w+)", value)]
+    return value and (resolve_variables([*filter(all, used), (name, value)], override=True)[name] or "")
 
 
 def _without_comment(name: str, value: str) -> str:
@@ -143,6 +166,12 @@ def uses_codex_runtime(config: Mapping[str, Any], provider: str = "") -> bool:
     model = section(config, "model")
     is_chosen = str(model.get("openai_runtime") or "").strip().lower() == "codex_app_server"
     return is_chosen and str(provider or model.get("provider") or "auto") in ("openai", "openai-codex", "auto")
+
+
+def context_engine(config: Mapping[str, Any]) -> str:
+    """The engine that takes the place of Hermes' compressor, and sets a wall of its own; empty if none does."""
+    name = str(section(config, "context").get("engine") or "")
+    return "" if name == "compressor" else name
 
 
 def chosen_language(config: Mapping[str, Any], environ: Mapping[str, str]) -> tuple[object, str] | None:

@@ -17,6 +17,7 @@ from .config import section
 
 _REFUSALS = (400, 403, 413, 422, 451)
 _BAD_OPTION = (400, 404, 422, 500, 501)  # how servers answer an option that they do not know
+_SIGNED_IN = ("nous", "openai-codex", "xai-oauth")  # Hermes uses its own sign-in, whatever key it is given
 
 _takes_no_options: set[tuple[str, str]] = set()
 
@@ -44,12 +45,33 @@ class _Route(NamedTuple):
     base_url: str | None
     api_key: Any
     api_mode: str | None
+    hermes_has_key: bool = False
 
 
 def endpoint(base_url: object) -> str:
     """The server in `base_url`, without its path or any credentials; empty if it is not a web address."""
     parts = urlsplit(str(base_url or "").strip().lower())
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if parts.scheme in ("http", "https") else ""
+
+
+def hermes_has_key(provider: str, base_url: str, key: object) -> bool:
+    """Whether Hermes, given only the provider's name, builds a client for that server and the same account.
+
+    Not for a custom server, to which it would send OPENAI_API_KEY; nor for a key that only this agent was given; nor in
+    a gateway with several profiles, where it may take the key of the profile that started it.
+    """
+    with contextlib.suppress(ImportError, AttributeError):
+        from agent.secret_scope import get_secret, is_multiplex_active
+        from hermes_cli.auth import PROVIDER_REGISTRY
+        from hermes_constants import OPENROUTER_BASE_URL
+
+        known = PROVIDER_REGISTRY.get(provider)
+        server, names = (known.inference_base_url, known.api_key_env_vars) if known else ("", ())
+        if provider == "openrouter":
+            server, names = OPENROUTER_BASE_URL, ("OPENROUTER_API_KEY",)
+        if endpoint(server) and endpoint(server) == endpoint(base_url) and not is_multiplex_active():
+            return provider in _SIGNED_IN or key == next(filter(None, map(get_secret, names)), False)
+    return False
 
 
 def is_chosen() -> bool:
@@ -159,7 +181,7 @@ def _route(own: Mapping[str, Any] | None) -> _Route:
     if not own or not own.get("model"):
         raise NoModel("the chat's own model is not known yet")
     provider, model = own.get("provider") or "auto", chosen.model or own["model"]
-    return _Route(provider, model, own.get("base_url"), own.get("api_key"), own.get("api_mode"))
+    return _Route(provider, model, own.get("base_url"), own.get("api_key"), own.get("api_mode"), "api_key" not in own)
 
 
 def _connect(route: _Route) -> tuple[str, Any, str]:
@@ -170,8 +192,8 @@ def _connect(route: _Route) -> tuple[str, Any, str]:
     # Some providers' clients ignore the address that they are given; a plain one does not.
     for provider in dict.fromkeys([route.provider, "custom"]):
         kind = _private("provider_name")(provider)
-        if kind == "auto" or (kind == "custom" and not wanted):
-            continue  # Hermes would look for any provider that has a key
+        if kind == "auto" or (kind == "custom" and (route.hermes_has_key or not wanted)):
+            continue  # Hermes would look for any provider that has a key, or send it another provider's
         base_url = (route.base_url or "").rstrip("/")
         if kind == "custom" and route.api_mode == "anthropic_messages" and base_url.endswith("/anthropic"):
             base_url += "/v1"  # the same address to Anthropic's client; without it 0.19 drops the /anthropic

@@ -60,15 +60,16 @@ class Home:
         stamp = [_modified(self.path / name) for name in ("config.yaml", ".env")]
         if stamp == self._stamp:
             return
-        unread: list[str] = []
-        self.config, self.environ = config.load(self.path), config.environment(self.path, unread.append)
-        self.unread_files = unread
+        self.config = config.load(self.path)
+        self.unread_files: set[str] = set()
+        self.environ = config.Variables(self.path, self._note_unread)
         self.configuration = Configuration(self.config, self.environ)
         self._stamp = stamp
-        for reason in unread:
-            self.warn_once(f"Using only the variables that are already in the environment: {reason}")
-        for problem in self.configuration.problems:
-            self.warn_once(f"Ignoring a setting: {problem}")
+        self.settings("")
+
+    def _note_unread(self, reason: str) -> None:
+        self.unread_files.add(reason)
+        self.warn_once(f"Using only the variables that are already in the environment: {reason}")
 
     def warn_once(self, text: str) -> None:
         if text not in self._reported:
@@ -76,7 +77,10 @@ class Home:
             log.warning("%s", text)
 
     def settings(self, platform: str) -> Settings:
-        return self.configuration.settings(platform)
+        settings = self.configuration.settings(platform)
+        for problem in self.configuration.problems:  # a platform's variables are read on its first use
+            self.warn_once(f"Ignoring a setting: {problem}")
+        return settings
 
     def database(self) -> AbstractContextManager[Database]:
         shared = getattr(self._thread, "shared", None)

@@ -1,7 +1,7 @@
 """The settings for a platform, and where each came from."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -87,8 +87,11 @@ class Configuration:
 
     def __init__(self, config: Mapping[str, Any], environ: Mapping[str, str]) -> None:
         self.problems: list[str] = []
-        variables = sorted(self._variables(environ), key=lambda given: not given.platform)
+        self._environ = environ
+        self._named = dict.fromkeys([*environ, *_names("")])
+        variables = sorted(self._variables(self._named), key=lambda given: not given.platform)
         self._given = [valid for given in (*variables, *self._entries(config)) if (valid := self._checked(given))]
+        self._asked: dict[str, list[_Given]] = {}  # by platform
         is_overridden = any(given.key == "language" and not given.platform for given in self._given)
         if not is_overridden and (of_hermes := chosen_language(config, environ)):
             self._given.append(self._language(_Given("", "language", *of_hermes)))
@@ -115,18 +118,21 @@ class Configuration:
             chosen["notices"] = (True, "the platform's profile")
         elif platform == "cli":  # a terminal has no platform file, and is shown the offer all the same
             chosen["notices"] = (True, "default")
-        for given in reversed(self._given):
+        if platform not in self._asked:  # .env cannot be listed, so each platform's names are asked for on first use
+            unasked = [name for name in _names(platform) if name not in self._named]
+            self._asked[platform] = [valid for given in self._variables(unasked) if (valid := self._checked(given))]
+        for given in reversed(self._asked[platform] + self._given):
             for_all = not given.platform and (given.key != "notices" or traits.allowlisted)
             if for_all or (platform and given.platform == _normal(platform)):
                 chosen[given.key] = (given.value, given.source)
         return chosen
 
-    def _variables(self, environ: Mapping[str, str]) -> Iterator[_Given]:
-        for name, value in environ.items():
-            if name.startswith(PREFIX) and value.strip():
+    def _variables(self, names: Iterable[str]) -> Iterator[_Given]:
+        for name in names:
+            if name.startswith(PREFIX) and (value := self._environ.get(name, "").strip()):
                 rest = name.removeprefix(PREFIX).lower()
                 key = max((key for key in KEYS if rest == key or rest.endswith(f"_{key}")), key=len, default=rest)
-                yield _Given(rest.removesuffix(key).rstrip("_"), key, value.strip(), name)
+                yield _Given(rest.removesuffix(key).rstrip("_"), key, value, name)
 
     def _entries(self, config: Mapping[str, Any]) -> Iterator[_Given]:
         entry = section(config, *PATH[:-1])
@@ -166,6 +172,11 @@ class Configuration:
             known = ", ".join(LANGUAGES)
             self.problems.append(f"{given.source} is {_shown(given.value)}, not one of {known}, so English is used")
         return _Given(given.platform, given.key, code or "en", given.source)
+
+
+def _names(platform: str) -> list[str]:
+    """The variables of a platform's settings, or with "" of those for all."""
+    return [f"{PREFIX}{_normal(platform)}{'_' if platform else ''}{key}".upper() for key in KEYS]
 
 
 def _shown(value: Any) -> str:

@@ -11,7 +11,7 @@ import pytest
 from dashboard.server import Dashboard
 from rig import BOB, Reply, dm
 from rig.telegram import TelegramServer
-from support import NAME, PROBE, PluginRig, on_newer_host
+from support import PROBE, PluginRig, on_newer_host
 
 LONG = " It goes on for long enough to count as a substantive exchange." * 6
 
@@ -23,11 +23,12 @@ def r():
     with PluginRig(services=[TelegramServer()], settings={"continuity_after_new": True}, **options) as r:
         work = r.add_profile("work", TelegramServer(platform="work"))
         config = json.loads((work / "config.yaml").read_text())
-        config["plugins"]["entries"][NAME]["settings"]["start"] = 30
+        with (work / ".env").open("a") as variables:
+            variables.write("HERMES_CONTEXT_NOTIFIER_TELEGRAM_START=30\n")
         config.setdefault("display", {})["language"] = "fr"
         (work / "config.yaml").write_text(json.dumps(config))
         with (r.home / ".env").open("a") as variables:
-            variables.write("HERMES_LANGUAGE=es\n")
+            variables.write("HERMES_LANGUAGE=es\nHERMES_CONTEXT_NOTIFIER_TELEGRAM_BASIS=window\n")
         shutil.copytree(r.home / "plugins", work / "plugins", ignore=shutil.ignore_patterns(PROBE.name))
         yield r.start()
         assert r.blocked == []
@@ -53,6 +54,9 @@ def test_profiles_keep_apart(r):
     assert r.notices(at_home, 48_000, "My mascot is the aardvark." + LONG, expected=False) == []
     assert r.notices(at_work, 50_000, "My mascot is the buzzard." + LONG)[0].startswith("📏 Context: 30%")
     assert_listed_apart(r, default=(48_000, 0), work=(50_000, 1))
+    for profile, expected in (("default", [50, "window"]), ("work", [30, "wall"])):
+        settings = json.loads(r.carry("check", "--json", "--profile", profile).stdout)["settings"]["telegram"]
+        assert [settings[key]["value"] for key in ("start", "basis")] == expected
 
     r.model.script(Reply("slow", delay=2.5), when="take your time")
     r.send(at_work, "take your time")

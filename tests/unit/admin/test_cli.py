@@ -249,7 +249,9 @@ def test_check_says_what_is_wrong_and_what_to_do(home, run, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("content", "named"), [(b"A=caf\xe9", "not UTF-8"), (b"#" * (2**20 + 1), "1 MiB")], ids=range(2)
+    ("content", "named"),
+    [(b"HERMES_CONTEXT_NOTIFIER_WORDS=caf\xe9", "not UTF-8"), (b"#" * (2**20 + 1), "1 MiB")],
+    ids=range(2),
 )
 def test_check_names_an_unreadable_env_and_survives_a_list_that_is_not_one(home, run, content, named):
     configure(home, plugins={"enabled": True})
