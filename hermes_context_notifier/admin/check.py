@@ -1,6 +1,7 @@
 """`check`: whether the plugin works here, and what to do about what does not. `install-tab` is one such remedy."""
 
 import argparse
+import contextlib
 import filecmp
 import importlib.metadata
 import json
@@ -14,9 +15,11 @@ from typing import Any, Literal, NamedTuple
 from .. import NAME
 from ..base.errors import Refusal, cause, place_of
 from ..base.files import try_database, try_folder
+from ..chat import readiness
 from ..handoff import chains, journal
 from ..host import config, private
 from ..host.config import section
+from ..host.sessions import NoScratchRoom, require_known_schema
 from ..memory import continuity, continuity_paths
 from ..state.home import Home
 from ..state.platforms import allowlist
@@ -24,8 +27,10 @@ from ..state.settings import PATH
 from ..state.store import StoreUnusable
 from . import common
 from .listing import gateway_state
+from .rehearsal import rehearse
 
 _OLDER_PLUGIN = "dialogue-handoff"
+_UPDATE = f"Run `hermes plugins update {NAME}`"
 _PACKAGE = Path(__file__).parent.parent
 _PACKED = _PACKAGE / "admin" / "tab"  # in a wheel
 
@@ -52,7 +57,7 @@ def check(args: argparse.Namespace) -> int:
         {"cli", *allowlist(), *home.configuration.platforms, *map(str, section(home.config, "platforms"))}
     )
     settings = {platform: home.configuration.explain(platform) for platform in platforms}
-    looks = (_installation, _state, _files, _writes, _settings)
+    looks = (_installation, *((_state, _rehearsal) if _has_fts5() else (_no_fts5,)), _files, _writes, _wall, _settings)
     findings = list(dict.fromkeys(finding for look in looks for finding in _tried(look(home))))
     healthy = all(finding.level != "problem" for finding in findings)
     if args.json:
@@ -103,7 +108,7 @@ def _verdict(findings: list[Finding]) -> str:
         return f"The plugin needs attention: {common.count(problems, 'problem')}."
     if warnings := levels.count("warning"):
         return f"The plugin is set up, with {common.count(warnings, 'warning')}."
-    return "The plugin is working: it is enabled, and the running gateway has loaded it."
+    return "The plugin is working: it is enabled, the running gateway has loaded it, and a rehearsed handoff worked."
 
 
 def _print_settings(general: dict[str, tuple[Any, str]], platforms: dict[str, dict[str, tuple[Any, str]]]) -> None:
@@ -208,6 +213,12 @@ def _state(home: Home) -> Iterator[Finding]:
         )
     elif gateway == "running":
         yield Finding("ok", "The running gateway has loaded the plugin.")
+        for platform, obstacle in json.loads(home.store.note(readiness.NOTE) or "{}").items():
+            if obstacle:
+                remedy = f"{_UPDATE} if Hermes is the cause, or else mend it. Then run `hermes gateway restart`."
+                yield Finding("problem", f"The gateway has turned handoffs off on {platform}: {obstacle}.", remedy)
+            else:
+                yield Finding("ok", f"The gateway has tried what a handoff uses on {platform}.")
     else:
         yield Finding("problem", "The running gateway has not loaded the plugin.", "Run `hermes gateway restart`.")
     missing = {*seen.get("missing", ()), *(need for note in notes for need in json.loads(note or "[]"))}
@@ -215,18 +226,53 @@ def _state(home: Home) -> Iterator[Finding]:
         yield Finding("ok", f"Found in Hermes: {', '.join(need for need in private.NEEDS if need not in missing)}.")
     for need in private.NEEDS:
         if need in missing and private.NEEDS[need].without:
-            yield Finding("problem", private.describe(need), f"Run `hermes plugins update {NAME}`.")
+            yield Finding("problem", private.describe(need), f"{_UPDATE}.")
+
+
+def _has_fts5() -> bool:
+    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("CREATE VIRTUAL TABLE trial USING fts5(words)")
+        return True
+    return False
+
+
+def _no_fts5(_: Home) -> Iterator[Finding]:
+    text = f"This Python's SQLite ({sqlite3.sqlite_version}) has no FTS5, which the plugin's database needs."
+    yield Finding("problem", text, "Run Hermes under a Python that has it, such as one from `uv python install`.")
+
+
+def _rehearsal(_: Home) -> Iterator[Finding]:
+    try:
+        failure = rehearse()
+    except NoScratchRoom as error:
+        yield Finding("warning", f"No handoff could be rehearsed: {error}.", "Set TMPDIR to a folder that has room.")
+        return
+    if failure:
+        remedy = f"{_UPDATE}. If that does not help, go back to the Hermes that you had before, and report this line."
+        yield Finding("problem", f"A rehearsed handoff failed: {failure}.", remedy)
+    else:
+        yield Finding("ok", "A handoff, a search and an undo worked on scratch data.")
+
+
+def _wall(home: Home) -> Iterator[Finding]:
+    if engine := config.context_engine(home.config):
+        text = (
+            f"The context engine {engine} sets the wall. Chats and `hermes chat` read it from the running agent;"
+            " for any other session it is worked out from compression.threshold, and may be wrong."
+        )
+        yield Finding("warning", text, "Set compression.threshold to the engine's own, or go by `handoff status`.")
 
 
 def _files(home: Home) -> Iterator[Finding]:
     try:
-        with home.database():
+        with home.database() as database:
+            require_known_schema(database)
             yield Finding("ok", "Hermes' database can be read.")
     except Refusal as refusal:
         yield Finding(
             "problem" if home.database_path.exists() else "warning",
             f"{refusal}.",
-            "Hermes makes it with its first chat; `hermes doctor` checks it.",
+            "Hermes makes it with its first chat; `hermes doctor` checks it, and `hermes update` opens a newer one.",
         )
     try:
         chains.read_links(home.chains_file)

@@ -100,6 +100,8 @@ def _report(home: Home, session_id: str, child: str | None) -> dict[str, Any]:
     limits, live = reading.limits, weight.limits_source == usage.LIVE
     threshold, threshold_source = configured_threshold(home.config, session)
     worked_out = "Hermes' compressor, given the above" if limits.compacts else "the window less reserved output"
+    if other := config.context_engine(home.config):
+        worked_out = f"a guess, since the context engine {other} sets its own"
     inputs = {
         "model": (reading.model, usage.LIVE if live else _TRANSCRIPT),
         "window": (limits.window, weight.limits_source),

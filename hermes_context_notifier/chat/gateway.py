@@ -23,7 +23,7 @@ from ..state.home import Home
 from ..state.logs import report, reported
 from ..state.platforms import traits_for
 from ..state.store import Store
-from . import commands, gauge, grammar, removal
+from . import commands, gauge, grammar, readiness, removal
 from .commands import Caller, Command
 from .moves import HandoffCoordinator
 from .notices import cannot_wait, import_cache
@@ -115,6 +115,10 @@ class GatewayApp:
         if recovery:
             recovery.start()
         await self.tasks.run_short(_note_start, home, self.gateway.missing())
+        with reported("Trying a handoff"):
+            for chat in self.gateway.blank_chats(home.path):
+                if serves(chat.platform, home.settings(chat.platform)):
+                    await self._coordinator.readiness.failure(home, chat)
         for second in itertools.takewhile(lambda _: not self.unloaded, itertools.count(0, _LOOK_EVERY)):
             with reported("Removing old data"):
                 if second % _CLEAN_UP_EVERY == 0:
@@ -131,6 +135,7 @@ def _note_start(home: Home, missing: list[str]) -> None:
         "gateway", json.dumps({"pid": os.getpid(), "missing": missing, "database": str(home.database_path)})
     )
     home.store.set_note("missed in chats", "[]")
+    home.store.set_note(readiness.NOTE, "{}")
 
 
 def _remove_old_data(home: Home) -> None:
@@ -259,6 +264,8 @@ class CommandRouter:
         run = self._tasks.run_long if commands.spec_of(command).duration == "long" else self._tasks.run_short
         try:
             await run(caller.home.refresh)
+            if command.verb == "auto on":
+                await self._coordinator.readiness.require(caller.home, chat)
             sender = Sender(caller.home, chat)
             reply = await run(commands.run, replace(caller, words=sender.words), command)
             if not isinstance(reply, Path):

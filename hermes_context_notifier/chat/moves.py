@@ -24,6 +24,7 @@ from ..state.logs import report, reported
 from ..state.sessions import allow_auto
 from . import presenters
 from .gauge import GaugeKeeper
+from .readiness import Readiness
 from .sender import Sender
 from .tasks import TaskRunner
 from .waiting import Waiting, WaitingLines
@@ -68,6 +69,7 @@ class HandoffCoordinator:
         self._due: BoundedDict[str, str] = BoundedDict(1000)  # the session that a conversation should leave unasked
         self.lines = WaitingLines(tasks, run_id, self._holds)
         self.gauges = GaugeKeeper(tasks)
+        self.readiness = Readiness(tasks)
         self.routes: BoundedDict[str, dict[str, Any] | None] = BoundedDict(1000)  # each one's model, as last seen
 
     def hand_off(self, home: Home, chat: Chat, task: Waiting | None) -> None:
@@ -194,6 +196,7 @@ class HandoffCoordinator:
     async def _hand_off(self, move: Move) -> None:
         home, chat, tasks, entry = move.home, move.chat, self._tasks, None
         try:
+            await self.readiness.require(home, chat)
             entry = await tasks.run_short(self._begin, move)
             handoff = await self._when_idle(move, lambda: _run_engine(move, entry))
         except Exception as error:
@@ -231,6 +234,7 @@ class HandoffCoordinator:
     async def _undo(self, move: Move) -> None:
         sender = Sender(move.home, move.chat)
         try:
+            await self.readiness.require(move.home, move.chat)
             undone = await self._when_idle(move, lambda: _run_undo(move))
         except Exception as error:
             report("Undoing the handoff", error)

@@ -93,6 +93,16 @@ class Due:
     new_bucket: bool = False
     compacted: bool = False
 
+    @property
+    def counts_on_handoff(self) -> bool:
+        """Whether it offers one, or starts one."""
+        return self.handoff or any(isinstance(n, Notice) and (n.offer or n.was_offered) for n in self.announcements)
+
+    def without_handoff(self) -> "Due":
+        """What is left where no handoff can work."""
+        told = [each.without_offer() if isinstance(each, Notice) else each for each in self.announcements]
+        return replace(self, announcements=told, handoff=False)
+
 
 def set_mode(store: Store, key: str, mode: str) -> None:
     """Choose all notices ("on"), one per emoji ("quiet") or none ("mute")."""

@@ -79,6 +79,11 @@ class Notice:
     def is_first_offer(self) -> bool:
         return self.offer and not self.was_offered
 
+    def without_offer(self) -> "Notice":
+        """The gauge alone. The next notice may offer afresh."""
+        sent = dataclasses.replace(self.once_sent, offered_share=None)
+        return dataclasses.replace(self, offer=False, was_offered=False, reasons=(), once_sent=sent)
+
 
 def bucket_of(used: int, limit: int, settings: Settings) -> int:
     """Buckets go on below `start`, so that a fall can be measured in them."""

@@ -14,7 +14,7 @@ from ..memory import extraction
 from ..state.conversations import terminal_key
 from ..state.home import Home
 from ..state.logs import report, reported
-from . import commands, grammar, notices
+from . import commands, grammar, notices, readiness
 from .commands import Caller, Command
 from .presenters import announcement, for_terminal, receipt, undone_text
 from .turn import Turn, finish
@@ -30,6 +30,8 @@ def turn_ended(turn: Turn, post: Callable[[str], bool] | None = None) -> None:
         with reported("Working out the limits"), home.database() as database:
             turn.limits = derive_limits(home.path, home.config, database.require(turn.session_id))[0]
     due = finish(turn, stays_running=interactive or post is not None or turn.platform != "cli")
+    if turn.platform == "cli" and due.counts_on_handoff and not _can_hand_off(home):
+        due = due.without_handoff()
     offer = Phrase("notice.offer_in_terminal") if interactive else _how_to_continue(turn.session_id)
     for each in due.announcements if turn.platform == "cli" else ():
         text = announcement(for_terminal(home), each, offer)
@@ -90,6 +92,15 @@ def _answer(
     except Exception as error:
         report(f"/carry {command.verb}", error)
         return for_terminal(home)("common.not_done", cause=cause_for_chat(error, home.path))
+
+
+def _can_hand_off(home: Home) -> bool:
+    with reported("Trying a handoff before offering one"):
+        if terminal := Terminal.find():
+            terminal.writer()
+        readiness.try_storage(home)
+        return True
+    return False
 
 
 def _how_to_continue(session_id: str) -> Phrase:

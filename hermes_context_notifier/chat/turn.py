@@ -382,8 +382,10 @@ class Notifier:
         home, coordinator = turn.home, self._coordinator
         async with self._order.setdefault(turn.key, asyncio.Lock()):
             due = await self._tasks.run_short(finish, turn, chat.session.effort_override() if chat else None)
-            coordinator.note_due(turn.key, turn.session_id if due.handoff else None)
             is_served = serves(turn.platform, home.settings(turn.platform))
+            if chat and is_served and due.counts_on_handoff and await coordinator.readiness.failure(home, chat):
+                due = due.without_handoff()
+            coordinator.note_due(turn.key, turn.session_id if due.handoff else None)
             if chat is None or not is_served or not (due.announcements or due.handoff):
                 return
             await asyncio.wait_for(self._until_delivered(chat, delivered, delivering), _LONGEST_DELIVERY)

@@ -10,7 +10,7 @@ import inspect
 import logging
 import re
 import threading
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -183,6 +183,30 @@ class Chat:
         if not authorised or not denial or not authorised(self.source):
             return "stranger"
         return "allowed" if denial(self.source, "new") is None else "restricted"
+
+    async def try_moving(self, run: Callable[[Callable[[], None]], Awaitable[None]]) -> None:
+        """Raise unless a handoff's command, pause and switch work, tried on a conversation that nobody has.
+
+        `run` calls what blocks.
+        """
+        runner, nobody = self._runner, dataclasses.replace(self.source, chat_id="0", user_id="0", thread_id=None)
+        if not all(private.find(runner, need) for need in ("key", "authorise", "slash_access")):
+            raise Refusal.of("cannot_move")
+        self.access()
+        key = f"{private.find(runner, 'key')(self.source)}:trial"
+        session = Chat(runner, self._adapter, self.source, key, self.home, None).session
+
+        def switch() -> None:
+            session.effort_override()
+            try:
+                session.switch("trial")
+            except Refusal as refusal:
+                if getattr(refusal.args[0], "key", "") != "refusal.no_session_for_chat":  # right, for that key
+                    raise
+            private.find(runner, "evict")(key)
+
+        async with ChatTurns(runner, self._adapter, nobody, key, None).exclusive():
+            await run(switch)
 
     def names_the_bot(self, mention: str) -> bool:
         """False only where the adapter knows its own name, and `mention` is someone else."""

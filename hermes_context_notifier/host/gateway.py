@@ -151,6 +151,17 @@ class Gateway:
             source = dataclasses.replace(source, **tapper, role_authorized=tap.has_role)
         return self._chat(source, address.get("anchor")) if tap.is_admitted else None
 
+    def blank_chats(self, home: Path) -> list[Chat]:
+        """For a trial: a conversation that nobody has, on each platform that the profile in `home` is reached by."""
+        source = imported("gateway.session").SessionSource
+        profile = home.name if self._multiplexed and home != config.root_of(home) else None
+        adapters = private.find(self._runner, "profile_adapters", {}).get(profile) or self._runner.adapters
+        return [
+            Chat(self._runner, adapter, source(platform, "0", user_id="0", profile=profile), "", home, None)
+            for platform, adapter in adapters.items()
+            if platform.value != LOCAL_PLATFORM
+        ]
+
     def _chat(self, source: Any, anchor: str | None, key: str = "") -> Chat | None:
         adapter, home = self._adapter(source), self._home_of(source)
         if not key and (key_for := private.find(self._runner, "key")):

@@ -1,11 +1,13 @@
 """Writes sessions through Hermes' own database class, and runs a stored session's turn in a process of its own."""
 
 import contextlib
+import functools
 import json
 import os
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator, Mapping
@@ -14,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import Refusal, at
-from ..base.files import try_database
+from ..base.files import try_database, try_folder
 from . import database, imported, located, private, runs_terminals
 from .database import Session
 
@@ -149,6 +151,13 @@ class SessionWriter:
         self._db.append_message(session_id=session_id, role="user", content=record)
         self._db.append_message(session_id=session_id, role="assistant", content=acknowledgement)
 
+    def make_up(self, words: str) -> str:
+        """A session in which someone has said `words`, for a scratch database. Returns its id."""
+        nobody = Session("", "cli", "", "", "", "", {}, None, "", False, "", "", "", "", 0, 0)
+        self.open_child(made := new_id(), nobody, platform="cli", config={}, workdir="")
+        self.seed(made, words, "Noted.")
+        return made
+
     def reopen(self, session_id: str) -> None:
         """After a headless turn, which ends the row and stores a terminal's system prompt in it."""
         self._db.reopen_session(session_id)
@@ -181,22 +190,56 @@ class SessionWriter:
 
 
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[SessionWriter]:
+def writing(path: Path, *, is_new: bool = False) -> Iterator[SessionWriter]:
     """Open Hermes' database for writing, in a process that has not opened it yet."""
     if located("persistence_assembly"):
         yield SessionWriter(open_database(path.parent, None, "database"))
         return
-    hermes_state = imported("hermes_state")
-    with database.reading(path) as reader:
-        version, known = reader.schema_version(), getattr(hermes_state, "SCHEMA_VERSION", None)
-    if known is not None and version > known:
-        raise Refusal(f"{path} was written by a newer Hermes (schema {version}; this one knows {known})")
+    if not is_new:
+        with database.reading(path) as reader:
+            require_known_schema(reader)
     with at(path, sqlite3.Error):
-        session_db = hermes_state.SessionDB(db_path=path)
+        session_db = imported("hermes_state").SessionDB(db_path=path)
     try:
         yield SessionWriter(session_db)
     finally:
         session_db.close()
+
+
+def require_known_schema(reader: database.Database) -> None:
+    """Refuse a database that this Hermes is too old to write to."""
+    known = None if located("persistence_assembly") else getattr(imported("hermes_state"), "SCHEMA_VERSION", None)
+    if known is not None and (version := reader.schema_version()) > known:
+        raise Refusal(f"{reader.path} was written by a newer Hermes (schema {version}; this one knows {known})")
+
+
+class NoScratchRoom(Exception):
+    """The temporary folder cannot be used, which says nothing about a real handoff."""
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A folder to try things in, which is removed afterwards."""
+    try:
+        try_folder(Path(tempfile.gettempdir()))
+    except OSError as error:
+        raise NoScratchRoom(error.strerror) from error
+    with tempfile.TemporaryDirectory(prefix="hermes-carry-") as folder:
+        yield Path(folder)
+
+
+@functools.cache  # once it has worked, since a running Hermes does not change
+def try_writer() -> None:
+    """Raise unless Hermes makes and stores a session as a handoff needs it to, in a scratch database."""
+    with (
+        contextlib.suppress(NoScratchRoom),
+        scratch_folder() as home,
+        writing(home / "state.db", is_new=True) as writer,
+    ):
+        writer.set_title(made := writer.make_up("A trial."), "A trial")
+        with database.reading(writer.path) as reader:
+            if not reader.session(made) or [row["content"] for row in reader.rows([made])][:1] != ["A trial."]:
+                raise Refusal.of("seed_differs")
 
 
 def run_turn(home: Path, session_id: str, prompt: str, runtime: RunSettings, *, only_reads: bool = False) -> str:

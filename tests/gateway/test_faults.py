@@ -19,6 +19,7 @@ WITHOUT_NOTICES = {"adapter", "source", "agent"}
 WITHOUT_COMMANDS = {"adapter", "key", "authorise", "slash_access"}
 WITHOUT_HANDOFFS = {"evict", "switch", "database", "guards", "queued"}
 VITAL = WITHOUT_NOTICES | WITHOUT_COMMANDS | WITHOUT_HANDOFFS
+VERBS = {"evict": "move", "guards": "pause"}
 MISSING = {name: {name} for name in IN_A_GATEWAY if name in VITAL} | {"all the others": set(IN_A_GATEWAY) - VITAL}
 
 
@@ -47,13 +48,38 @@ def test_a_missing_private_name_turns_off_only_its_feature(r, needs):
     assert [line for line in r.our_warnings() if line.endswith("Error")] == []
 
 
-def test_an_automatic_handoff_that_cannot_start_says_so_once(r):
+@pytest.mark.parametrize("need", ["evict", "guards"])
+def test_a_handoff_that_cannot_work_is_neither_offered_nor_tried_until_it_can(r, need):
     chat = r.new_dm()
-    r.probe(hide=["evict"])
+    r.probe(hide=[])
     r.say(chat, "hello", prompt_tokens=10_000, quiet=0.1)
     r.tell(chat, "handoff auto on", until="at 95%")
-    assert r.notices(chat, 144_000, expected="No handoff")
-    assert [text[:15] for text in r.notices(chat, 145_000)] == ["🚨 Context: 95% "]
+    r.probe(hide=[need])
+    (notice,) = r.say(chat, "go on", prompt_tokens=144_000, until="Context")[1:]
+    assert notice.text.startswith("🚨 Context: 95% ") and "handoff" not in notice.text
+    assert r.state("select * from buttons where session_id = ?", r.session_of(chat)) == []
+    assert "gives no way to" in r.tell(chat, "handoff", until="No handoff")[0]
+    assert "gives no way to" in r.tell(chat, "handoff auto on", until="Not done")[0]
+    assert r.our_warnings().count(f"Handoffs are off on telegram: this Hermes gives no way to {VERBS[need]} the chat.")
+    r.probe(hide=[])
+    assert r.notices(chat, 145_000, expected="Handed off")
+
+
+def test_the_gateway_tries_its_own_side_when_it_starts(r):
+    def tried():
+        r.restart()
+        r.wait_for(lambda: "telegram" in r.state("select value from notes where name = 'handoffs tried'")[0][0])
+        return r.carry("check", "--verbose")
+
+    r.probe(hide=[], fail=["evict"])
+    check, cause = tried(), "on telegram: Hermes raised TypeError: another signature."
+    assert check.returncode == 1 and f"The gateway has turned handoffs off {cause}" in check.stdout
+    assert f"Handoffs are off {cause}" in r.our_warnings()
+    r.probe()
+    sessions, check = r.db("select id from sessions"), tried()
+    assert check.returncode == 0 and "has tried what a handoff uses on telegram" in check.stdout, check.stdout
+    assert "an undo worked on scratch data" in check.stdout and r.db("select id from sessions") == sessions
+    assert not list((r.root / "tmp").glob("hermes-carry-*"))
 
 
 def test_a_name_that_only_a_turn_can_miss_is_in_check(r):

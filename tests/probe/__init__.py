@@ -44,11 +44,16 @@ def replace_unless_full(source, target, *, replace=os.replace, **options):
 
 
 def hide_names():
-    """Our plugin looks every private name up in one function. Make that miss the names in the orders."""
+    """Our plugin looks every private name up in one function. Make that miss names, or find ones that fail."""
     private = importlib.import_module(f"{PLUGIN}.host.private")
     hidden = {name for need in orders().get("hide", ()) for name in private.NEEDS[need].names}
+    failing = {name for need in orders().get("fail", ()) for name in private.NEEDS[need].names}
+
+    def changed(*_):
+        raise TypeError("another signature")
+
     private._attribute = lambda owner, name: (
-        private._ABSENT if name in hidden else getattr(owner, name, private._ABSENT)
+        private._ABSENT if name in hidden else changed if name in failing else getattr(owner, name, private._ABSENT)
     )
 
 

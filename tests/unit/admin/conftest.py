@@ -10,6 +10,7 @@ from hermes_context_notifier.admin.cli import main
 def run(home, capsys, monkeypatch):
     # The command runs outside Hermes, whatever an earlier test has imported.
     monkeypatch.delitem(sys.modules, "hermes_cli.plugins", raising=False)
+    monkeypatch.setattr("hermes_context_notifier.admin.check.rehearse", str)  # it takes a process; see test_rehearsal
 
     def run(*arguments, status=0):
         assert main([str(argument) for argument in arguments]) == status

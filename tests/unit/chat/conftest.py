@@ -47,6 +47,7 @@ class FakeChat:
 
     key, platform, is_direct, in_thread, anchor = "chat", "telegram", True, False, None
     can_be_silent, place = True, "bot:chat"
+    obstacle = None
 
     def __init__(self):
         self.turns = self
@@ -108,6 +109,10 @@ class FakeChat:
 
     async def add_buttons(self, message_id, text, buttons):
         return Sent(True)
+
+    async def try_moving(self, run):
+        if self.obstacle:
+            raise self.obstacle
 
     def after_delivery(self, callback):
         self.callback = callback

@@ -67,3 +67,12 @@ async def test_a_reply_that_is_never_delivered_gets_no_notice(world, turn_ends):
     turn_ends(500_000, delivery=10_000)
     assert await notices(world) == []
     world.chat.current.cancel()
+
+
+async def test_a_folder_that_takes_no_file_withdraws_the_offer_until_it_is_mended(world, turn_ends, caplog):
+    turn_ends(10_000)
+    for used, is_broken in ((700_000, False), (750_000, True), (800_000, False)):
+        world.home.exports.touch() if is_broken else world.home.exports.unlink(missing_ok=True)
+        turn_ends(used)
+        assert ('Reply "handoff"' in (await world.finished())[-1][1]) != is_broken
+    assert caplog.text.count("Handoffs are off on telegram") == 1 and str(world.home.exports) in caplog.text
