@@ -105,7 +105,7 @@ class Adapter:
         self._busy_session_handler, self.background = runner.handle, []
 
     def _source_session_key(self, source):
-        return CHAT
+        return CHAT if source.chat_id == "7" else source.chat_id
 
     async def send(self, chat_id, text, reply_to=None, metadata=None):
         self.sent.append(text)

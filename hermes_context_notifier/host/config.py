@@ -13,7 +13,7 @@ from typing import Any, cast
 
 from ..base.errors import Refusal
 from ..base.files import MAX_SETTINGS_BYTES, read_text, read_yaml
-from . import current_home
+from . import current_home, imported, loaded
 
 OUR_VARIABLES = ("HERMES_", "HMK_", "AGENT_MEMORY_")  # how their names begin
 
@@ -63,11 +63,9 @@ def _as_home(home: Path) -> Iterator[None]:
 
 def load(home: Path) -> Mapping[str, Any]:
     """config.yaml. Outside Hermes the file is read directly, since Hermes' loader writes to the home."""
-    if "hermes_cli.plugins" in sys.modules:
-        from hermes_cli.config import load_config
-
+    if loaded("hermes_cli.plugins"):
         with _as_home(home):
-            return section(load_config())
+            return section(imported("hermes_cli.config").load_config())
     path = home / "config.yaml"
     return section(read_yaml(path) if path.exists() else None)
 
@@ -114,6 +112,8 @@ class Variables(Mapping[str, str]):
 
 def _saved(home: Path, name: str, *within: str) -> str:
     """What the home's .env gives `name`; empty if nothing. `within` are the variables whose values refer to it."""
+    from dotenv.main import resolve_variables
+
     path = home / ".env"
     if name in within or not os.path.exists(path):
         return ""
@@ -121,16 +121,14 @@ def _saved(home: Path, name: str, *within: str) -> str:
         raise Refusal(f"{path} {'cannot be read: Permission denied' if path.is_file() else 'is not a regular file'}")
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise Refusal(f"{path} is larger than the limit of {MAX_SETTINGS_BYTES / 2**20:g} MiB")
-    with _as_home(home):
-        from agent.secret_scope import reset_secret_scope, set_secret_scope
-        from dotenv.main import resolve_variables
-        from hermes_cli.config import get_env_value_prefer_dotenv
-
-        token = set_secret_scope({name: ""})  # or a miss is answered for whichever profile this thread acts for
-        try:
-            value = _without_comment(name, get_env_value_prefer_dotenv(name) or "")
-        finally:
-            reset_secret_scope(token)
+    try:
+        with _as_home(home), contextlib.ExitStack() as stack:
+            secrets = imported("agent.secret_scope")
+            # Or a miss is answered for whichever profile this thread acts for.
+            stack.callback(secrets.reset_secret_scope, secrets.set_secret_scope({name: ""}))
+            value = _without_comment(name, imported("hermes_cli.config").get_env_value_prefer_dotenv(name) or "")
+    except (ImportError, AttributeError, TypeError) as error:
+        raise Refusal(f"this Hermes gives no way to ask for a variable of {path} ({error})") from error
     if re.search("[\0\ufffd]", value):
         raise Refusal(f"{path} is not UTF-8 text; save it as UTF-8")
     used = [(each, _saved(home, each, name, *within)) for each in re.findall(r"\$\{(\w+)", value)]
@@ -148,8 +146,7 @@ def _without_comment(name: str, value: str) -> str:
 
 def gateway_pids(home: Path) -> set[int]:
     """The gateways that may serve `home`: its own, or the root's when that multiplexes profiles."""
-    from gateway.status import get_running_pid
-
+    get_running_pid = imported("gateway.status").get_running_pid
     files = (folder / "gateway.pid" for folder in {home, root_of(home)})
     return {pid for file in files if file.exists() and (pid := get_running_pid(file, cleanup_stale=False))}
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ..base.text import tokens
-from . import AUXILIARY_TASK, AUXILIARY_TIMEOUT, private
+from . import AUXILIARY_TASK, AUXILIARY_TIMEOUT, imported, private
 from .config import section
 
 _REFUSALS = (400, 403, 413, 422, 451)
@@ -61,16 +61,14 @@ def hermes_has_key(provider: str, base_url: str, key: object) -> bool:
     a gateway with several profiles, where it may take the key of the profile that started it.
     """
     with contextlib.suppress(ImportError, AttributeError):
-        from agent.secret_scope import get_secret, is_multiplex_active
-        from hermes_cli.auth import PROVIDER_REGISTRY
         from hermes_constants import OPENROUTER_BASE_URL
 
-        known = PROVIDER_REGISTRY.get(provider)
+        secrets, known = imported("agent.secret_scope"), imported("hermes_cli.auth").PROVIDER_REGISTRY.get(provider)
         server, names = (known.inference_base_url, known.api_key_env_vars) if known else ("", ())
         if provider == "openrouter":
             server, names = OPENROUTER_BASE_URL, ("OPENROUTER_API_KEY",)
-        if endpoint(server) and endpoint(server) == endpoint(base_url) and not is_multiplex_active():
-            return provider in _SIGNED_IN or key == next(filter(None, map(get_secret, names)), False)
+        if endpoint(server) and endpoint(server) == endpoint(base_url) and not secrets.is_multiplex_active():
+            return provider in _SIGNED_IN or key == next(filter(None, map(secrets.get_secret, names)), False)
     return False
 
 
@@ -119,9 +117,9 @@ def ask(
             raise Refused(f"status {_status(error)}") from error
         raise
     with contextlib.suppress(ImportError):
-        from agent.aux_accounting import record_aux_usage
-
-        record_aux_usage(response, AUXILIARY_TASK, provider=provider, base_url=base_url)
+        imported("agent.aux_accounting").record_aux_usage(
+            response, AUXILIARY_TASK, provider=provider, base_url=base_url
+        )
     text, usage = response.choices[0].message.content or "", getattr(response, "usage", None)
     return Answer(
         text,
@@ -151,9 +149,7 @@ def response_format(schema: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _private(need: str) -> Any:
-    from agent import auxiliary_client
-
-    if (function := private.find(auxiliary_client, need)) is None:
+    if (function := private.find(imported("agent.auxiliary_client"), need)) is None:
         raise NoModel(private.describe(need))
     return function
 
@@ -186,8 +182,6 @@ def _route(own: Mapping[str, Any] | None) -> _Route:
 
 def _connect(route: _Route) -> tuple[str, Any, str]:
     """The provider's name, a client that points where `route` says, and the model's name."""
-    from agent.auxiliary_client import resolve_provider_client
-
     wanted = endpoint(route.base_url)
     # Some providers' clients ignore the address that they are given; a plain one does not.
     for provider in dict.fromkeys([route.provider, "custom"]):
@@ -197,7 +191,7 @@ def _connect(route: _Route) -> tuple[str, Any, str]:
         base_url = (route.base_url or "").rstrip("/")
         if kind == "custom" and route.api_mode == "anthropic_messages" and base_url.endswith("/anthropic"):
             base_url += "/v1"  # the same address to Anthropic's client; without it 0.19 drops the /anthropic
-        client, model = resolve_provider_client(
+        client, model = imported("agent.auxiliary_client").resolve_provider_client(
             provider,
             route.model,
             explicit_base_url=base_url or None,

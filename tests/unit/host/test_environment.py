@@ -79,6 +79,13 @@ def test_only_our_names_are_asked_for_and_any_platforms_override_applies(home, m
     assert asked and all(name.startswith(config.OUR_VARIABLES) for name in asked)
 
 
+def test_a_hermes_that_cannot_be_asked_costs_only_the_file(tmp_path, monkeypatch):
+    monkeypatch.delattr("hermes_cli.config.get_env_value_prefer_dotenv")
+    monkeypatch.setenv("HMK_X", "shell")
+    found, reasons = variables(tmp_path, "HMK_X=1")
+    assert found["HMK_X"] == "shell" and "gives no way to ask" in reasons[0]
+
+
 def test_only_hermes_opens_the_file(tmp_path, monkeypatch):
     (tmp_path / ".env").write_text("HMK_X=1")
     openers, real = [], builtins.open
