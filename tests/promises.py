@@ -2,7 +2,8 @@
 
 Each message has a marker word. After every step, a live marker can be reached from its own conversation, and no
 undone, deleted, secret or foreign one is in anything that a model would be shown or a chat sent. After a sweep, no
-file of ours has one that was taken back, and a note stays in force whatever happens to the chain.
+file of ours has one that was taken back, and a note stays in force whatever happens to the chain. A marker stops being
+foreign only when a side thread or a take carries the chain that it is in at that moment.
 """
 
 import functools
@@ -60,6 +61,9 @@ class Session:
     is_linked: bool = True  # Hermes' own rows say which session it follows
     origin: "Session | None" = None  # of a branch
     was_forgotten: bool = False
+    given: set = field(default_factory=set)  # the markers that it took up from the other chat
+    findable: set = field(default_factory=set)  # those that recall must find, until something is deleted or rewritten
+    returns_to: "Session | None" = None  # after a take
 
     def chain(self):
         return [*(self.previous.chain() if self.previous else ()), self]
@@ -73,7 +77,7 @@ class Chat:
 
     def __init__(self, world, number):
         self.world, self.key, self.sessions = world, f"agent:main:telegram:dm:{number}", {}
-        self.own, self.taken_back = set(), set()
+        self.own, self.wrote, self.taken_back = set(), set(), set()
         self.session = self.open()
 
     def open(self, **row):
@@ -103,7 +107,7 @@ class Chat:
         return self.world.db.get_messages_as_conversation(self.session.id)
 
     def live(self):
-        return set().union(*(s.said() - s.unsure for s in self.session.chain() if s.exists))
+        return set().union(*(s.said() - s.unsure | s.findable for s in self.session.chain() if s.exists))
 
 
 @functools.cache
@@ -128,7 +132,7 @@ class Promises(RuleBasedStateMachine):
         self.clock = mock.patch("time.time", lambda: real() + self.skipped - 3600)
         self.dates = mock.patch.object(turn, "datetime", mock.Mock(now=lambda: datetime.fromtimestamp(time.time())))
         self.clock.start(), self.dates.start()
-        self.secrets, self.texts = set(), {}
+        self.secrets, self.texts, self.latest = set(), {}, []
         self.restart()
         self.chats = self.changed = [Chat(self, 1), Chat(self, 2)]
 
@@ -147,6 +151,8 @@ class Promises(RuleBasedStateMachine):
         number = next(self.numbers)
         word = "mk" + "".join("bcdfghjklmnpqrtvwz"[number // 18**place % 18] for place in range(4)) + "x"
         chat.own.add(word)
+        chat.wrote.add(word)
+        self.latest.append(word)
         return word
 
     def secret(self):
@@ -241,10 +247,45 @@ class Promises(RuleBasedStateMachine):
             chat.session.seeded = set(MARKER.findall(handoff.plan.seed))
             chat.session.notes = set(chat.session.previous.notes)
 
+    @rule(number=CHATS, kind=st.sampled_from(["thread", "take"]))
+    def fork(self, number, kind):
+        """The chain goes to the other chat, which stands for the new thread too."""
+        origin, target = self.pick(number), self.chats[1 - number]
+        if not (origin.session.exists and origin.session.turns and target.session.exists):
+            return
+        left, past = target.session, origin.session.chain()
+        entry = journal.begin(self.home.store, target.key, origin.current(), address={}, fork=kind, left=left.id)
+        handoff = engine.hand_off(self.home, target, entry, Request(platform="telegram"))
+        entry.close()
+        child = target.session
+        child.previous, child.returns_to = None, left if kind == "take" else None
+        child.given = (
+            set().union(*(each.said() | each.seeded | each.given | each.notes for each in past)) - origin.taken_back
+        )
+        child.seeded, child.findable = set(MARKER.findall(handoff.plan.seed)), origin.live()
+        child.notes = set(past[-1].notes)
+        target.own |= child.given
+        target.taken_back -= child.given
+        self.check(target, "the receipt and the seed", receipt(Catalogue(), handoff) + handoff.plan.seed)
+        self.changed = self.chats
+
+    def disturb(self):
+        """After this, the past that the chats share may be only in a seed."""
+        for session in (each for chat in self.chats for each in chat.sessions.values()):
+            session.findable = set()
+
+    def take_back(self, chat, markers):
+        """What has been to the other chat and come back is in a seed, which nobody has taken back."""
+        self.disturb()
+        chat.taken_back |= set(markers).difference(*(each.given for each in chat.sessions.values()))
+
     @rule(number=CHATS)
     def handoff_undo(self, number):
         chat = self.pick(number)
-        if chat.session.exists and chat.session.previous and chat.session.previous.exists:
+        if (earlier := chat.session.returns_to) and earlier.exists and chat.session.exists:
+            engine.undo(self.home, chat)
+            assert chat.session is earlier
+        elif chat.session.exists and chat.session.previous and chat.session.previous.exists:
             notes = chat.session.notes
             engine.undo(self.home, chat)
             chat.session.notes |= notes
@@ -258,7 +299,7 @@ class Promises(RuleBasedStateMachine):
         chat = self.pick(number)
         asked = [row["id"] for row in self.db.get_messages(chat.current()) if row["role"] == "user"]
         if self.last_turn(chat):
-            chat.taken_back.update(chat.session.turns.pop())
+            self.take_back(chat, chat.session.turns.pop())
         elif chat.session.turns or not asked:
             return
         self.db.rewind_to_message(chat.current(), asked[-1])  # with no turn, that is the seed
@@ -269,7 +310,7 @@ class Promises(RuleBasedStateMachine):
         if self.last_turn(chat):
             session, prompt = chat.session, chat.prompt()
             asked, *answered = session.turns.pop()
-            chat.taken_back.update(answered)
+            self.take_back(chat, answered)
             last = max(at for at, message in enumerate(prompt) if message["role"] == "user")
             self.db.replace_messages(session.id, prompt[:last])
             session.unsure |= session.said() - set(MARKER.findall(" ".join(m["content"] or "" for m in prompt)))
@@ -287,7 +328,8 @@ class Promises(RuleBasedStateMachine):
                 }
                 self.db.append_message(branch.id, message["role"], message["content"], **fields)
             branch.previous, branch.turns, branch.fixed = origin.previous, list(origin.turns), origin.fixed
-            branch.seeded, branch.origin = origin.seeded, origin
+            branch.origin, branch.given = origin, origin.given
+            branch.seeded = origin.seeded & set(MARKER.findall(str(prompt)))  # Hermes copies no seed that was undone
             branch.unsure = origin.said() - set(MARKER.findall(" ".join(m["content"] or "" for m in prompt)))
             branch.notes = set(origin.notes)
             chat.switch(branch.id)
@@ -309,6 +351,7 @@ class Promises(RuleBasedStateMachine):
         ):
             self.db.delete_session(oldest.id)
             oldest.exists = oldest.is_linked = False
+            self.disturb()
             sweeping.sweep(self.home)
             held = [each.said() | each.seeded for each in chat.sessions.values() if each.exists]
             tool_output = {turn[1] for turn in oldest.turns if len(turn) == 3}.difference(*held)
@@ -322,7 +365,8 @@ class Promises(RuleBasedStateMachine):
         session = chat.session
         self.db.delete_session(session.id)
         elsewhere = [each.said() for each in chat.sessions.values() if each is not session and each.exists]
-        chat.taken_back = (chat.taken_back | session.said()).difference(*elsewhere)
+        self.take_back(chat, session.said())
+        chat.taken_back, session.returns_to = chat.taken_back.difference(*elsewhere), None
         session.turns, session.fixed, session.seeded, session.unsure = [], 0, set(), set()
         session.notes = set()
         session.exists = session.is_linked = False
@@ -336,7 +380,11 @@ class Promises(RuleBasedStateMachine):
             removal.conversation(self.home, chat.key).apply()
         except Refusal:
             return
-        assert not self.on_disk() & (chat.own | self.secrets), "forget left something behind"
+        assert not self.on_disk() & (chat.wrote | self.secrets), "forget left something behind"
+        self.disturb()
+        forked = [s for other in self.chats for s in other.sessions.values() if any(each.given for each in s.chain())]
+        for session in forked:
+            session.notes -= set().union(*(each.given for each in session.chain()))
         for session in chat.sessions.values():  # the links that only we knew are forgotten too
             session.was_forgotten, session.notes = True, set()
             session.is_linked &= not session.origin or session.origin.is_linked
@@ -391,7 +439,7 @@ class Promises(RuleBasedStateMachine):
 
     @invariant()
     def the_promises_hold(self):
-        for chat in self.changed:
+        for chat in self.chats if self.changed and any(each.wrote != each.own for each in self.chats) else self.changed:
             if not chat.session.exists:
                 continue
             session, live = chat.session, chat.live()
@@ -407,8 +455,8 @@ class Promises(RuleBasedStateMachine):
             assert must <= set(MARKER.findall(carry)), (
                 f"the carry has lost {must - set(MARKER.findall(carry))}: {carry}"
             )
-            others = [marker for other in self.chats if other is not chat for marker in other.own]
-            for marker in (*live, *chat.taken_back, *others[-3:]):
+            others = [marker for other in self.chats for marker in sorted(other.own - chat.own)]
+            for marker in (*live, *chat.taken_back, *others[-3:], *self.latest[-4:]):
                 found = search.run_tool(self.home, session.id, {"query": marker})
                 self.check(chat, "what recall found", found)
                 assert marker not in live or marker in found, f"recall does not find {marker}"

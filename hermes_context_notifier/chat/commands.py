@@ -5,6 +5,7 @@ The grammar and the help follow the table. A function returns its reply, in the 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -46,6 +47,7 @@ class Caller:
     undo: Callable[[], str | None]
     live_work: Callable[[], LiveWork] = LiveWork
     stay: Callable[[], None] | None = None  # only a chat can have a move that waits
+    fork: Callable[[str, str], None] | None = None  # given the verb and its text
 
     def require_session(self) -> str:
         if not self.session_id:
@@ -59,7 +61,7 @@ class CommandSpec:
 
     run: Callable[[Caller, str], str | Path | None]  # gives the reply, or a file to send
     help: str = ""  # the key of its line in the help
-    takes: Literal["nothing", "text", "numbers"] = "nothing"
+    takes: Literal["nothing", "text", "optional text", "numbers", "code"] = "nothing"
     is_about: Literal["session", "conversation", "nothing"] = "session"
     duration: Literal["instant", "short", "long"] = "short"  # an instant one must not block
 
@@ -114,6 +116,12 @@ def _forget(caller: Caller, text: str) -> str:
 
 def _stay(caller: Caller, _: str) -> str | None:
     return caller.stay() if caller.stay else caller.words("handoff.called_off")
+
+
+def _fork(verb: str, caller: Caller, text: str) -> None:
+    if caller.fork is None:
+        raise Refusal.of("no_threads" if verb == "thread" else "only_direct")
+    caller.fork(verb, text)
 
 
 def _remember(caller: Caller, text: str) -> str:
@@ -174,6 +182,9 @@ COMMANDS: dict[str, CommandSpec] = {
     "auto on": CommandSpec(lambda caller, _: _set_auto(caller, True), "help.auto_on", is_about="conversation"),
     "auto": CommandSpec(_set_auto_at, takes="numbers", is_about="conversation"),
     "auto off": CommandSpec(lambda caller, _: _set_auto(caller, False), is_about="conversation"),
+    "thread": CommandSpec(partial(_fork, "thread"), "help.thread", "optional text", duration="instant"),
+    "move": CommandSpec(partial(_fork, "move"), "help.move", duration="instant"),
+    "take": CommandSpec(partial(_fork, "take"), takes="code", is_about="nothing", duration="instant"),
     "help": CommandSpec(_help, "help.help", is_about="nothing"),
 }
 _UNKNOWN = CommandSpec(_unknown, is_about="nothing")

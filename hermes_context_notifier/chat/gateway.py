@@ -25,6 +25,7 @@ from ..state.platforms import traits_for
 from ..state.store import Store
 from . import commands, gauge, grammar, readiness, removal
 from .commands import Caller, Command
+from .forks import Forks, without_codes
 from .moves import HandoffCoordinator
 from .notices import cannot_wait, import_cache
 from .presenters import for_chat
@@ -148,6 +149,7 @@ class CommandRouter:
 
     def __init__(self, gateway: Gateway, tasks: TaskRunner, coordinator: HandoffCoordinator) -> None:
         self._gateway, self._tasks, self._coordinator = gateway, tasks, coordinator
+        self._forks = Forks(gateway, tasks, coordinator)
         self._seen: BoundedDict[tuple[Home, tuple[str, ...]], bool] = BoundedDict(_SEEN_KEPT)
 
     def load_seen(self, home: Home) -> None:
@@ -163,9 +165,12 @@ class CommandRouter:
         if incoming.turns_taken_back and self._spares_the_seed(home, incoming):
             return True
         command = None if incoming.is_internal else grammar.parse(incoming.typed_text, settings.words)
+        incoming.filter_text(without_codes)
+        if command and command.verb != "take":
+            command = replace(command, text=without_codes(command.text))
         if command is None or command.text:
             incoming.filter_quoted(
-                lambda text: grammar.without_commands(own_messages.without_gauges(text), settings.words)
+                lambda text: without_codes(grammar.without_commands(own_messages.without_gauges(text), settings.words))
             )
             if incoming.in_thread and traits_for(incoming.platform).reply == "in_threads":
                 incoming.name_in_source()  # or the notice could not follow the reply into its thread
@@ -228,6 +233,16 @@ class CommandRouter:
         return True
 
     def _caller(self, home: Home, chat: Chat, typed: Incoming | None) -> Caller:
+        def stay() -> None:
+            self._forks.revoke(home, chat)
+            self._coordinator.stay(home, chat)
+
+        def fork(verb: str, text: str) -> None:
+            if verb == "thread":
+                self._forks.thread(home, chat, _task(chat, text, typed) if text else None)
+            else:
+                self._forks.give(home, chat) if verb == "move" else self._forks.take(home, chat, text)
+
         return Caller(
             home,
             chat.key,
@@ -239,7 +254,8 @@ class CommandRouter:
             hand_off=lambda task: self._coordinator.hand_off(home, chat, _task(chat, task, typed) if task else None),
             undo=lambda: self._coordinator.undo(home, chat),
             live_work=chat.session.live_work,
-            stay=lambda: self._coordinator.stay(home, chat),
+            stay=stay,
+            fork=fork,
         )
 
     def _is_repeat(self, home: Home, chat: Chat, command: Command) -> bool:

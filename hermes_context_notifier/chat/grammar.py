@@ -26,12 +26,15 @@ _NUMBER = r"[#d]?(?:\d{1,3}[-–]d?\d{1,3}|\d{1,9})"
 _WITH_NUMBERS = re.compile(
     rf"(?P<verb>\w+)(?: on)?(?: at)?:? (?P<numbers>{_NUMBER}(?:(?:, ?|,? and | & | ){_NUMBER})*)"
 )
+_WITH_CODE = re.compile(r"(?P<verb>\w+):? [`<‹]?(?P<code>\S+)")
 # "handoff remember" with no colon, unless the sentence is about that command.
 _NOTE = re.compile(
     r"[ \t]+remember\s+(?!(?:is|was|has|does|did)(?:n't)?\b|(?:command|seems|works|fails|failed)\b)", re.IGNORECASE
 )
 _QUESTION_MARK = re.compile(r"[?¿؟❓❔]|:(?:grey_)?question:")
-_WHEN_ASKED = {"handoff": "preview", "undo": "help", "auto": "help", "auto on": "help", "forget": "help"}
+_WHEN_ASKED = {"handoff": "preview"} | dict.fromkeys(
+    ("undo", "auto", "auto on", "forget", "thread", "move", "take"), "help"
+)
 
 _WORK = (
     "add|analy[sz]e|build|check|commit|continue|create|debug|deploy|draft|explain|find|finish|fix|implement|install|list"
@@ -116,7 +119,7 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
                 return command
             is_order = _is_order(rest[colon.end() :], courtesy_before, under_heading=word[0][0].isupper())
             return Command(verb, text_from(colon.end()), tuple(mentions), is_in_doubt=not is_order)
-        if _takes(verb) == "text":
+        if _takes(verb) in ("text", "optional text"):
             return Command(verb, text_from(colon.end()), tuple(mentions))
     if (
         (note := _NOTE.match(rest))
@@ -194,7 +197,9 @@ def _without_text(rest: str, mentions: tuple[str, ...], is_question: bool) -> Co
     if (numbered := _WITH_NUMBERS.fullmatch(verb)) and _takes(numbered["verb"]) == "numbers":
         spans = (sorted(map(int, re.findall(r"\d+", each))) for each in re.findall(_NUMBER, numbered["numbers"]))
         verb, numbers = numbered["verb"], " ".join(str(n) for span in spans for n in range(span[0], span[-1] + 1))
-    elif verb and _takes(verb) != "nothing":
+    elif (coded := _WITH_CODE.fullmatch(verb)) and _takes(coded["verb"]) == "code":
+        verb, numbers = coded["verb"], coded["code"]
+    elif verb and _takes(verb) not in ("nothing", "optional text"):
         return None
     verb = verb or "handoff"
     if is_question and verb in _WHEN_ASKED:

@@ -6,7 +6,8 @@ A message that may or may not be a task is held in the same way, while `ask` wai
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import contextlib
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal, TypeVar
@@ -52,7 +53,7 @@ class Move:
 
     home: Home
     chat: Chat
-    kind: Literal["handoff", "undo", "recovery", "question"]
+    kind: Literal["handoff", "undo", "recovery", "question", "thread", "take"]
     task: Waiting | None = None  # of `handoff: <task>`
     automatic: bool = False
     phase: Phase = Phase.WAITING_FOR_TURN
@@ -83,6 +84,8 @@ class HandoffCoordinator:
             self.start(Move(home, chat, "handoff", task), self._hand_off)
         elif move.kind == "recovery":
             move.afterwards.append(lambda: self.hand_off(home, chat, task))
+        elif move.kind in ("thread", "take"):
+            self._say_soon(home, chat, "handoff.being_moved")
         elif move.kind == "undo":
             self._say_soon(home, chat, "handoff.going_back")
         elif task and not move.task and move.phase is not Phase.SWITCHING:
@@ -179,6 +182,16 @@ class HandoffCoordinator:
         self._moves[move.chat.key] = move
         self._tasks.spawn("Moving the chat", move.home, run())
 
+    @contextlib.contextmanager
+    def joining(self, move: Move) -> Iterator[None]:
+        """Make `move` its conversation's for a while: that of the second chat in a move between two."""
+        if self._moves.setdefault(move.chat.key, move) is not move:
+            raise Refusal.of("another_handoff")
+        try:
+            yield
+        finally:
+            self._end(move)
+
     async def _ask(self, move: Move) -> None:
         sender, session_id = Sender(move.home, move.chat), move.chat.session.current() or ""
         sent = await sender.reply(text := sender.words("handoff.question"))
@@ -198,10 +211,10 @@ class HandoffCoordinator:
         try:
             await self.readiness.require(home, chat)
             entry = await tasks.run_short(self._begin, move)
-            handoff = await self._when_idle(move, lambda: _run_engine(move, entry))
+            handoff = await self.when_idle(move, lambda: _run_engine(move, entry))
         except Exception as error:
             report("The handoff", error)
-            if await _tell_of_failure(move, error) and entry:
+            if await tell_of_failure(move, error) and entry:
                 await tasks.run_short(entry.close)
             return
         if handoff is None:
@@ -235,7 +248,7 @@ class HandoffCoordinator:
         sender = Sender(move.home, move.chat)
         try:
             await self.readiness.require(move.home, move.chat)
-            undone = await self._when_idle(move, lambda: _run_undo(move))
+            undone = await self.when_idle(move, lambda: _run_undo(move))
         except Exception as error:
             report("Undoing the handoff", error)
             await sender.answer(Phrase("undo.failed", cause=cause_for_chat(error, move.home.path)))
@@ -244,16 +257,20 @@ class HandoffCoordinator:
             await sender.answer(presenters.undone_text(sender.words, undone))
             self._tasks.spawn("Tidying up", move.home, self.gauges.after_undo(move.home, move.chat))
 
-    async def _when_idle(self, move: Move, switch: Callable[[], Value]) -> Value | None:
-        """Run `switch` with the chat to ourselves. None if the move is called off first."""
-        await self._wait(move)
-        if move.phase is Phase.CALLED_OFF:
+    async def when_idle(self, move: Move, switch: Callable[[], Value], *others: Move) -> Value | None:
+        """Run `switch` with the chat, and those of `others`, to ourselves. None if a move is called off first."""
+        for each in (moves := (move, *others)):
+            await self.wait(each)
+        if any(each.phase is Phase.CALLED_OFF for each in moves):
             return None
-        move.phase = Phase.SWITCHING
-        async with move.chat.turns.exclusive():
+        for each in moves:
+            each.phase = Phase.SWITCHING
+        async with contextlib.AsyncExitStack() as stack:
+            for each in moves:
+                await stack.enter_async_context(each.chat.turns.exclusive())
             return await self._tasks.run_long(switch)
 
-    async def _wait(self, move: Move) -> None:
+    async def wait(self, move: Move) -> None:
         """Wait for the running turn, and for delegations, whose results an ended session would lose."""
         turns, sender, untold = move.chat.turns, Sender(move.home, move.chat), {"after_turn", "after_background"}
         patience, stalled = _RESULT_WAIT, 0
@@ -261,7 +278,7 @@ class HandoffCoordinator:
         async def tell_once(name: str) -> None:
             if name in untold and not move.automatic and move.phase is not Phase.CALLED_OFF:
                 untold.clear() if name == "after_background" else untold.remove(name)
-                await sender.answer(Phrase(f"{move.kind}.{name}"))
+                await sender.answer(Phrase(f"{'undo' if move.kind == 'undo' else 'handoff'}.{name}"))
 
         while True:
             results, queued = await self._tasks.run_short(_outstanding, move)
@@ -273,7 +290,7 @@ class HandoffCoordinator:
                     await asyncio.wait_for(turns.until_idle(), _BRIEF_WAIT)
                 except TimeoutError:
                     await tell_once("after_turn")
-            elif turns.has_delegations() or (results and patience > 0):
+            elif move.kind != "thread" and (turns.has_delegations() or (results and patience > 0)):  # it ends nothing
                 patience -= not (turns.has_delegations() or turns.busy)
                 move.phase = Phase.WAITING_FOR_BACKGROUND
                 await tell_once("after_background")
@@ -309,7 +326,8 @@ class HandoffCoordinator:
         self._tasks.spawn("Answering", home, Sender(home, chat).answer(Phrase(key)))
 
 
-async def _tell_of_failure(move: Move, error: Exception) -> bool:
+async def tell_of_failure(move: Move, error: Exception) -> bool:
+    """Say why the chat has not moved, and return whether that arrived."""
     sender = Sender(move.home, move.chat)
     told = [
         Phrase("handoff.failed", cause=cause_for_chat(error, move.home.path)),

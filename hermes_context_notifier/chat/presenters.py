@@ -7,6 +7,7 @@ from ..base.messages import Catalogue, Phrase, Quoted, bar, named, size
 from ..base.text import clip
 from ..carry.record import Carry
 from ..handoff.engine import Handoff, Undone
+from ..handoff.journal import JournalEntry
 from ..handoff.plan import Plan
 from ..host.work_state import STANDING, LiveWork
 from ..memory.decisions import A_FILE, ASSISTANT, SENTENCE_LIMIT, THE_USER, Decision
@@ -127,6 +128,16 @@ def preview_text(words: Catalogue, plan: Plan, tool_output: int) -> str:
         words("preview.unchanged"),
     ]
     return "\n".join(filter(None, lines))
+
+
+def origin_text(words: Catalogue, entry: JournalEntry) -> str:
+    """What the chat that a fork came from is told."""
+    details = entry.details
+    if entry.fork == "thread":
+        return f"{words('fork.thread_opened')}\n{words.asked_by}".rstrip()
+    went = _work(details.get("moved", ()), details.get("todos", 0))
+    given = words("fork.given", name=named(details["taker"]), platform=details["platform"].title())
+    return f"{given} {words('receipt.went_along', things=went)}" if went else given
 
 
 def undone_text(words: Catalogue, undone: Undone) -> str:

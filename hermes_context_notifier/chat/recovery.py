@@ -16,12 +16,13 @@ from ..host.chat import Chat
 from ..host.gateway import Gateway
 from ..host.sessions import writing
 from ..state.home import Home
-from . import waiting
+from . import presenters, waiting
 from .moves import HandoffCoordinator, Move, Phase
 from .sender import Sender
 from .tasks import TaskRunner
 
 _ADAPTER_WAIT = 600  # seconds for a platform to connect
+_ORIGIN_WAIT = 30  # the same for the other chat of a fork, while messages are held
 _STALE = 3600  # seconds after which a held message is quoted back, and not acted on
 
 
@@ -77,9 +78,11 @@ class Recovery:
                 told = await self._tasks.run_short(self._settle, move.chat, entry)
             text = " ".join(map(sender.words.render, told))
             sent = await sender.reply(text)  # nothing, if there is nothing to tell
+            if entry.fork and entry.has_reached("switched") and not entry.details.get("receipt_failed"):
+                await self._tell_origin(entry)
             if sent.ok:
                 await self._tasks.run_short(entry.close)
-            if told and move.chat.session.current() == entry.child:
+            if told and entry.fork != "thread" and move.chat.session.current() == entry.child:
                 await self._coordinator.gauges.after_receipt(self._home, move.chat, entry.child, sent.message_id, text)
         quoted = [
             Quoted(clip(each.text, 300)) if each.text else Phrase("recovery.an_attachment") for each in unanswered
@@ -90,13 +93,21 @@ class Recovery:
         while self._gateway.is_restoring:  # the held messages follow this move, and must go one at a time
             await asyncio.sleep(0.2)
 
+    async def _tell_origin(self, entry: JournalEntry) -> None:
+        for _ in range(_ORIGIN_WAIT):
+            if (chat := self._gateway.chat_at(entry.details["origin"])) and chat.is_connected:
+                sender = Sender(self._home, chat)
+                await sender.answer(presenters.origin_text(sender.words, entry))
+                return
+            await asyncio.sleep(1)
+
     def _settle(self, chat: Chat, entry: JournalEntry) -> list[Phrase]:
         """Returns what to tell the chat."""
         session, details = chat.session, entry.details
         session.recovered_model = details.get("model")
         was_switching = entry.has_reached("verified") and not entry.has_reached("switched")
         moved, current = engine.settle(self._home, session, entry), session.current()
-        if current and current in (entry.parent, entry.child):
+        if current and current in (entry.left, entry.child):
             if was_switching:  # the switch is several writes; do them all
                 session.switch(current)
             if details.get("effort"):

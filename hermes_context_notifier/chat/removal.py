@@ -13,7 +13,7 @@ from ..memory import continuity_paths, decisions, forgetting
 from ..state import activity, conversations, history, sessions
 from ..state.history import Chain, Part
 from ..state.home import Home
-from ..state.sessions import descending, get, of_conversation
+from ..state.sessions import descending, get, latest, of_conversation
 
 
 @dataclass
@@ -26,6 +26,7 @@ class Removal:
     paths: list[Path] = field(default_factory=list)
     events_before: float = 0.0  # readings and events up to this time go too, whoever's they are
     thinned: list[str] = field(default_factory=list)  # sessions that keep only their notes
+    forked: set[str] = field(default_factory=set)  # those of `sessions` that are other chats', and keep their own notes
 
     @property
     def is_empty(self) -> bool:
@@ -38,7 +39,8 @@ class Removal:
         for path in self.paths:
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
         with store.writing():  # at once, so that no background job finds a session half forgotten
-            forgetting.forget_sessions(store, self.sessions)
+            forgetting.forget_sessions(store, sorted(set(self.sessions) - self.forked))
+            forgetting.forget_all_but_own_notes(store, sorted(self.forked))
             forgetting.forget_all_but_notes(store, self.thinned)
             forgetting.forget_conversations(store, self.conversations)
             activity.forget_before(store, self.events_before)
@@ -60,10 +62,14 @@ def conversation(home: Home, name: str) -> Removal:
         for key in keys:
             found |= of_conversation(store, key)
             found |= set(database.sessions_of(key))
-        sessions = {each for tip in found for each in history.chain_of(store, database, tip).sessions}
-    # Continuations made from the command line are conversations of their own, but hold this one's words.
-    sessions = descending(store, sessions)
-    keys |= {get(store, each).conversation for each in sessions}
+        sessions = {each for tip in found for each in history.chain_of(store, database, tip).own.sessions}
+        seen = (history.chain_of(store, database, each.id) for each in latest(store))
+        forked = {each for chain in seen if sessions & chain.borrowed.keys() for each in chain.own.sessions}
+    # Continuations in other conversations hold this one's words. A chat that has one keeps all else that it has.
+    later = descending(store, sessions | forked)
+    forked = descending(store, forked | {each for each in later if get(store, each).began == "fork"}) - sessions
+    keys |= {get(store, each).conversation for each in later - forked}
+    sessions = later
     known = [row for key in sorted(keys - {""}) if (row := conversations.get(store, key)).updated_at]
     if not sessions and not known:
         raise Refusal(f"there is no conversation or session {name!r}")
@@ -73,7 +79,7 @@ def conversation(home: Home, name: str) -> Removal:
         paths += continuity_paths.forget(locations, continuity_paths.Place(row.platform, row.key))
     for path, tail in continuity_paths.written(locations):  # those that terminals or a platform's chats share
         paths += [path] if any(exchange.session_id in sessions for exchange in tail.exchanges) else []
-    return Removal(home, [row.key for row in known], sorted(sessions), list(dict.fromkeys(paths)))
+    return Removal(home, [row.key for row in known], sorted(sessions), list(dict.fromkeys(paths)), forked=forked)
 
 
 def older_than(home: Home, before: datetime, *, keeps_notes: bool = True) -> Removal:

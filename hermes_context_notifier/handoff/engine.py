@@ -6,6 +6,8 @@ on the child, and the records are completed, or not, and the child is removed.
 
 A goal, a loop and a heartbeat are copied before the switch, and ended afterwards in whichever
 session the conversation is not on. So no failure can lose one.
+
+A fork is a handoff whose child is for another chat. The parent's chat stays on it. They share its rows so far.
 """
 
 import contextlib
@@ -25,7 +27,7 @@ from ..base.text import clip
 from ..carry import record
 from ..host import messages, work_state
 from ..host.config import uses_codex_runtime
-from ..host.database import Database
+from ..host.database import Database, Fork
 from ..host.sessions import RunSettings, SessionWriter, TurnFailed, run_turn
 from ..host.work_state import LiveWork
 from ..memory import decisions, forgetting, indexing, remasking
@@ -45,6 +47,9 @@ _INHERITED = (
     *("model", "provider", "base_url", "api_mode", "gateway_runtime"),
     *("max_iterations", "max_tokens", "reasoning_config", "service_tier"),
 )
+# Which of work_state.STANDING go along. A loop and a heartbeat report to the chat that set them.
+_GOES_ALONG = {"": tuple(work_state.STANDING), "thread": (), "take": ("goal",)}
+_SIDE_THREAD = "This is a side thread. The work above goes on in the chat that it came from, so do not take it up here."
 
 
 class SessionSwitcher(Protocol):
@@ -110,22 +115,26 @@ def hand_off(
 ) -> Handoff:
     """Move the conversation to a new, seeded session. If this raises, it is still on the parent.
 
-    It blocks. The caller closes `entry` once the user knows.
+    It blocks. The caller closes `entry` once the user knows. For a fork, `request` has the parent's live work.
     """
     with reported("Tidying earlier handoffs"):
         sweep(home, switcher.writer(), but=entry.id)
     with _alone(home, entry.parent), at(home.database_path, sqlite3.Error):  # our own database names itself
         is_detached = isinstance(switcher, Detached)
         try:
-            request = dataclasses.replace(request, live=_live_work(switcher))
+            request = (
+                _for_fork(request, entry.fork)
+                if entry.fork
+                else dataclasses.replace(request, live=_live_work(switcher))
+            )
             handoff = _make_child(home, switcher.writer(), entry, request, progress)
             # A loop or a heartbeat in two sessions would do everything twice.
-            moved = _copy_standing(entry.parent, entry.child, ["goal"] if is_detached else work_state.STANDING)
+            moved = _copy_standing(entry.parent, entry.child, ["goal"] if is_detached else _GOES_ALONG[entry.fork])
             plan = handoff.plan
             entry.reached(
                 "verified", title=plan.title, weight=plan.weight.reading.used, moved=[] if is_detached else moved
             )
-            _switch(switcher, entry.child, back_to=entry.parent)
+            _switch(switcher, entry.child, back_to=entry.left)
         except BaseException:
             with contextlib.suppress(Exception):  # the journal still has it, for the next start
                 _settle(home, switcher, entry)
@@ -175,6 +184,8 @@ def undo(home: Home, switcher: SessionSwitcher) -> Undone:
         chain = forgetting.synced_chain(home, database, current)
         if len(chain.parts) < 2 or chain.parts[-1].began != "handoff":
             raise Refusal.of("not_a_continuation")
+        if fork := chain.parts[-1].fork:
+            return _undo_fork(home, database, switcher, fork)
         child, handed_off = chain.parts[-1].sessions[0], chain.parts[-2].sessions[-1]
         parent = database.session(database.newest_in_lineage(handed_off))
         if parent is None:
@@ -197,6 +208,26 @@ def undo(home: Home, switcher: SessionSwitcher) -> Undone:
         activity.record(home.store, sessions.get(home.store, child).conversation, parent.id, "undo")
         chains.record_link(home.chains_file, chains.Link(handed_off, child, undone=True))
     return Undone(parent.title, moved, live_work.count_open(listed))
+
+
+def _undo_fork(home: Home, database: Database, switcher: SessionSwitcher, fork: Fork) -> Undone:
+    """Go back to what this chat had before. That is another conversation, so nothing goes along."""
+    if not fork.returns_to:
+        raise Refusal.of("side_thread")
+    if (earlier := database.session(database.newest_in_lineage(fork.returns_to))) is None:
+        raise Refusal.of("parent_deleted")
+    _switch(switcher, earlier.id, back_to=(current := switcher.current() or ""))
+    with reported("Recording the undo"):
+        activity.record(home.store, sessions.get(home.store, current).conversation, earlier.id, "undo")
+        chains.record_link(home.chains_file, chains.Link(fork.origin, database.lineage(current)[0], undone=True))
+    return Undone(earlier.title, [], 0)
+
+
+def _for_fork(request: Request, kind: str) -> Request:
+    """`request` without the work that stays in the parent's chat."""
+    if kind == "thread":
+        return dataclasses.replace(request, live=LiveWork(todos=(), folder=request.live.folder), brief=_SIDE_THREAD)
+    return dataclasses.replace(request, live=dataclasses.replace(request.live, loop="", heartbeat=""))
 
 
 def export_session(
@@ -242,7 +273,7 @@ def _make_child(
     parent, child = entry.parent, entry.child
     with home.database() as database:
         last_row = database.row_span(parent)[1]
-        weight, chain = measure(home, database, parent)
+        weight, chain = measure(home, database, parent, forks=bool(entry.fork))
         if uses_codex_runtime(home.config, weight.session.provider):
             raise Refusal.of("codex_runtime")
         forgetting.follow(home, database, chain)
@@ -263,7 +294,8 @@ def _make_child(
 
     platform = request.platform or weight.session.platform
     config = _inherited(weight.session.model_config, settings.effort)
-    writer.open_child(child, weight.session, platform=platform, config=config, workdir=settings.workdir)
+    fork = Fork(parent, last_row, entry.left if entry.fork == "take" else "") if entry.fork else None
+    writer.open_child(child, weight.session, platform=platform, config=config, workdir=settings.workdir, fork=fork)
     writer.set_title(child, plan.title)
     entry.reached("opened")
     writer.seed(child, plan.seed, record.ACKNOWLEDGEMENT)
@@ -280,11 +312,19 @@ def _make_child(
         if database.compaction_mark(child):
             raise Refusal.of("compacted_while_reading")
         # Before the switch, so that the child's first turn finds its chain even if we are killed.
-        sessions.begin(home.store, child, entry.conversation, "handoff", parent)
+        sessions.begin(home.store, child, entry.conversation, "fork" if fork else "handoff", parent)
+        if fork:
+            decisions.adopt(
+                home.store,
+                history.chain_of(home.store, database, child),
+                decisions.bequeathed(home.store, chain.own.sessions),
+            )
+            home.store.save_spare()
         usage.inherit(home.store, child, weight.reading)
         indexing.note_carried(home.store, child, plan.carry.whole)
         if plan.todos:
             live_work.hand_todos(home.store, database, child, plan.todos)
+            entry.details["todos"] = plan.open_todos
     return Handoff(child, plan, files, size, in_full, settings)
 
 
@@ -422,6 +462,10 @@ def _record(home: Home, entry: JournalEntry) -> Phrase | None:
         log.warning("The handoff is not in chains.json: %s", refusal)
         warning = Phrase("receipt.not_listed")
     if not entry.has_reached("recorded"):
+        if entry.fork and details.get("todos"):  # or both chats would do them
+            with home.database() as database:
+                live_work.hand_todos(home.store, database, entry.parent, [])
+            home.changes.note()
         activity.record(home.store, entry.conversation, entry.child, "handoff", details.get("weight") or 0)
     entry.reached("recorded")
     entry.settled = True

@@ -32,12 +32,22 @@ class JournalEntry:
     def reached(self, step: str, **details: Any) -> None:
         self.step = step
         self.details |= details
-        sql = "UPDATE journal SET parent = ?, step = ?, details = ? WHERE id = ?"
-        self.store.execute(sql, self.parent, step, json.dumps(self.details), self.id)
+        sql = "UPDATE journal SET conversation = ?, parent = ?, step = ?, details = ? WHERE id = ?"
+        self.store.execute(sql, self.conversation, self.parent, step, json.dumps(self.details), self.id)
         log.info("Handoff of %s: %s", self.parent, step)
 
     def has_reached(self, step: str) -> bool:
         return STEPS.index(self.step) >= STEPS.index(step)
+
+    @property
+    def fork(self) -> str:
+        """If the child is for another chat than the parent's, the command: "thread" or "take"."""
+        return str(self.details.get("fork", ""))
+
+    @property
+    def left(self) -> str:
+        """The session that the conversation was on."""
+        return str(self.details.get("left", self.parent))
 
     @property
     def has_listener(self) -> bool:

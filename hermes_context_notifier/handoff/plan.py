@@ -101,10 +101,11 @@ def preview(home: Home, session_id: str, request: Request) -> Plan:
         return make_plan(home, database, weight, chain, request, history.read(database, chain.parts))
 
 
-def measure(home: Home, database: Database, parent: str) -> tuple[Weight, Chain]:
-    """The session's weight and its chain. Refuses a session in which nothing has been said."""
+def measure(home: Home, database: Database, parent: str, *, forks: bool = False) -> tuple[Weight, Chain]:
+    """The session's weight and its chain. Refuses one in which nothing was said, unless it `forks` a past."""
     chain = history.chain_of(home.store, database, parent)
-    require_words(database, chain)
+    if not (forks and len(chain.parts) > 1):
+        require_words(database, chain)
     return weigh(home, database, parent), chain
 
 

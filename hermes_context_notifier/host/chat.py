@@ -126,6 +126,13 @@ class Incoming:
         """Put the message's id where a turn's hooks look for it, which not every adapter does."""
         self.event.source.message_id = self.event.source.message_id or self.event.message_id
 
+    def filter_text(self, keep: Callable[[str], str]) -> None:
+        """Pass the message's own text through `keep`."""
+        event, raw = self.event, self.event.raw_message
+        event.text = event.text and keep(event.text)
+        if isinstance(raw, dict) and isinstance(raw.get("text"), str):
+            raw["text"] = keep(raw["text"])
+
     def filter_quoted(self, keep: Callable[[str], str]) -> None:
         """Pass what the message quotes, and the history that came with it, through `keep`."""
         event = self.event
@@ -264,6 +271,10 @@ class ChatSession:
     def current(self) -> str | None:
         session_id: str | None = self._runner.session_store.peek_session_id(self._key)
         return session_id
+
+    def current_or_new(self) -> str:
+        """A chat that has had no turn is given a session, since only then can Hermes switch it. Blocks."""
+        return self.current() or str(self._runner.session_store.get_or_create_session(self._source).session_id)
 
     def writer(self) -> SessionWriter:
         """Hermes' open database. Refuses if this Hermes gives no way to move the chat."""

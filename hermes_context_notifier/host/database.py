@@ -35,6 +35,14 @@ _SURVIVED = "('agent_close', 'ws_orphan_reap', 'compression', 'session_switch')"
 _ORIGIN = "CASE WHEN json_valid(origin_json) THEN CAST(json_extract(origin_json, '$.{}') AS TEXT) END"
 
 
+class Fork(NamedTuple):
+    """Where a session in one chat took up the chain of another, which may have gone on since."""
+
+    origin: str
+    last_row: int  # the last message that they share
+    returns_to: str  # the session that its own chat was on before; empty in a side thread
+
+
 @dataclass(frozen=True)
 class Session:
     """A row of Hermes' `sessions` table."""
@@ -61,6 +69,13 @@ class Session:
     def handed_off_from(self) -> str | None:
         parent = self.model_config.get("_handoff_from")
         return parent if isinstance(parent, str) else None
+
+    @property
+    def fork(self) -> "Fork | None":
+        match self.model_config.get("_forked_from"):
+            case [str(origin), int(last_row), str(returns_to)]:
+                return Fork(origin, last_row, returns_to)
+        return None
 
     @property
     def branched_from(self) -> str | None:

@@ -9,12 +9,14 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..base.errors import Refusal
 from . import LOCAL_PLATFORM, config, current_home, imported, loaded, located, private
 from .agent import Agent
 from .chat import Chat, Incoming, agent_of, has_queue, launch_home
 from .native import Tap, TapListener, messages_of
 from .sessions import open_database
 
+_WITH_THREADS = ("telegram", "slack", "discord")  # where we know who can read one, and what Hermes calls it
 _BusyHandler = Callable[[Any, Any], Awaitable[bool]]
 
 
@@ -133,6 +135,25 @@ class Gateway:
     def chat_around(self, thread: Chat) -> Chat | None:
         """The conversation outside a thread."""
         return self._chat(dataclasses.replace(thread.source, thread_id=None), thread.anchor)
+
+    async def open_thread(self, chat: Chat, name: str) -> Chat:
+        """A new thread in the same chat. Refuses if more people could read or use its session than this one."""
+        source, messages = dataclasses.replace(chat.source, message_id=None), messages_of(self._adapter(chat.source))
+        if chat.platform not in _WITH_THREADS:
+            raise Refusal.of("no_threads")
+        is_wider = self._is_shared(dataclasses.replace(source, thread_id="new")) and not self._is_shared(source)
+        if is_wider or await messages.is_closed_thread(source):
+            raise Refusal.of("thread_is_wider")
+        fields = await messages.open_thread(source, name)
+        thread = self._chat(dataclasses.replace(source, **fields), None) if fields else None
+        if thread is None or thread.key == chat.key or thread.home != chat.home:
+            raise Refusal.of("no_threads")
+        return thread
+
+    def _is_shared(self, source: Any) -> bool:
+        """Whether someone else who wrote there would reach the same session."""
+        key_for = private.find(self._runner, "key")
+        return bool(key_for(source) == key_for(dataclasses.replace(source, user_id="another", user_id_alt=None)))
 
     def chat_of_turn(self, key: str, anchor: str) -> Chat | None:
         cached = private.find(self._runner, "source")

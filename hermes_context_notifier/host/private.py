@@ -118,6 +118,7 @@ NEEDS = {
     "notification_mode": Need("adapter", ("_notifications_mode",), fits=_is_state),
     "telegram_admits": Need("other", ("_is_user_authorized_from_message",), "Telegram's buttons refuse everyone"),
     "discord_admits": Need("other", ("_evaluate_slash_authorization",), "Discord's buttons refuse everyone"),
+    "discord_threads": Need("other", ("_threads",), "a side thread on Discord needs a first mention", _offers("mark")),
     "discord_roles": Need(
         "other", ("_allowed_role_ids",), "Discord's buttons refuse people allowed only by a role", _is_state
     ),

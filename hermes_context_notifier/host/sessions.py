@@ -18,7 +18,7 @@ from typing import Any
 from ..base.errors import Refusal, at
 from ..base.files import try_database, try_folder
 from . import database, imported, located, private, runs_terminals
-from .database import Session
+from .database import Fork, Session
 
 # Set for a turn that only reads an export: it is nobody's terminal session, and our hooks stay out.
 READER = "HERMES_CARRY_READER"
@@ -128,7 +128,14 @@ class SessionWriter:
         self.path = Path(session_db.db_path)
 
     def open_child(
-        self, child: str, parent: Session, *, platform: str, config: Mapping[str, Any], workdir: str
+        self,
+        child: str,
+        parent: Session,
+        *,
+        platform: str,
+        config: Mapping[str, Any],
+        workdir: str,
+        fork: Fork | None = None,
     ) -> None:
         """A session that no chat points at yet. It has no parent_session_id, which would hide it from lists."""
         is_owners = platform == "cli" and runs_terminals()  # that gateway resumes no row with another's id
@@ -136,7 +143,7 @@ class SessionWriter:
             session_id=child,
             source=platform,
             model=parent.model or None,
-            model_config={**config, "_handoff_from": parent.id},
+            model_config={**config, **({"_forked_from": list(fork)} if fork else {"_handoff_from": parent.id})},
             user_id=None if is_owners else parent.user_id or None,
             cwd=workdir or None,
         )

@@ -68,7 +68,7 @@ _COLUMNS = [field.name for field in dataclasses.fields(Decision)]
 def everything(store: Store, chain: Chain) -> list[Decision]:
     """The chain's decisions, the replaced and the forgotten among them, but none that was undone."""
     sql = f"SELECT {', '.join(_COLUMNS)} FROM decisions WHERE {_OF_SESSIONS} ORDER BY number, id"
-    rows = store.rows(sql, json.dumps(chain.sessions))
+    rows = store.rows(sql, json.dumps(chain.own.sessions))
     return [
         Decision(**{**row, "confirmed": bool(row["confirmed"]), "forgotten": bool(row["forgotten"])})
         for row in rows
@@ -88,6 +88,7 @@ def current(store: Store, chain: Chain) -> list[Decision]:
 
 def add(store: Store, chain: Chain, decision: Decision, source: bytes | None = None) -> Decision:
     """Store `decision` under the chain's next number. `source` tells its message, should the row id change."""
+    chain = chain.own
     with store.writing():
         # By session too: a chain's root changes when Hermes deletes its oldest session.
         last = store.rows(
@@ -132,6 +133,25 @@ def adopt(store: Store, chain: Chain, given: Sequence[Decision]) -> None:
         for each in missing(store, chain, given):
             # Not under the chain's root, where the session that it came from may still have that number.
             _insert(store, f"{chain.tip} adopted", dataclasses.replace(each, session_id=chain.tip))
+
+
+def catch_up(store: Store, chain: Chain) -> None:
+    """Copy what other chats have extracted since from the past that `chain` shares with them."""
+    for last_row in sorted(set(chain.borrowed.values())):
+        theirs = everything(store, Chain((Part(tuple(s for s, row in chain.borrowed.items() if row == last_row), ""),)))
+        seen = {(each.made_at, each.who) for each in everything(store, chain)}
+        shared = (each for each in theirs if 0 < each.message_id <= last_row and not each.forgotten)
+        if not (late := [each for each in shared if (each.made_at, each.who) not in seen]):
+            continue
+        with store.writing():
+            sessions.touch(store, chain.own.root)
+            for each in late:
+                ours = {(d.made_at, d.who, d.sentence): d.number for d in everything(store, chain)}
+                old = next(
+                    (ours.get((d.made_at, d.who, d.sentence)) for d in theirs if d.number == each.replaces), None
+                )
+                if (each.made_at, each.who, each.sentence) not in ours:  # another thread may have been quicker
+                    add(store, chain, dataclasses.replace(each, session_id=chain.own.root, message_id=-1, replaces=old))
 
 
 def remember(store: Store, chain: Chain, text: str, who: str) -> Decision:

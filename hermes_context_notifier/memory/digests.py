@@ -39,6 +39,11 @@ def _stored(store: Store, session_ids: Sequence[str]) -> list[Digest]:
     return [Digest(**{**row, "covers": tuple(json.loads(row["covers"]))}) for row in rows]
 
 
+def _visible(store: Store, chain: Chain) -> list[Digest]:
+    ends = chain.borrowed
+    return [each for each in _stored(store, chain.sessions) if each.last_id <= ends.get(each.session_id, each.last_id)]
+
+
 def of_sessions(store: Store, session_ids: Sequence[str]) -> list[Digest]:
     """One for each stretch, oldest first: none merged, and some perhaps without a text."""
     return [each for each in _stored(store, session_ids) if not each.covers]
@@ -46,7 +51,7 @@ def of_sessions(store: Store, session_ids: Sequence[str]) -> list[Digest]:
 
 def of_chain(store: Store, chain: Chain) -> list[Digest]:
     """What there is to show, oldest first. `/undo` takes a session's last messages, so a digest's last one tells."""
-    stored = _stored(store, chain.sessions)
+    stored = _visible(store, chain)
     left = {each.id: each for each in stored if not each.covers and each.last_id not in chain.undone}
     shown = dict(left)
     for merged in sorted((each for each in stored if each.covers), key=lambda each: -len(each.covers)):
@@ -107,7 +112,7 @@ def remove(store: Store, removed: Sequence[Digest] = ()) -> None:
 
 def strike(store: Store, chain: Chain, words: str) -> None:
     """Take out of the chain's digests each sentence that repeats half of `words`."""
-    for each in _stored(store, chain.sessions):
+    for each in _visible(store, chain):
         said = sentences.split(each.text)
         kept = [sentence for sentence in said if sentences.share(words, sentence) < 0.5]
         if kept != said:

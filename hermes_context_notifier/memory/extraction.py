@@ -92,6 +92,12 @@ def after_handoff(target: Target) -> None:
         _start(target, 0)
 
 
+def after_fork(origin: Target) -> None:
+    """Start extracting all that `origin` holds. Only its own chat does that; the other gets copies of the decisions."""
+    if origin.home.settings(origin.platform).extract != "off":
+        _start(origin, _note_turn(origin, Pressure(), is_due=True).due_to)
+
+
 def _note_turn(target: Target, pressure: Pressure, *, is_due: bool = False) -> Progress:
     """Record which server answered and how far extraction is owed, so that a failure or a restart loses neither."""
     home, session_id = target.home, target.session_id
@@ -152,7 +158,7 @@ def extract(
     store = home.store
     sessions.touch(store, session_id)
     with home.database() as database:
-        chain = forgetting.synced_chain(home, database, session_id)
+        chain = forgetting.synced_chain(home, database, session_id).own
     for part in chain.parts:
         run = _Run(home, chain, part, ask)
         try:
@@ -323,6 +329,10 @@ class _Run:
             changed = time.time() if found and found.topic_changed and earlier else 0.0
             progress.update(store, tip, lambda row: replace(row, topic_changed_at=changed))
             progress.update(store, last.session_id, lambda row: replace(row, first_row=row.first_row or first_row))
+        for later in sessions.descending(store, self._part.sessions) if checked.decisions else ():
+            if sessions.get(store, later).began == "fork":  # now, or a `forget` here would reach that chat too
+                with home.database() as database:
+                    decisions.catch_up(store, history.chain_of(store, database, later))
         # A digest concerns only the prompts of later sessions.
         if checked.decisions or self._part != chain.parts[-1] or sessions.following(store, self._part.sessions):
             home.changes.note()

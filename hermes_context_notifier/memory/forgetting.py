@@ -44,6 +44,7 @@ _BY_SESSION = {
 _BY_CONVERSATION = {
     **dict.fromkeys(("activity", "buttons", "gauges", "held_messages", "journal", "seen_commands"), "conversation"),
     **dict.fromkeys(("conversations", "kept_efforts", "notice_state"), "key"),
+    "move_codes": "conversation",
 }
 
 
@@ -243,7 +244,7 @@ def _bequeath(store: Store, database: Database, gone: Collection[str]) -> None:
     keys = {sessions.get(store, each).conversation for each in owners} - {""}
     later = sessions.descending(store, owners).union(*map(database.sessions_of, keys))
     for heir in sorted(later - database.absent(later) - set(gone)):
-        *earlier, own = history.chain_of(store, database, heir).parts
+        *earlier, own = history.chain_of(store, database, heir).own.parts
         is_first = heir == own.sessions[0] and (own.began != "handoff" or was_seeded(database, heir))
         past = [each for part in earlier for each in part.sessions]
         lost = database.absent(past) | set(gone)
@@ -269,7 +270,7 @@ def synced_chain(home: Home, database: Database, session_id: str) -> Chain:
 
 def follow(home: Home, database: Database, chain: Chain) -> None:
     """Take from the chain's decisions, digests and progress what was taken back. If nothing was, it only reads."""
-    store = home.store
+    store, whole, chain = home.store, chain, chain.own
     for part in chain.parts:
         _inherit(home, database, part)
         # Deleting a session also deletes Hermes' word that the next was rotated from it.
@@ -295,6 +296,7 @@ def follow(home: Home, database: Database, chain: Chain) -> None:
             _relocate(store, remains)
         home.changes.note()
     _recover(store, database, chain)
+    decisions.catch_up(store, whole)
     if chain.undone:
         decisions.take_back(store, chain.sessions, chain.undone)
         for part in chain.parts:
@@ -383,6 +385,13 @@ def forget_all_but_notes(store: Store, session_ids: Sequence[str]) -> None:
         " AND message_id != 0 AND NOT forgotten AND replaces IS NULL",
         json.dumps(session_ids),
     )
+
+
+def forget_all_but_own_notes(store: Store, session_ids: Sequence[str]) -> None:
+    """For sessions that took up a chain which is being forgotten. Only what was noted in them stays."""
+    sql = "DELETE FROM decisions WHERE session_id IN (SELECT value FROM json_each(?))"
+    store.execute(f"{sql} AND (message_id != 0 OR chain GLOB '* adopted')", json.dumps(session_ids))
+    forget_all_but_notes(store, session_ids)
 
 
 def forget_conversations(store: Store, keys: Sequence[str]) -> None:

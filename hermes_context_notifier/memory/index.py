@@ -140,6 +140,15 @@ def find_sessions(connection: sqlite3.Connection, session_ids: Sequence[str]) ->
     return [IndexedSession(*row) for row in connection.execute(query, (_listed(session_ids),))]
 
 
+def beyond(connection: sqlite3.Connection, last_rows: Mapping[str, float]) -> dict[int, int]:
+    """The documents of these sessions that are later than their last rows: each one's key, with its message's id."""
+    query = (
+        "SELECT key, message_id FROM recall_documents JOIN recall_sessions ON session = number"
+        " WHERE session_id = ? AND message_id > ?"
+    )
+    return {key: message_id for each in last_rows.items() for key, message_id in connection.execute(query, each)}
+
+
 def holding(
     connection: sqlite3.Connection, sessions: Sequence[IndexedSession], terms: Iterable[str], limit: int = -1
 ) -> list[int]:

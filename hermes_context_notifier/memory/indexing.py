@@ -7,6 +7,7 @@ it is copied to a table of its own. `forgetting.Remains` tells the two apart.
 import contextlib
 import heapq
 import json
+import math
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator
@@ -113,7 +114,9 @@ def update_index(home: Home, database: Database, chain: Chain) -> None:
             # Another process may have moved it on without finishing, and a search must not see it half done.
             while sessions.get(home.store, chain.tip).updated_at:
                 with contextlib.suppress(_Overtaken):
-                    _PartIndexer(home.store, database, part, chain.tip).update()
+                    _PartIndexer(
+                        home.store, database, replace(part, last_row=math.inf), chain.tip
+                    ).update()  # it serves all chats
                     break
 
 

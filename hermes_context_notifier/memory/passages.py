@@ -96,9 +96,14 @@ def for_turn(home: Home, key: str, session_id: str, message: str, prompt: str, b
                     return
                 before = database.row_span(session_id, live=True)[0] or math.inf
             words = mask(message[: 10 * terms.LONGEST_QUERY]).text
-            withdrawn = {each.message_id for each in decisions.everything(home.store, chain) if each.forgotten}
+            forgotten = [each for each in decisions.everything(home.store, chain) if each.forgotten]
+            withdrawn, times = {each.message_id for each in forgotten}, {each.made_at for each in forgotten}
             with home.store.reading() as connection:
-                found[0] = recall(connection, chain.sessions, words, budget, before, chain.undone, prompt, withdrawn)
+                # The copy of another chat's decision knows its message only by the time.
+                for session in index.find_sessions(connection, [*chain.borrowed] if times else []):
+                    withdrawn |= {d.message_id for d in index.read_spoken(connection, session) if d.timestamp in times}
+                hidden = chain.undone.union(index.beyond(connection, chain.borrowed).values())
+                found[0] = recall(connection, chain.sessions, words, budget, before, hidden, prompt, withdrawn)
         finally:
             ended.set()
 

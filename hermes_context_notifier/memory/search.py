@@ -90,12 +90,14 @@ def run_tool(home: Home, session_id: str, arguments: Mapping[str, Any]) -> str:
         carried = indexing.carried(home.store, session_id) if seed_is_live else ()
         in_prompt = _InPrompt(database.row_span(session_id, live=True)[0], frozenset(carried))
     with home.store.reading() as connection:
+        hidden = index.beyond(connection, chain.borrowed)
         if message_id.isdecimal():
             offset = str(arguments.get("offset") or "")
             start = int(offset[:12]) if offset.isdecimal() else 0
-            page = open_message(connection, chain.sessions, int(message_id[:20]), offset=start)
+            is_ours = (number := int(message_id[:20])) not in hidden.values()
+            page = open_message(connection, chain.sessions, number, offset=start) if is_ours else None
             return page or f"This conversation's history has no message #{message_id[:20]}."
-        return search(connection, chain.sessions, query, in_prompt=in_prompt).text or NOTHING_FOUND
+        return search(connection, chain.sessions, query, in_prompt=in_prompt, hidden=hidden).text or NOTHING_FOUND
 
 
 def search(
@@ -104,14 +106,16 @@ def search(
     query: str,
     *,
     in_prompt: Container[int] = (),
+    hidden: Collection[int] = (),
     budget: int = 2000,
 ) -> SearchResult:
     """The passages of these sessions that best match `query`, in at most `budget` tokens.
 
     Empty when nothing matches; a failure is raised. Messages `in_prompt` give way to the others.
+    The documents `hidden` (see `index.beyond`) are never shown.
     """
     sessions = find_sessions(connection, session_ids)
-    hits = rank(connection, sessions, query[:LONGEST_QUERY], in_prompt) if sessions else []
+    hits = rank(connection, sessions, query[:LONGEST_QUERY], in_prompt, hidden) if sessions else []
     heading = functools.cache(_heading)
     chosen = _fitting(hits, budget - quoting.cost(_PREFACE) - room_to_explain(hits), heading)
     if not chosen:
@@ -137,16 +141,22 @@ def open_message(
 
 
 def rank(
-    connection: sqlite3.Connection, sessions: Sequence[IndexedSession], query: str, in_prompt: Container[int]
+    connection: sqlite3.Connection,
+    sessions: Sequence[IndexedSession],
+    query: str,
+    in_prompt: Container[int],
+    hidden: Collection[int] = (),
 ) -> list[Hit]:
     """The passages worth showing, best first."""
     wanted = with_forms(connection, sessions, query)
     total = sum(session.passages for session in sessions)
     matches = _Matches(total)
     for keys, others in places(connection, sessions, wanted, max(_FEWEST_COMMON, total // _COMMON_SHARE)):
+        if hidden:
+            keys, others = ([key for key in each if key >> PASSAGE_BITS not in hidden] for each in (keys, others))
         matches.add(keys, others)
     document_scores = matches.shortlist()
-    documents = index.read_headers(connection, document_scores)
+    documents = index.read_headers(connection, (key for key in document_scores if key not in hidden))
     factors = _factors(documents.values(), wanted, in_prompt)
     scores = {}
     for document, keys in matches.passages_of(documents).items():

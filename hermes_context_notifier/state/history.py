@@ -13,6 +13,7 @@ Every feature takes who is speaking from the fields that are set here and in `ho
 
 import dataclasses
 import itertools
+import math
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -24,7 +25,7 @@ from ..base.errors import Refusal
 from ..base.text import Message
 from ..host import messages as stored
 from ..host.content import text_of, words_of
-from ..host.database import Database
+from ..host.database import Database, Fork
 from . import sessions, sizes
 from .home import Home
 from .logs import reported
@@ -45,6 +46,8 @@ class Part:
 
     sessions: tuple[str, ...]
     began: str  # "handoff", "reset", or anything else for a chain's first part
+    last_row: float = math.inf  # of another chat's part: where this chain left it. Later rows are not ours to see
+    fork: Fork | None = None  # if it took the chain up from another chat
     kin: tuple["Part", ...] = field(default=(), compare=False, repr=False)  # all whose secrets are masked in it
 
 
@@ -60,6 +63,16 @@ class Chain:
         return [session for part in self.parts for session in part.sessions]
 
     @property
+    def own(self) -> "Chain":
+        """The parts since the chain came to this chat. They have a ledger of their own."""
+        return Chain(tuple(part for part in self.parts if part.last_row == math.inf), self.undone)
+
+    @property
+    def borrowed(self) -> dict[str, float]:
+        """The other chats' sessions, each with the last row that this chain may see."""
+        return {each: part.last_row for part in self.parts if part.last_row < math.inf for each in part.sessions}
+
+    @property
     def root(self) -> str:
         return self.parts[0].sessions[0]
 
@@ -73,15 +86,19 @@ def chain_of(store: Store, database: Database, session_id: str) -> Chain:
     parts: list[Part] = []
     seen: set[str] = set()
     current: str | None = session_id
+    last_row = math.inf
     while current and current not in seen:
         lineage = database.lineage(current)
         seen.update(lineage)
         first = _before_branching(store, database, lineage[0])
         state, session = sessions.get(store, first), database.session(first)
         current, began = state.previous, state.began
-        if not current and session and session.handed_off_from:  # by another tool, or our state was lost
+        if (fork := session.fork if session else None) or began == "fork":  # no link without its last row
+            current, began = fork.origin if fork else None, "handoff"
+        elif not current and session and session.handed_off_from:  # by another tool, or our state was lost
             current, began = session.handed_off_from, "handoff"
-        parts.append(Part(tuple(lineage), began))
+        parts.append(Part(tuple(lineage), began, last_row, fork))
+        last_row = min(last_row, fork.last_row if fork else math.inf)
     kin = (*reversed(parts), *_continuations(store, database, parts[0].sessions if parts else (), seen))
     linked = tuple(dataclasses.replace(part, kin=kin) for part in reversed(parts))
     return Chain(linked, frozenset().union(*(_undone(database, part) for part in parts)))
@@ -271,6 +288,8 @@ def secrets_at(home: Home, session_id: str) -> ChainSecrets:
 def _masked(database: Database, part: Part, messages: Iterable[Message]) -> Iterator[Message]:
     known, scene = None, Scene()
     for message in messages:
+        if message.id > part.last_row:
+            return
         if known is None or message.id > known.read_to:
             known = secrets_of(database, part)
         if message.id < known.first_row:

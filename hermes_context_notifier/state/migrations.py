@@ -237,6 +237,13 @@ _SWEPT = (
 _BY_PREVIOUS = ("CREATE INDEX sessions_by_previous ON sessions (previous)",)
 
 
+_MOVE_CODES = (
+    """CREATE TABLE move_codes (
+        conversation TEXT PRIMARY KEY, digest TEXT, session_id TEXT, address TEXT, given_at REAL
+    )""",
+)
+
+
 Step = str | Callable[[sqlite3.Connection], object]
 
 MIGRATIONS: tuple[Sequence[Step], ...] = (
@@ -249,5 +256,6 @@ MIGRATIONS: tuple[Sequence[Step], ...] = (
     _DIGESTS,
     _ADDED,
     _SWEPT,
+    _MOVE_CODES,
     _BY_PREVIOUS,
 )

@@ -17,7 +17,7 @@ class KnownSession:
     id: str
     conversation: str = ""
     previous: str | None = None
-    began: str = ""  # "handoff", "reset" or "compaction" after `previous`; or "new"
+    began: str = ""  # "handoff", "fork", "reset" or "compaction" after `previous`; or "new"
     updated_at: float = 0.0
     swept: int = 0  # how often it had been undone when we last swept, or ABSENT if Hermes did not have it
 

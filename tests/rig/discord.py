@@ -28,6 +28,7 @@ SUPPRESS_EMBEDS, EPHEMERAL, SUPPRESS_NOTIFICATIONS = 1 << 2, 1 << 6, 1 << 12  # 
 _GUILD, _DMS, _CHANNELS, _THREADS = (n * _SNOWFLAKE for n in (2, 3, 4, 5))
 ROLE = _GUILD + 1  # only STRANGER has it
 _PERMISSIONS = str(1 << 3)  # administrator
+PRIVATE = 999  # thread(PRIVATE) is a private thread
 
 
 def user_id(user):
@@ -126,7 +127,7 @@ def _channel_json(channel_id):
 def _thread_json(thread_id, parent_id, name, owner):
     return {
         "id": str(thread_id),
-        "type": 11,
+        "type": 12 if thread_id == _THREADS + PRIVATE else 11,
         "guild_id": str(_GUILD),
         "parent_id": str(parent_id),
         "owner_id": str(owner),

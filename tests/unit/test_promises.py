@@ -18,16 +18,22 @@ def test_nothing_leaks_comes_back_or_is_lost_in_any_life_of_two_conversations():
         "compact handoff prune undo compact",
         "decide extract undo delete decide extract undo",
         "decide extract delete decide",
+        "decide give there decide extract call_tool compact retry there extract_there handoff_there there",
+        "decide give there extract decide extract delete there forget there forget",
     ],
     ids=[
         "an undone seed whose session is pruned",
         "an undo in a session that was deleted and made again",
         "a decision of a session that was made again",
+        "an origin that goes on after a take",
+        "an origin that is deleted and forgotten after a take",
     ],
 )
 def test_a_life_that_random_runs_seldom_reach(steps):
     world = Promises()
     special = {"decide": lambda n: world.say(n, True, False), "extract": lambda n: world.extract(n, None)}
+    special |= {"give": lambda n: world.fork(n, "take"), "there": lambda n: world.say(1, True, False)}
+    special |= {"extract_there": lambda n: world.extract(1, None), "handoff_there": lambda n: world.handoff(1)}
     try:
         for step in steps.split():
             (special.get(step) or getattr(world, step))(0)

@@ -93,6 +93,15 @@ class Messages:
     async def add_buttons(self, source: Any, message_id: str, text: str, buttons: Sequence[Button]) -> Any:
         return Sent(False, "this adapter has no client that makes buttons")
 
+    async def is_closed_thread(self, source: Any) -> bool:
+        """Whether this is a thread that only some of the chat's members can read."""
+        return False
+
+    async def open_thread(self, source: Any, name: str) -> dict[str, Any] | None:
+        """Open a thread in the source's chat. Returns the fields in which its messages' sources differ."""
+        thread = await self._adapter.create_handoff_thread(source.chat_id, name)
+        return {"thread_id": str(thread)} if thread else None
+
     def listen(self, listener: TapListener) -> None:
         """Pass this client's taps to `listener`."""
 

@@ -41,6 +41,22 @@ class DiscordMessages(Messages):
         view.stop()  # or discord.py would keep it, and take its taps until a restart
         return await self._message(source, message_id).edit(view=view)
 
+    async def is_closed_thread(self, source: Any) -> bool:
+        return bool((await self._fetched(source.chat_id)).type == discord.ChannelType.private_thread)
+
+    async def open_thread(self, source: Any, name: str) -> dict[str, Any] | None:
+        channel = await self._fetched(source.parent_chat_id if source.thread_id else source.chat_id)
+        if not isinstance(channel, discord.TextChannel):
+            return None
+        # The adapter's own call makes a private thread, which only the bot is in.
+        thread = str((await channel.create_thread(name=name, type=discord.ChannelType.public_thread)).id)
+        if (joined := private.find(self._adapter, "discord_threads")) is not None:
+            joined.mark(thread)
+        return {"chat_id": thread, "thread_id": thread, "chat_type": "thread", "parent_chat_id": str(channel.id)}
+
+    async def _fetched(self, channel_id: str) -> Any:
+        return self.client.get_channel(int(channel_id)) or await self.client.fetch_channel(int(channel_id))
+
     def listen(self, listener: TapListener) -> None:
         async def tapped(interaction: Any) -> None:
             button_id = str((interaction.data or {}).get("custom_id", ""))
