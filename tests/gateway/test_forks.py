@@ -20,7 +20,9 @@ WRONG = "hc-2345-6789-bcdf-ghjk"
 def gateway():
     services = [telegram.TelegramServer(), slack.SlackServer(), discord.DiscordServer(), mattermost.MattermostServer()]
     config = {"display": {"tool_progress": "off"}}
-    with PluginRig(services=services, config=config, allowed=(ALICE, BOB, *USERS[:20])) as rig:
+    with PluginRig(
+        services=services, config=config, models={"other-model": 200_000}, allowed=(ALICE, BOB, *USERS[:30])
+    ) as rig:
         yield rig
 
 
@@ -140,6 +142,20 @@ def test_a_take_at_the_top_of_a_slack_dm_goes_on_in_its_thread(r):
     r.wait_for(lambda: "has taken" in r.texts(giver)[-1])
     r.settle()
     assert is_continuation(r, thread, codeword) and "hc-" not in r.last_turn().text
+
+
+def test_a_thread_keeps_the_model_and_a_take_waits_for_the_givers_turn(r):
+    giver, taker = r.new_dm(), r.new_dm()
+    r.say(giver, "/model other-model")
+    begin(r, giver)
+    side_thread(r, giver, "handoff thread: check the sums")
+    assert r.last_turn().body["model"] == "other-model"
+    line = line_from(r, giver)
+    r.model.script(Reply("the slow answer", delay=4), when="Take your time")
+    r.send(giver, "Take your time.")
+    r.wait_for(lambda: r.turns("Take your time"))
+    r.hand_off(taker, line)
+    assert "the slow answer" in r.prompt(taker) and r.last_turn().body["model"] == "rig-model"
 
 
 def test_of_two_takes_one_wins_and_every_bad_code_gets_the_same_answer(r):
