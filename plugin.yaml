@@ -29,7 +29,7 @@ config_schema:
   auto_at: {default: "off", description: "Percent, 10 to 100, at which every chat hands off unasked"}
   carry_budget: {default: 15, description: "Percent, 1 to 50, that a new session may start with"}
   read: {choices: [seeded, full], default: seeded, description: "With full, a new session also reads the whole export"}
-  export_in_groups: {type: bool, default: false, description: "Allow handoff export outside direct messages"}
+  export_in_groups: {type: bool, default: false, description: "Allow handoff export and brief outside direct messages"}
   continuity: {type: bool, default: true, description: "Write and read continuity files"}
   continuity_scope:
     choices: [conversation, platform]

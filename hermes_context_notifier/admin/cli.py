@@ -16,6 +16,7 @@ VERBS = {
     "list": ("listing", "show", "the live conversations, fullest first, and what the plugin has done"),
     "weigh": ("sessions", "weigh", "how full a session is, and whether to hand it off"),
     "export": ("sessions", "export", "write a session out as files"),
+    "brief": ("sessions", "brief", "print a chain as one Markdown document, for a person or another agent"),
     "continue": ("sessions", "hand_off", "hand a session off to a fresh one"),
     "chains": ("sessions", "chains", "show which session continues which"),
     "decisions": ("sessions", "decisions", "list the decisions of a session's chain"),

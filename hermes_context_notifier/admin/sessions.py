@@ -1,4 +1,4 @@
-"""The verbs on sessions: `weigh`, `export`, `continue`, `chains`, `decisions` and `forget`."""
+"""The verbs on sessions: `weigh`, `export`, `brief`, `continue`, `chains`, `decisions` and `forget`."""
 
 import argparse
 import contextlib
@@ -16,6 +16,7 @@ from ..base.messages import Catalogue, size
 from ..base.text import printable
 from ..chat import removal as removing
 from ..chat.presenters import receipt
+from ..chat.status import brief as brief_of
 from ..chat.status import status_of
 from ..handoff import engine, plan
 from ..handoff.chains import Link, read_links
@@ -145,6 +146,21 @@ def export(args: argparse.Namespace) -> None:
         return common.print_json({"folder": result.folder, **result.index})
     said = (("user_messages", "user message"), ("assistant_messages", "assistant message"), ("tool_calls", "tool call"))
     print(f"Exported {', '.join(count(counts[key], noun) for key, noun in said)} to {result.folder}")
+
+
+def add_brief_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("session", nargs="?", help="a session id (default: the one used last)")
+    common.add_json(parser)
+
+
+def brief(args: argparse.Namespace) -> None:
+    home = common.swept_home(args)
+    with home.database() as database:
+        session_id = common.choose_session(home, database, args.session)
+    text = brief_of(home, session_id, plan.Request())
+    if args.json:
+        return common.print_json({"session_id": session_id, "brief": text})
+    print(text, end="")
 
 
 def add_hand_off_arguments(parser: argparse.ArgumentParser) -> None:

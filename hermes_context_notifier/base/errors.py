@@ -12,6 +12,7 @@ from .messages import Phrase, Quoted
 # Answers to what someone asked for. Nothing is wrong with the plugin or the machine.
 _ROUTINE = (
     *("nothing_said", "not_a_continuation", "parent_deleted", "still_working", "another_handoff", "note_too_long"),
+    *("nothing_to_keep", "not_your_decision"),
     *("no_such_decision", "decision_replaced", "auto_needs_gateway", "export_in_group", "no_attachments"),
 )
 

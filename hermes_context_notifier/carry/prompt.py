@@ -25,7 +25,8 @@ from . import reminder
 _IN_TERMINAL = f"If the user is asking to move to a fresh session, the skill {NAME}:handoff says how (see skill_view)."
 _IN_CHAT = (
     "If the user is asking for a handoff to a fresh session: you cannot hand off yourself, so do not say that you have."
-    ' Tell them to write "handoff" as a message of its own.'
+    ' Tell them to write "handoff" as a message of its own. To move the work to a thread, another chat or another'
+    ' tool, "handoff help" lists what to write.'
 )
 _ASKS = r"hand[ -]?off|hand \w+( \w+)? off|(fresh|new) session"
 _READ = 500  # characters; a request is not further in

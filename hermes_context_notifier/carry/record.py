@@ -7,9 +7,10 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import groupby
 
 from ..base import quoting
-from ..base.text import Message
+from ..base.text import UNPRINTABLE, Message
 from ..host.config import local_time, time_zone
 from ..host.content import summary_body
 from ..host.work_state import LiveWork
@@ -54,7 +55,9 @@ _BRIEF = "## The operator's brief"
 # As they are read. The summary comes first, so that everything else is later.
 _HEADINGS = (_COMPACTION, _DECISIONS, _SIGNATURES, _CONVERSATION, _WORK, _BRIEF)
 _OVERTAKEN = " [the later D{} may overrule this]"
-_LEFT_OUT = "({} earlier decisions are in force too. recall_history finds them.)"
+_CONTESTED = " [D{} by {} may differ; one person's does not overrule another's, so if they conflict, ask them]"
+_FINDS_THEM = " recall_history finds them."
+_LEFT_OUT = f"({{}} earlier decisions are in force too.{_FINDS_THEM})"
 _HELD = 600_000  # characters of the latest steps that are kept, to find signatures in
 _WORK_TOKENS, _STEP_TOKENS, _SIGNATURE_TOKENS = 1500, 1000, 2000  # however large the budget
 
@@ -186,9 +189,8 @@ def read_counts(text: str) -> tuple[int, int]:
 def decision_lines(decisions: Sequence[Decision], room: int) -> list[str]:
     """The decisions that fit in `room` tokens, in order: the user's notes for choice, then rules, then the latest."""
     decisions, later = sorted(decisions, key=lambda each: int(each.made_at)), later_on_the_subject(decisions)
-    lines = [
-        each.line() + (_OVERTAKEN.format(later[each.number]) if each.number in later else "") for each in decisions
-    ]
+    numbered = {each.number: each for each in decisions}
+    lines = [each.line() + _mark(each, numbered.get(later.get(each.number, -1))) for each in decisions]
     rules = {each.number for each in decisions if each.category == "behavior" or not each.message_id}
     rules |= {later[number] for number in rules & later.keys()}  # a rule is not shown in place of its reversal
     has_notice = sum(map(quoting.cost, lines)) > room > 3 * quoting.cost(_LEFT_OUT)
@@ -200,6 +202,24 @@ def decision_lines(decisions: Sequence[Decision], room: int) -> list[str]:
             kept.append(at)
             room -= cost
     return [_LEFT_OUT.format(len(lines) - len(kept))] * has_notice + [lines[at] for at in sorted(kept)]
+
+
+def _mark(decision: Decision, later: Decision | None) -> str:
+    if later and decision.is_by_another(later.who, later.who_id):
+        return _CONTESTED.format(later.number, quoting.name(later.who))
+    return _OVERTAKEN.format(later.number) if later else ""
+
+
+def as_markdown(carry: Carry, title: str) -> str:
+    """The carry as a document, for a person or for an agent that has none of our tools."""
+    sections = carry.text[carry.text.index("\n## ") :].removesuffix(_CLOSING).replace(f"{_FINDS_THEM})\n", ")\n", 1)
+    blocks = [f"# {quoting.one_line(title)}", _PREFACE, *[_TOOL_TEXT] * (carry.work != WorkState())]
+    blocks += [EXPLANATION] * (REDACTED in sections)
+    # Markdown joins lines that have no blank one between them.
+    for mark, group in groupby(sections.strip().split("\n"), key=lambda line: line[:2]):
+        text = {"> ": "  \n", "| ": "\n", "- ": "\n"}.get(mark, "\n\n").join(group)
+        blocks.append(f"```\n{text}\n```" if mark == "| " else text)
+    return re.sub(f"[{UNPRINTABLE}]", "", "\n\n".join(blocks)) + "\n"  # it may be printed in a terminal
 
 
 def digest_lines(digests: Sequence[Digest], room: int) -> list[str]:

@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import Literal
 
 from ..base.errors import Refusal
-from ..base.messages import Catalogue, Phrase
+from ..base.messages import Catalogue, Phrase, named
 from ..handoff import plan
 from ..handoff.engine import export_session
 from ..handoff.export import TRANSCRIPT
 from ..host.work_state import LiveWork
-from ..memory import decisions
+from ..memory import decisions, search
 from ..state import conversations, sessions, usage
 from ..state.home import Home
 from ..state.platforms import traits_for
 from . import notices, policy, presenters, status
+
+_LEADING = ("handoff", "undo", "status", "mute")  # in the help
+_PASSAGES = 5
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,13 @@ class Command:
     text: str = ""  # the task, the note or the numbers
     mentions: tuple[str, ...] = ()  # whom the message addressed; it is ours only if that is the bot
     is_in_doubt: bool = False  # `text` may be a note or a refusal, and no task
+
+
+@dataclass(frozen=True)
+class Brief:
+    """A reply that is to be sent as a Markdown file."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,8 @@ class Caller:
     live_work: Callable[[], LiveWork] = LiveWork
     stay: Callable[[], None] | None = None  # only a chat can have a move that waits
     fork: Callable[[str, str], None] | None = None  # given the verb and its text
+    user_id: str = ""  # with its platform
+    is_admin: Callable[[], bool] = bool
 
     def require_session(self) -> str:
         if not self.session_id:
@@ -59,14 +71,14 @@ class Caller:
 class CommandSpec:
     """How a command is written and run."""
 
-    run: Callable[[Caller, str], str | Path | None]  # gives the reply, or a file to send
+    run: Callable[[Caller, str], str | Path | Brief | None]  # gives the reply, or a file to send
     help: str = ""  # the key of its line in the help
     takes: Literal["nothing", "text", "optional text", "numbers", "code"] = "nothing"
     is_about: Literal["session", "conversation", "nothing"] = "session"
     duration: Literal["instant", "short", "long"] = "short"  # an instant one must not block
 
 
-def run(caller: Caller, command: Command) -> str | Path | None:
+def run(caller: Caller, command: Command) -> str | Path | Brief | None:
     """Run a command, and return what to tell the caller. An expected failure is a Refusal."""
     return spec_of(command).run(caller, command.text)
 
@@ -76,8 +88,13 @@ def spec_of(command: Command) -> CommandSpec:
     return COMMANDS.get(command.verb, _UNKNOWN)
 
 
-def _help(caller: Caller, _: str) -> str:
-    return "\n".join(caller.words(spec.help) for spec in COMMANDS.values() if spec.help)
+def _help(caller: Caller, about: str) -> str:
+    """The whole list, or the lines of the verbs that `about` names."""
+    lines = {verb: caller.words(spec.help).split("\n") for verb, spec in COMMANDS.items() if spec.help}
+    if wanted := [lines[verb][0] for verb in about.split() if verb in lines]:
+        return "\n".join([caller.words("help.write"), *wanted])
+    leading = [lines[verb].pop(0) for verb in _LEADING]
+    return "\n".join([*leading, "", *(line for each in lines.values() for line in each)])
 
 
 def _unknown(caller: Caller, text: str) -> str:
@@ -106,9 +123,13 @@ def _decisions(caller: Caller, _: str) -> str:
 
 def _forget(caller: Caller, text: str) -> str:
     home, session_id, lines = caller.home, caller.require_session(), []
-    standing = {each.number for each in decisions.current(home.store, status.synced_chain(home, session_id))}
+    standing = {each.number: each for each in decisions.current(home.store, status.synced_chain(home, session_id))}
+    numbers = sorted(set(map(int, text.split())))
+    for each in filter(None, map(standing.get, numbers)) if caller.place == "group" else ():
+        if decisions.with_author(home.store, each).is_by_another(caller.name, caller.user_id) and not caller.is_admin():
+            raise Refusal.of("not_your_decision", number=each.number, name=named(each.who))
     # A wrong number comes first, so that it is refused before anything is dropped.
-    for number in sorted(set(map(int, text.split())), key=lambda number: (number in standing, number)):
+    for number in sorted(numbers, key=standing.__contains__):
         wording = presenters.wording(status.forget(home, session_id, number), with_name=caller.place == "group")
         lines.append(caller.words("decisions.forgot", number=number, text=wording).removesuffix(caller.words.asked_by))
     return "\n".join([*map(str.rstrip, lines), caller.words.asked_by]).rstrip()
@@ -125,16 +146,39 @@ def _fork(verb: str, caller: Caller, text: str) -> None:
 
 
 def _remember(caller: Caller, text: str) -> str:
-    decision = status.remember(caller.home, caller.require_session(), caller.key, text, caller.name)
+    decision = status.remember(caller.home, caller.require_session(), caller.key, text, caller.name, caller.user_id)
     wording = presenters.wording(decision, with_name=caller.place == "group" and decision.who != caller.name)
     return caller.words("decisions.remembered", number=decision.number, text=wording)
 
 
-def _export(caller: Caller, _: str) -> str | Path:
+def _keep(caller: Caller, _: str) -> str:
+    count = status.keep(caller.home, caller.require_session())
+    return caller.words("decisions.kept", decisions=Phrase("count.decisions", count=count))
+
+
+def _search(caller: Caller, query: str) -> str:
+    session_id = caller.require_session()
+    sessions.touch(caller.home.store, session_id, caller.key)
+    hits = search.find(caller.home, session_id, query, _PASSAGES, in_group=caller.place == "group")
+    return presenters.passages_text(caller.words, hits)
+
+
+def _require_files(caller: Caller, verb: str) -> None:
     if caller.place == "group" and not caller.home.settings(caller.platform).export_in_groups:
         raise Refusal.of("export_in_group")
     if caller.place != "terminal" and not traits_for(caller.platform).attachments:
-        raise Refusal.of("no_attachments")
+        raise Refusal.of("no_attachments", verb=verb)
+
+
+def _brief(caller: Caller, _: str) -> str | Brief:
+    _require_files(caller, "brief")
+    request = plan.Request(platform=caller.platform, live=caller.live_work())
+    text = status.brief(caller.home, caller.require_session(), request)
+    return text if caller.place == "terminal" else Brief(text)
+
+
+def _export(caller: Caller, _: str) -> str | Path:
+    _require_files(caller, "export")
     folder = export_session(caller.home, caller.require_session(), whole_chain=True).folder
     return caller.words("export.written", folder=folder) if caller.place == "terminal" else folder / TRANSCRIPT
 
@@ -175,6 +219,9 @@ COMMANDS: dict[str, CommandSpec] = {
     "decisions": CommandSpec(_decisions, "help.decisions"),
     "forget": CommandSpec(_forget, "help.forget", "numbers"),
     "remember": CommandSpec(_remember, "help.remember", "text"),
+    "keep": CommandSpec(_keep, "help.keep"),
+    "search": CommandSpec(_search, "help.search", "text", duration="long"),
+    "brief": CommandSpec(_brief, "help.brief", duration="long"),
     "export": CommandSpec(_export, "help.export", duration="long"),
     "mute": CommandSpec(lambda caller, _: _set_mode(caller, "mute"), "help.mute", is_about="conversation"),
     "quiet": CommandSpec(lambda caller, _: _set_mode(caller, "quiet"), is_about="conversation"),

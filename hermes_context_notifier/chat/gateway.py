@@ -5,6 +5,9 @@ import contextlib
 import itertools
 import json
 import os
+import shutil
+import tempfile
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -12,19 +15,20 @@ from pathlib import Path
 
 from ..base.bounded_dict import BoundedDict
 from ..base.errors import Refusal, cause_for_chat
+from ..base.files import write_text
 from ..base.messages import Phrase
 from ..handoff import live_work, sweeping
 from ..host import LOCAL_PLATFORM
 from ..host.chat import Chat, Incoming
 from ..host.gateway import Gateway
 from ..host.native import Tap
-from ..state import conversations, history, own_messages
+from ..state import conversations, history, own_messages, speakers
 from ..state.home import Home
 from ..state.logs import report, reported
 from ..state.platforms import traits_for
 from ..state.store import Store
 from . import commands, gauge, grammar, readiness, removal
-from .commands import Caller, Command
+from .commands import Brief, Caller, Command
 from .forks import Forks, without_codes
 from .moves import HandoffCoordinator
 from .notices import cannot_wait, import_cache
@@ -37,6 +41,7 @@ from .waiting import Waiting
 
 _CLEAN_UP_EVERY, _SWEEP_EVERY, _LOOK_EVERY = 6 * 3600, 600, 5  # seconds
 _SEEN_KEPT = 10_000  # commands; some platforms deliver a message again after a reconnect or a restart
+_OUTBOX = "outbox"  # in our data folder: a file stays there only while it is being sent
 _WATCH_EVERY = 0.5  # seconds, for an adapter that has reconnected
 
 
@@ -80,6 +85,11 @@ class GatewayApp:
 
         self.gateway.loop.call_soon_threadsafe(follow_up)
 
+    def began_with_new(self, home: Home, session_id: str, replaced: str | None) -> None:
+        """Follow up a `/new`. Its hook names no chat, so that is the one whose slash command led to this session."""
+        chat = next((each for each in self._router.slashed if each.session.current() == session_id), None)
+        self.tasks.spawn("Noting /new", home, self._notifier.after_new(home, chat, session_id, replaced))
+
     def _take(self, incoming: Incoming) -> bool:
         with reported("Reading a message"):
             if not self.unloaded and (path := self.gateway.home_of(incoming)):
@@ -90,6 +100,7 @@ class GatewayApp:
     def _open(self, home: Home) -> Recovery | None:
         """Before any turn."""
         with reported("Opening the plugin's state"):
+            shutil.rmtree(home.data / _OUTBOX, ignore_errors=True)
             import_cache(home)
             for key, chosen in live_work.kept_efforts(home.store).items():
                 if self.gateway.session_id(key) == conversations.get(home.store, key).session_id:
@@ -151,6 +162,8 @@ class CommandRouter:
         self._gateway, self._tasks, self._coordinator = gateway, tasks, coordinator
         self._forks = Forks(gateway, tasks, coordinator)
         self._seen: BoundedDict[tuple[Home, tuple[str, ...]], bool] = BoundedDict(_SEEN_KEPT)
+        self._speakers: BoundedDict[tuple[str, str | None], tuple[str, str]] = BoundedDict(_SEEN_KEPT)  # the last one
+        self.slashed: deque[Chat] = deque(maxlen=100)  # where the latest slash commands came from, newest first
 
     def load_seen(self, home: Home) -> None:
         """Read which commands ran before this start, so that a repeat is known without touching a file."""
@@ -164,6 +177,8 @@ class CommandRouter:
             return False
         if incoming.turns_taken_back and self._spares_the_seed(home, incoming):
             return True
+        with reported("Noting who wrote"):
+            self._note_sender(home, incoming)
         command = None if incoming.is_internal else grammar.parse(incoming.typed_text, settings.words)
         incoming.filter_text(without_codes)
         if command and command.verb != "take":
@@ -182,6 +197,23 @@ class CommandRouter:
         if command.is_in_doubt:
             return self._ask(home, chat, command, incoming)
         return self.run(home, chat, command, incoming)
+
+    def _note_sender(self, home: Home, incoming: Incoming) -> None:
+        """Keep what Hermes does not: where a slash command came from, and in a group whose a name is."""
+        if incoming.is_internal or (chat := self._gateway.chat(incoming)) is None:
+            return
+        (name, user_id), place = incoming.author, (chat.key, chat.session.current())
+        is_another = not chat.is_direct and user_id and self._speakers.get(place) != (name, user_id)
+        if not (is_another or incoming.is_slash_command) or chat.access() == "stranger":
+            return
+        if incoming.is_slash_command:
+            self.slashed.appendleft(chat)
+        if is_another:
+            self._speakers[place] = name, user_id
+            who = (name, f"{chat.platform}:{user_id}", incoming.sent_at)
+            self._tasks.spawn(
+                "Noting who wrote", home, self._tasks.run_short(speakers.note, home.store, chat.key, *who)
+            )
 
     def _ask(self, home: Home, chat: Chat, command: Command, typed: Incoming) -> bool:
         """Ask whether a message is a task. Where no handoff could follow, it is an ordinary message."""
@@ -243,19 +275,22 @@ class CommandRouter:
             else:
                 self._forks.give(home, chat) if verb == "move" else self._forks.take(home, chat, text)
 
+        name, user_id = typed.author if typed else (chat.sender, "")
         return Caller(
             home,
             chat.key,
             chat.platform,
             "direct" if chat.is_direct else "group",
             chat.session.current(),
-            chat.sender,
+            name,
             Sender(home, chat).words,
             hand_off=lambda task: self._coordinator.hand_off(home, chat, _task(chat, task, typed) if task else None),
             undo=lambda: self._coordinator.undo(home, chat),
             live_work=chat.session.live_work,
             stay=stay,
             fork=fork,
+            user_id=user_id and f"{chat.platform}:{user_id}",
+            is_admin=lambda: chat.is_admin(user_id),
         )
 
     def _is_repeat(self, home: Home, chat: Chat, command: Command) -> bool:
@@ -284,6 +319,8 @@ class CommandRouter:
                 await self._coordinator.readiness.require(caller.home, chat)
             sender = Sender(caller.home, chat)
             reply = await run(commands.run, replace(caller, words=sender.words), command)
+            if isinstance(reply, Brief):
+                return await _send_brief(caller.home, sender, reply)
             if not isinstance(reply, Path):
                 is_told = await sender.answer(reply or "")
                 if command.verb in ("auto on", "auto"):
@@ -303,6 +340,17 @@ class CommandRouter:
         if not coordinator.is_moving(chat.key) and await self._tasks.run_short(cannot_wait, home, chat.key, session_id):
             coordinator.note_due(chat.key, session_id)
             coordinator.start_automatically(home, chat)
+
+
+async def _send_brief(home: Home, sender: Sender, brief: Brief) -> bool:
+    """Adapters send only files. This one goes at once, since taking back would not reach it."""
+    (outbox := home.data / _OUTBOX).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=outbox) as folder:
+        path = Path(folder, "brief.md")
+        await asyncio.to_thread(write_text, path, brief.text)
+        if not await sender.attach(path, path.name):
+            raise Refusal.of("brief_not_sent")
+    return True
 
 
 def _task(chat: Chat, task: str, typed: Incoming | None) -> Waiting:

@@ -15,13 +15,13 @@ from ..host.native import Button
 from ..state.home import Home
 from ..state.store import Store, Table
 from . import notices
-from .notices import Announcement, Compaction
+from .notices import Announcement, Compaction, LeftBehind
 from .policy import Notice, emoji_of
 from .sender import Sender, is_temporary
 from .tasks import TaskRunner
 
 _BUTTONS_KEPT = 30  # for each conversation; an older one says that its session has moved on
-_LABELS = {"handoff": "button.hand_off"} | {verb: f"button.{verb}" for verb in ("always", "mute", "undo", "stay")}
+_LABELS = {"handoff": "button.hand_off"}  # any other is named as its verb is
 _OFFERED = ("handoff", "always", "mute")
 _TRIES_TO_REMOVE = 3  # one with each later message
 
@@ -99,6 +99,8 @@ class GaugeKeeper:
             await run(_record, home, gauge, due, is_kept=bool(sender.replaces_by and gauge.message_id))
             if offers:
                 await self.add_buttons(home, chat, gauge.session_id, gauge.message_id, text, _OFFERED)
+            if isinstance(due, LeftBehind):
+                await self.add_buttons(home, chat, due.session_id, gauge.message_id, text, ("keep",))
             if earlier:
                 await self._remove_replaced(home, chat)
 
@@ -126,7 +128,8 @@ class GaugeKeeper:
         sender = Sender(home, chat)
         if sender.has_buttons and message_id:
             ids = await self._tasks.run_short(add_buttons, home, chat.key, session_id, chat.address(), verbs)
-            await sender.add_buttons(message_id, text, [Button(ids[v], sender.words(_LABELS[v])) for v in verbs])
+            buttons = [Button(ids[verb], sender.words(_LABELS.get(verb, f"button.{verb}"))) for verb in verbs]
+            await sender.add_buttons(message_id, text, buttons)
 
     async def _remove_replaced(self, home: Home, chat: Chat) -> None:
         """Delete them. One that must stay at least stops offering."""

@@ -12,6 +12,7 @@ from difflib import get_close_matches
 
 from ..base.messages.languages import LANGUAGES, listed
 from ..memory.terms import has_telling_words
+from ..state.platforms import allowlist
 from .commands import COMMANDS, Command
 
 _MENTION = r"(?:<@!?([\w.-]{1,64})(?:\|[^>\n]{0,80})?>|@(\+?[\w.-]{1,64}(?::[\w.-]{1,255})?))"
@@ -27,13 +28,32 @@ _WITH_NUMBERS = re.compile(
     rf"(?P<verb>\w+)(?: on)?(?: at)?:? (?P<numbers>{_NUMBER}(?:(?:, ?|,? and | & | ){_NUMBER})*)"
 )
 _WITH_CODE = re.compile(r"(?P<verb>\w+):? [`<‹]?(?P<code>\S+)")
-# "handoff remember" with no colon, unless the sentence is about that command.
+# "handoff remember" and "handoff search" with no colon, unless the sentence is about that command.
 _NOTE = re.compile(
-    r"[ \t]+remember\s+(?!(?:is|was|has|does|did)(?:n't)?\b|(?:command|seems|works|fails|failed)\b)", re.IGNORECASE
+    r"[ \t]+(remember|search)\s+(?!(?:is|was|has|does|did)(?:n't)?\b|(?:command|seems|works|fails|failed)\b)",
+    re.IGNORECASE,
 )
+# "handoff to …": each command, with the places that it leads to.
+_TO = (
+    r"(?: (?:it|this|everything|(?:this|the|our) (?:chat|conversation|session|work)))?(?: over)?"
+    r" (?:to|into|(?:in|as)(?= (?:an?|another) ))"
+)
+_SOME = r" (?:(?:an?|another|the|my|our) )?(?:(?:new|fresh|other|different|separate|side) )?"
+_PLACES = {
+    "thread": "thread|topic",
+    "handoff": "session|context",
+    "move": rf"(?:{'|'.join(allowlist())}|teams|imessage)(?: (?:chat|dm|app))?|chat|dm|platform|app|phone|device",
+    "brief": r"claude(?: code)?|codex|cursor|copilot|chatgpt|gemini(?: cli)?|opencode|aider|windsurf|(?:coding )?agent"
+    r"|tool|(?:markdown |md |text )?(?:file|doc|document)|markdown|brief",
+}
+_TO_A_PLACE = re.compile(
+    rf"{_TO}{_SOME}(?:{'|'.join(f'(?P<{verb}>{places})' for verb, places in _PLACES.items())}|[^\W\d]+)"
+    r"(?P<reason>,? (?:instead|so (?:that )?(?:i|we) can(?: [a-z]+){1,5}|and (?:continue|go on|carry on)(?: there)?))?"
+)
+_THREAD_WITH_TASK = re.compile(rf"{_TO}{_SOME}thread: +(?=\S)", re.IGNORECASE)
 _QUESTION_MARK = re.compile(r"[?¿؟❓❔]|:(?:grey_)?question:")
 _WHEN_ASKED = {"handoff": "preview"} | dict.fromkeys(
-    ("undo", "auto", "auto on", "forget", "thread", "move", "take"), "help"
+    ("undo", "auto", "auto on", "forget", "keep", "thread", "move", "take"), "help"
 )
 
 _WORK = (
@@ -121,17 +141,19 @@ def parse(message: str, words: Sequence[str] = ()) -> Command | None:
             return Command(verb, text_from(colon.end()), tuple(mentions), is_in_doubt=not is_order)
         if _takes(verb) in ("text", "optional text"):
             return Command(verb, text_from(colon.end()), tuple(mentions))
-    if (
-        (note := _NOTE.match(rest))
-        and not is_question
-        and has_telling_words(_without(courtesy_after, rest[note.end() :][:200]))
-    ):
-        return Command("remember", text_from(note.end()), tuple(mentions))
+    if note := _NOTE.match(rest):
+        verb, said = note[1].lower(), _without(courtesy_after, rest[note.end() :][:_LONGEST_WITHOUT_TEXT])
+        is_query = len(rest) <= _LONGEST_WITHOUT_TEXT and "\n" not in rest.strip() and _without_marks(said)
+        if is_query if verb == "search" else not is_question and has_telling_words(said):
+            return Command(verb, text_from(note.end()), tuple(mentions))
+    if (task := _THREAD_WITH_TASK.match(rest)) and _is_order(rest[task.end() :], courtesy_before):
+        return Command("thread", text_from(task.end()), tuple(mentions))
     if len(rest) <= _LONGEST_WITHOUT_TEXT and not _REFUSING.search(unquoted):
         bare, last = _without(courtesy_after, rest), []
         if mention := _TRAILING_MENTION.search(bare):
             bare, last = _without(courtesy_after, bare[: mention.start()]), [(mention[1] or mention[2]).rstrip(".")]
-        if command := _without_text(bare, (*mentions, *last), is_question):
+        addressed = (*mentions, *last)
+        if command := _without_text(bare, addressed, is_question) or _to_a_place(bare, addressed, is_question):
             return command
     if not (slash and is_bare and text[0] == "/"):
         return None
@@ -199,12 +221,26 @@ def _without_text(rest: str, mentions: tuple[str, ...], is_question: bool) -> Co
         verb, numbers = numbered["verb"], " ".join(str(n) for span in spans for n in range(span[0], span[-1] + 1))
     elif (coded := _WITH_CODE.fullmatch(verb)) and _takes(coded["verb"]) == "code":
         verb, numbers = coded["verb"], coded["code"]
+    elif verb == "search":
+        return Command("help", verb, mentions)
     elif verb and _takes(verb) not in ("nothing", "optional text"):
         return None
     verb = verb or "handoff"
     if is_question and verb in _WHEN_ASKED:
         return Command(_WHEN_ASKED[verb], mentions=mentions)
     return Command(verb, numbers, mentions)
+
+
+def _to_a_place(rest: str, mentions: tuple[str, ...], is_question: bool) -> Command | None:
+    """A "handoff to …" with no more than a place; anything longer may be a note. In doubt, it is told what to write."""
+    said = " ".join(_without_marks(rest[::-1])[::-1].lower().split())
+    found = _TO_A_PLACE.fullmatch(f" {said}") if rest[:1] == " " and "\n" not in rest.strip() else None
+    if found is None:
+        return None
+    verb = next((each for each in _PLACES if found[each]), "")
+    if verb in ("", "handoff") or is_question or found["reason"]:
+        return Command("help", verb or "thread move brief", mentions)
+    return Command(verb, mentions=mentions)
 
 
 def _takes(verb: str) -> str | None:

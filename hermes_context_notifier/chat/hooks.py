@@ -170,7 +170,7 @@ class Hooks:
         self._turns.begun_with_new[session_id] = True
         home = self._home()
         if app := self._app:
-            app.tasks.spawn("Noting /new", home, app.tasks.run_short(note_new, home, session_id, old_session_id))
+            app.began_with_new(home, session_id, old_session_id)
         else:
             note_new(home, session_id, old_session_id)
 

@@ -81,7 +81,15 @@ class CarriedOver:
     decisions: int
 
 
-Announcement = Notice | Compaction | CarriedOver
+@dataclass(frozen=True)
+class LeftBehind:
+    """`/new` has begun a session without the decisions of the one before."""
+
+    decisions: int
+    session_id: str
+
+
+Announcement = Notice | Compaction | CarriedOver | LeftBehind
 
 
 @dataclass

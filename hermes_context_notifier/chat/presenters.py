@@ -9,18 +9,21 @@ from ..carry.record import Carry
 from ..handoff.engine import Handoff, Undone
 from ..handoff.journal import JournalEntry
 from ..handoff.plan import Plan
+from ..host.config import local_time
 from ..host.work_state import STANDING, LiveWork
-from ..memory.decisions import A_FILE, ASSISTANT, SENTENCE_LIMIT, THE_USER, Decision
+from ..memory.decisions import SENTENCE_LIMIT, Decision
 from ..memory.evidence import ANSWERED, later_on_the_subject
+from ..memory.search import Hit
 from ..state.home import Home
 from ..state.platforms import traits_for
 from ..state.usage import Reading
-from .notices import Announcement, CarriedOver, Compaction
+from .notices import Announcement, CarriedOver, Compaction, LeftBehind
 from .policy import Notice, emoji_of
 from .status import Status
 
 _LATEST_DECISIONS = 3
 _MOST_LISTED = 60
+_SOURCES = {"user": "👤", "overheard": "👤", "quotation": "📎", "assistant": "🤖"}
 
 
 def for_chat(home: Home, platform: str, actor: str = "") -> Catalogue:
@@ -37,6 +40,9 @@ def announcement(words: Catalogue, due: Announcement, offer: Phrase, *, says_how
     """The text of `due`. `offer` says how to hand off here."""
     if isinstance(due, CarriedOver):
         return words("notice.carried_over", decisions=Phrase("count.decisions", count=due.decisions))
+    if isinstance(due, LeftBehind):
+        left = words("receipt.left_behind", things=Phrase("count.decisions", count=due.decisions))
+        return f"📌 {left} {words('notice.how_to_keep')}"
     return _compaction(words, due) if isinstance(due, Compaction) else _notice(words, due, offer, says_how_to_mute)
 
 
@@ -184,8 +190,7 @@ def wording(decision: Decision, length: int = SENTENCE_LIMIT, *, with_name: bool
         f'{ANSWERED}"'
     )  # without its answer, a no would read as a yes
     text = Quoted(clip(proposal, length) + arrow + answer)
-    has_name = with_name and decision.who not in ("", A_FILE, ASSISTANT, THE_USER)
-    return Phrase("common.whose", text=text, name=named(decision.who)) if has_name else text
+    return Phrase("common.whose", text=text, name=named(decision.who)) if with_name and decision.has_name else text
 
 
 def _marked(decision: Decision, length: int, *, with_name: bool, later: int | None = None) -> Phrase | Quoted:
@@ -198,7 +203,9 @@ def decisions_text(words: Catalogue, decisions: list[Decision]) -> str:
     if not decisions:
         return words("decisions.none")
     heading = "decisions.heading_latest" if len(decisions) > _MOST_LISTED else "decisions.heading"
-    later = later_on_the_subject(decisions)
+    numbered = {each.number: each for each in decisions}
+    pairs = ((numbered[old], numbered[new]) for old, new in later_on_the_subject(decisions).items())
+    later = {old.number: new.number for old, new in pairs if not old.is_by_another(new.who, new.who_id)}
     lines = [
         words(heading, decisions=Phrase("count.decisions", count=len(decisions)), shown=_MOST_LISTED),
         *(
@@ -212,6 +219,21 @@ def decisions_text(words: Catalogue, decisions: list[Decision]) -> str:
         words("decisions.footer"),
     ]
     return "\n".join(lines)
+
+
+def passages_text(words: Catalogue, hits: list[Hit]) -> str:
+    """A line for each passage: when, whose, and its words."""
+    lines = []
+    for hit in hits:
+        said, when = hit.document, local_time(hit.document.timestamp, "%Y-%m-%d %H:%M")
+        parts = (
+            when,
+            _SOURCES.get(said.source, "🔧"),
+            said.name and named(said.name),
+            Quoted(" ".join(hit.text.split())),
+        )
+        lines.append(words("common.bullet", text=" ".join(words.render(part) for part in parts if part)))
+    return "\n".join(lines) or words("search.nothing")
 
 
 def status_text(words: Catalogue, status: Status, *, in_terminal: bool = False, resume: str = "") -> str:

@@ -3,7 +3,10 @@
 import shlex
 from dataclasses import dataclass
 
+from ..base.errors import Refusal
 from ..base.messages import Phrase
+from ..carry.record import as_markdown
+from ..handoff import plan
 from ..host import config
 from ..memory import decisions, forgetting, progress
 from ..memory.decisions import Decision
@@ -57,6 +60,17 @@ def status_of(home: Home, session_id: str, key: str = "", platform: str = "") ->
     )
 
 
+def brief(home: Home, session_id: str, request: plan.Request) -> str:
+    """The chain's carry as a Markdown document. Nothing is written."""
+    with home.database() as database:
+        chain = forgetting.synced_chain(home, database, session_id)
+        if len(chain.parts) == 1:
+            plan.require_words(database, chain)
+        messages = history.read(database, chain.parts)
+        planned = plan.make_plan(home, database, weigh(home, database, session_id), chain, request, messages)
+    return as_markdown(planned.carry, planned.title)
+
+
 def terminal_command(home: Home, session_id: str) -> str:
     """The command that opens the session in a terminal on the gateway's machine, whichever profile is active there.
 
@@ -69,14 +83,14 @@ def terminal_command(home: Home, session_id: str) -> str:
     return shlex.join(["hermes", *(("-p", profile) if profile else ()), "--resume", session_id])
 
 
-def remember(home: Home, session_id: str, key: str, text: str, who: str) -> Decision:
+def remember(home: Home, session_id: str, key: str, text: str, who: str, who_id: str = "") -> Decision:
     """Add `text` as a decision by `who`."""
     chain = synced_chain(home, session_id)
     sessions.touch(home.store, session_id, key)
     with home.database() as database:
         forgetting.note_seen(home.store, database, session_id)
     decision = decisions.remember(
-        home.store, chain, history.secrets_at(home, session_id).mask(text, question="").text, who
+        home.store, chain, history.secrets_at(home, session_id).mask(text, question="").text, who, who_id
     )
     home.changes.note()
     return decision
@@ -88,6 +102,24 @@ def forget(home: Home, session_id: str, number: int) -> Decision:
     decision = decisions.forget(home.store, chain, number)
     home.changes.note()
     return decision
+
+
+def left_behind(home: Home, session_id: str) -> list[Decision]:
+    """The decisions that were in force before the `/new` that began the session's chain, until they are kept."""
+    replaced = sessions.get(home.store, synced_chain(home, session_id).root).replaced
+    return decisions.current(home.store, synced_chain(home, replaced)) if replaced else []
+
+
+def keep(home: Home, session_id: str) -> int:
+    """Bring along what `/new` left behind, once, and return how many decisions that was."""
+    store, chain, left = home.store, synced_chain(home, session_id), left_behind(home, session_id)
+    with store.writing():
+        if not (left and sessions.get(store, chain.root).replaced):
+            raise Refusal.of("nothing_to_keep")
+        sessions.set_replaced(store, chain.root, None)
+        count = decisions.bring(store, chain, left)
+    home.changes.note()
+    return count
 
 
 def synced_chain(home: Home, session_id: str) -> history.Chain:

@@ -38,6 +38,7 @@ from ..memory import (
     continuity,
     continuity_format,
     continuity_paths,
+    decisions,
     extraction,
     forgetting,
     indexing,
@@ -50,9 +51,9 @@ from ..state.home import Home
 from ..state.logs import report, reported
 from ..state.platforms import traits_for
 from ..state.usage import Reading, weigh
-from . import notices
+from . import notices, status
 from .moves import HandoffCoordinator
-from .notices import CarriedOver, Due, under_pressure
+from .notices import CarriedOver, Due, LeftBehind, under_pressure
 from .sender import serves
 from .tasks import TaskRunner
 
@@ -266,8 +267,12 @@ def _beginning(turn: Turn, database: Database, last_served: str | None) -> str:
 def note_new(home: Home, session_id: str, replaced: str | None) -> None:
     """Record that `/new` has begun a chain of its own."""
     with home.store.writing():
-        key = sessions.get(home.store, replaced or "").conversation
-        sessions.begin(home.store, session_id, key, "new")
+        before = sessions.get(home.store, replaced or "")
+        sessions.begin(home.store, session_id, key := before.conversation, "new")
+        is_unused = before.replaced and not usage.stored_reading(home.store, before.id).wall  # `/new` twice
+        if is_unused and not decisions.current(home.store, history.Chain((history.Part((before.id,), ""),))):
+            replaced = before.replaced
+        sessions.set_replaced(home.store, session_id, replaced)
         if key:
             conversations.touch(home.store, key, session_id=session_id)
             live_work.keep_effort(home.store, key, None)
@@ -395,6 +400,17 @@ class Notifier:
                 return
             for announcement in due.announcements:
                 await coordinator.gauges.show(home, chat, announcement)
+
+    async def after_new(self, home: Home, chat: Chat | None, session_id: str, replaced: str | None) -> None:
+        """Record a `/new`, and once Hermes has answered it, say how many decisions it has left behind."""
+        run, store = self._tasks.run_short, home.store
+        await run(note_new, home, session_id, replaced)
+        if chat is None or (await run(sessions.get, store, session_id)).replaced != replaced:
+            return
+        await asyncio.wait_for(chat.turns.until_idle(), _LONGEST_DELIVERY)
+        left, chosen = await run(status.left_behind, home, session_id), await run(notices.state_of, store, chat.key)
+        if left and chosen.mode != "mute" and chat.session.current() == session_id:
+            await self._coordinator.gauges.show(home, chat, LeftBehind(len(left), session_id))
 
     async def _until_delivered(
         self, chat: Chat, delivered: asyncio.Event, delivering: asyncio.Task[object] | None

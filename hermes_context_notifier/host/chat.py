@@ -29,7 +29,7 @@ _CONTEXT_FIELDS = (
     *("channel_prompt", "channel_context", "auto_skill"),
 )
 _SLACK_LINK = re.compile(r"<((?:https?|mailto):[^|>\s]{1,2000})(?:\|([^>\n]{1,2000}))?>")
-_ATTRIBUTION = re.compile(r"\[[^\]\n|]{1,100}\|[^\]\n]{1,100}\]\n")  # Telegram's observed groups
+_ATTRIBUTION = re.compile(r"\[([^\]\n|]{1,100})\|([^\]\n]{1,100})\]\n")  # Telegram's observed groups
 _GOAL_STEP = "[Continuing toward your standing goal"
 
 
@@ -46,6 +46,17 @@ class Incoming:
     @property
     def message_id(self) -> str | None:
         return self.event.message_id or None
+
+    @property
+    def author(self) -> tuple[str, str]:
+        """The sender's name and id. In a group that Hermes only observes, the adapter puts them in the text."""
+        named = None if self.source.user_id else _ATTRIBUTION.match(self.text)
+        return (named[1], named[2]) if named else (str(self.source.user_name or ""), str(self.source.user_id or ""))
+
+    @property
+    def sent_at(self) -> float:
+        """The time under which Hermes stores it."""
+        return float(self.event.timestamp.timestamp())
 
     @property
     def in_thread(self) -> bool:
@@ -214,6 +225,11 @@ class Chat:
 
         async with ChatTurns(runner, self._adapter, nobody, key, None).exclusive():
             await run(switch)
+
+    def is_admin(self, user_id: str) -> bool:
+        """Whether Hermes' settings list the user as an admin here. As for `/resume --all`, without a list nobody is."""
+        policy = imported("gateway.slash_access").policy_for_source(self._runner.config, self.source)
+        return bool(policy.enabled and policy.is_admin(user_id))
 
     def names_the_bot(self, mention: str) -> bool:
         """False only where the adapter knows its own name, and `mention` is someone else."""

@@ -88,6 +88,11 @@ class Session:
         return self.end_reason in _AUTOMATIC_ENDS or self.expired
 
     @property
+    def is_in_group(self) -> bool:
+        """Whether more than one person may have read along. Hermes calls Slack's group chats "dm" too."""
+        return self.chat_type not in ("", "dm") or any(f":slack:dm:{kind}" in self.key for kind in "CG")
+
+    @property
     def shared(self) -> bool:
         """Whether several people write in it, so that Hermes puts a name before each message."""
         return self.chat_type not in ("", "dm") and not (self.user_id and self.key.endswith(f":{self.user_id}"))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ..base import quoting
 from ..base.errors import Refusal
 from ..base.text import clip
-from ..state import sessions
+from ..state import sessions, speakers
 from ..state.history import Chain, Part
 from ..state.masking import mask
 from ..state.store import Store
@@ -50,6 +50,17 @@ class Decision:
     forgotten: bool = False
     made_at: float = 0.0
     number: int = 0
+    who_id: str | None = ""  # the author's platform and id there, where that is known
+
+    @property
+    def has_name(self) -> bool:
+        return self.who not in ("", A_FILE, ASSISTANT, THE_USER)
+
+    def is_by_another(self, who: str, who_id: str | None) -> bool:
+        """Whether its author is known not to be this person: by id where both have one, or else by name."""
+        if self.who_id and who_id:
+            return self.who_id != who_id
+        return self.has_name and who != THE_USER and not speakers.is_same_name(self.who, who)
 
     def line(self) -> str:
         """As a model reads it."""
@@ -154,14 +165,36 @@ def catch_up(store: Store, chain: Chain) -> None:
                     add(store, chain, dataclasses.replace(each, session_id=chain.own.root, message_id=-1, replaces=old))
 
 
-def remember(store: Store, chain: Chain, text: str, who: str) -> Decision:
+def with_author(store: Store, decision: Decision) -> Decision:
+    """`decision` with the id of whoever had its author's name when it was made, if it has no id."""
+    if decision.who_id:
+        return decision
+    key = sessions.get(store, decision.session_id).conversation
+    return dataclasses.replace(decision, who_id=speakers.behind(store, key, decision.who, decision.made_at))
+
+
+def bring(store: Store, chain: Chain, given: Sequence[Decision]) -> int:
+    """Give the chain its own copies of another's decisions, apart from those that it has. Returns how many."""
+    with store.writing():
+        known = {(each.sentence, each.detail) for each in current(store, chain)}
+        new = [with_author(store, each) for each in given if (each.sentence, each.detail) not in known]
+        for each in new:
+            copy = dataclasses.replace(each, session_id=chain.tip, message_id=each.message_id and -1, replaces=None)
+            add(store, chain, copy)
+        store.save_spare()
+    return len(new)
+
+
+def remember(store: Store, chain: Chain, text: str, who: str, who_id: str = "") -> Decision:
     """Record `text` as it stands, without a model. The same words twice are one decision."""
     text = " ".join(mask(text).text.split())
     if len(text) > NOTE_LIMIT:
         raise Refusal.of("note_too_long", length=len(text), limit=NOTE_LIMIT)
     with store.writing():
         same = next((known for known in current(store, chain) if known.sentence == text and known.confirmed), None)
-        note = Decision(chain.tip, 0, "decisions", text, "", who or THE_USER, clip(text, QUOTE_LIMIT), True)
+        note = Decision(
+            chain.tip, 0, "decisions", text, "", who or THE_USER, clip(text, QUOTE_LIMIT), True, who_id=who_id
+        )
         if same:  # from now on it does not depend on the message that it came from
             sql = "UPDATE decisions SET message_id = 0, source = NULL WHERE session_id = ? AND number = ?"
             store.execute(sql, same.session_id, same.number)

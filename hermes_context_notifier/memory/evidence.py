@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.messages.languages import LANGUAGES, listed
-from ..base.quoting import GAP, excerpt
+from ..base.quoting import GAP, excerpt, name
 from ..base.text import Message, clip
 from ..host.content import typed_part
 from ..state.history import opens_like_a_seed
@@ -28,6 +28,7 @@ from .word_forms import guess_languages
 
 ANSWERED = " → "  # stands between a proposal and the user's answer
 _PROPOSED = "only the assistant's proposal, then the user's next words: it holds only if they plainly agree"
+_CONFLICT = "it conflicts with a decision by {}; while that is listed, neither overrules the other"
 _MAY_HAVE_A_JOB = "only what is a standing rule here holds: a job in it is past, and is not to be done again"
 
 # Adapters paste a text attachment before its caption, and do not mark where it ends.
@@ -169,6 +170,9 @@ def place(
     for old in named:
         is_earlier = old.message_id != decision.message_id and old.made_at <= decision.made_at + 1  # whole seconds
         if is_earlier and share(old.sentence, subject):
+            if old.is_by_another(decision.who, decision.who_id):
+                details = (decision.detail, _CONFLICT.format(name(old.who)))
+                return replace(decision, detail="; ".join(filter(None, details)))
             # A small model fills in `replaces` for a mere addition too, so the old words stay in view.
             how = "it overrules this" if is_terse else "it changes this only where the two differ"
             how = "if they do not, this stands" if decision.detail == _PROPOSED else how
@@ -187,9 +191,13 @@ def later_on_the_subject(decisions: Sequence[Decision]) -> dict[int, int]:
         terms = telling(decision.sentence) - _OF_ANY_RULE
         shared = Counter(other for term in terms for other in having[term])
         for other in sorted(shared, key=lambda other: (-shared[other], other)):
-            is_apart = not decision.message_id or decision.message_id != newest_first[other].message_id
+            newer = newest_first[other]  # copies have no message, so their times tell them apart
+            is_apart = not decision.message_id or (decision.message_id, decision.made_at) != (
+                newer.message_id,
+                newer.made_at,
+            )
             if is_apart and 3 * shared[other] >= min(len(terms), sizes[other]):
-                later.setdefault(decision.number, newest_first[other].number)
+                later.setdefault(decision.number, newer.number)
         sizes.append(len(terms))
         for term in terms:
             having[term].append(at)

@@ -322,7 +322,9 @@ class _Run:
             if not done:
                 raise _Overtaken
             for supported in checked.decisions:
-                if decision := evidence.place(supported, batch, decisions.everything(store, chain), every):
+                signed = replace(supported, decision=decisions.with_author(store, supported.decision))
+                known = [decisions.with_author(store, each) for each in decisions.everything(store, chain)]
+                if decision := evidence.place(signed, batch, known, every):
                     decisions.add(store, chain, decision, progress.source_of(supported.source))
             progress.note_sent(store, self._first, batch, digests.add(store, tip, checked.digest, batch))
             # Only a change in the newest messages is a reason to hand off now.

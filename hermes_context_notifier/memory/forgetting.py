@@ -45,6 +45,7 @@ _BY_CONVERSATION = {
     **dict.fromkeys(("activity", "buttons", "gauges", "held_messages", "journal", "seen_commands"), "conversation"),
     **dict.fromkeys(("conversations", "kept_efforts", "notice_state"), "key"),
     "move_codes": "conversation",
+    "speakers": "conversation",
 }
 
 

@@ -198,6 +198,12 @@ def read_spoken(connection: sqlite3.Connection, session: IndexedSession) -> list
     return sorted(DocumentHeader(*row) for row in connection.execute(query, (session.number, OVERHEARD)))
 
 
+def unspoken(connection: sqlite3.Connection, sessions: Iterable[IndexedSession]) -> list[int]:
+    """The keys of all documents but those that `read_spoken` gives."""
+    query = "SELECT key FROM recall_documents WHERE session = ? AND source NOT IN ('user', 'assistant', ?)"
+    return [key for session in sessions for (key,) in connection.execute(query, (session.number, OVERHEARD))]
+
+
 def read_passages(connection: sqlite3.Connection, keys: Iterable[int]) -> dict[int, str]:
     rows = connection.execute(f"SELECT key, text FROM recall_passages WHERE key IN {_GIVEN}", (_listed(keys),))
     return dict(rows.fetchall())

@@ -100,6 +100,25 @@ def run_tool(home: Home, session_id: str, arguments: Mapping[str, Any]) -> str:
         return search(connection, chain.sessions, query, in_prompt=in_prompt, hidden=hidden).text or NOTHING_FOUND
 
 
+def find(home: Home, session_id: str, query: str, count: int, *, in_group: bool) -> list[Hit]:
+    """For a person to read: the best passage of each of the `count` messages that match best, oldest first.
+
+    A group is shown only what was said in a group. It never saw the tools' text, nor a session from elsewhere.
+    """
+    with home.database() as database:
+        chain = history.chain_of(home.store, database, session_id)
+        indexing.update_index(home, database, chain)
+        public = [each.id for each in map(database.session, chain.sessions) if each and each.is_in_group]
+    with home.store.reading() as connection:
+        indexed, query = find_sessions(connection, public if in_group else chain.sessions), query[:LONGEST_QUERY]
+        if not indexed:
+            return []
+        hidden = {*index.beyond(connection, chain.borrowed), *(index.unspoken(connection, indexed) if in_group else ())}
+        hits = rank(connection, indexed, query, (), hidden, neighbours=False)
+    best = {hit.document.message_id: hit for hit in reversed(hits) if hit.document.message_id not in chain.undone}
+    return sorted(sorted(best.values())[-count:], key=lambda hit: (hit.document.timestamp, hit.key))
+
+
 def search(
     connection: sqlite3.Connection,
     session_ids: Sequence[str],
@@ -146,6 +165,8 @@ def rank(
     query: str,
     in_prompt: Container[int],
     hidden: Collection[int] = (),
+    *,
+    neighbours: bool = True,
 ) -> list[Hit]:
     """The passages worth showing, best first."""
     wanted = with_forms(connection, sessions, query)
@@ -163,7 +184,7 @@ def rank(
         # Each further passage of a message counts for less, so that one message cannot fill the answer.
         for place, key in enumerate(keys[:_SHORTLIST], 1):
             scores[key] = (matches.by_passage[key] + document_scores[document]) * factors[document] / place
-    for document in documents.keys() - matches.by_document.keys():
+    for document in documents.keys() - matches.by_document.keys() if neighbours else ():
         # A neighbour is shown by its start, and an output's start says nothing.
         if documents[document].source != "tool":
             scores[document << PASSAGE_BITS] = document_scores[document] * factors[document]

@@ -244,6 +244,15 @@ _MOVE_CODES = (
 )
 
 
+# Who made each decision, and which session a `/new` replaced.
+_AUTHORS = (
+    "ALTER TABLE decisions ADD COLUMN who_id TEXT DEFAULT ''",
+    "ALTER TABLE sessions ADD COLUMN replaced TEXT",
+    "CREATE TABLE speakers (conversation TEXT, name TEXT, user_id TEXT, since REAL)",
+    "CREATE INDEX speakers_by_name ON speakers (conversation, name)",
+)
+
+
 Step = str | Callable[[sqlite3.Connection], object]
 
 MIGRATIONS: tuple[Sequence[Step], ...] = (
@@ -258,4 +267,5 @@ MIGRATIONS: tuple[Sequence[Step], ...] = (
     _SWEPT,
     _MOVE_CODES,
     _BY_PREVIOUS,
+    _AUTHORS,
 )

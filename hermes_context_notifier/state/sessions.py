@@ -20,6 +20,7 @@ class KnownSession:
     began: str = ""  # "handoff", "fork", "reset" or "compaction" after `previous`; or "new"
     updated_at: float = 0.0
     swept: int = 0  # how often it had been undone when we last swept, or ABSENT if Hermes did not have it
+    replaced: str | None = None  # the session that `/new` left for this one, until its decisions are brought along
 
 
 _TABLE = Table("sessions", KnownSession)
@@ -36,6 +37,11 @@ def touch(store: Store, session_id: str, conversation: str = "") -> None:
 def begin(store: Store, session_id: str, conversation: str, began: str, previous: str | None = None) -> None:
     """Record how a session came about."""
     _TABLE.put(store, KnownSession(session_id, conversation, previous, began, time.time()))
+
+
+def set_replaced(store: Store, session_id: str, replaced: str | None) -> None:
+    """Say whose decisions are waiting to be brought to this session."""
+    _TABLE.update(store, session_id, lambda row: replace(row, replaced=replaced))
 
 
 def of_conversation(store: Store, key: str) -> set[str]:

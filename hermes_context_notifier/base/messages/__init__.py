@@ -14,7 +14,7 @@ _CONFIRMATIONS = frozenset(
     {
         *("choice.mute", "choice.quiet", "choice.on", "choice.overruled", "choice.auto_on", "choice.auto_off"),
         *("decisions.forgot", "decisions.remembered", "handoff.after_turn", "handoff.after_background"),
-        *("handoff.called_off", "undo.after_turn", "undo.after_background"),
+        *("handoff.called_off", "undo.after_turn", "undo.after_background", "decisions.kept"),
     }
 )
 _LONGEST_NAME = 60
