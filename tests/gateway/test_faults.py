@@ -29,6 +29,34 @@ def r():
         yield rig
 
 
+def test_a_group_hears_where_a_handoff_failed_but_not_where_the_home_is(r):
+    chat = r.new_group()
+    r.say(chat, "hello")
+    blocked = r.home / "handoffs" / r.session_of(chat)
+    blocked.parent.mkdir(exist_ok=True)
+    blocked.write_text("a file")
+    told = r.tell(chat, "handoff", until="No handoff")[0].replace("\\", "")
+    assert f"handoffs/{blocked.name}" in told and str(r.home.parent) not in told
+    blocked.unlink()
+    r.hand_off(chat)
+    r.say(chat, "handoff preview", until="nothing has been said")
+    assert not any("nothing has been said" in line for line in r.our_warnings())
+
+
+def test_extractions_that_hang_do_not_hold_up_another_chats(r):
+    release, chats = threading.Event(), [r.new_dm() for _ in range(3)]
+    r.model.responder = lambda request: ("hang" in request.last_user and release.wait(60), take_minutes(request))[1]
+    try:
+        for chat, text in zip(chats, ("Please hang", "Please hang", "Decided: plant leeks"), strict=True):
+            r.model.script(Reply("ok", prompt_tokens=120_000), when=text)
+            r.send(chat, text)
+            r.wait_for(lambda chat=chat: any("Context" in each for each in r.texts(chat)))
+        r.wait_for(lambda: r.state("select 1 from decisions where sentence like '%leeks%'"))
+        assert r.model.in_flight
+    finally:
+        release.set()
+
+
 @pytest.mark.parametrize("needs", MISSING.values(), ids=MISSING)
 def test_a_missing_private_name_turns_off_only_its_feature(r, needs):
     chat = r.new_dm()
@@ -98,35 +126,6 @@ def test_each_missing_name_is_one_line_in_the_log_and_in_check(r):
     for need in map(NEEDS.get, AT_START):
         line = f"This Hermes has no {' or '.join(need.names)}: {need.without}."
         assert check.stdout.count(line) == r.our_warnings().count(line) == 1
-
-
-def test_a_group_hears_where_a_handoff_failed_but_not_where_the_home_is(r):
-    r.probe()
-    chat = r.new_group()
-    r.say(chat, "hello")
-    blocked = r.home / "handoffs" / r.session_of(chat)
-    blocked.parent.mkdir(exist_ok=True)
-    blocked.write_text("a file")
-    told = r.tell(chat, "handoff", until="No handoff")[0].replace("\\", "")
-    assert f"handoffs/{blocked.name}" in told and str(r.home.parent) not in told
-    blocked.unlink()
-    r.hand_off(chat)
-    r.say(chat, "handoff preview", until="nothing has been said")
-    assert not any("nothing has been said" in line for line in r.our_warnings())
-
-
-def test_extractions_that_hang_do_not_hold_up_another_chats(r):
-    release, chats = threading.Event(), [r.new_dm() for _ in range(3)]
-    r.model.responder = lambda request: ("hang" in request.last_user and release.wait(60), take_minutes(request))[1]
-    try:
-        for chat, text in zip(chats, ("Please hang", "Please hang", "Decided: plant leeks"), strict=True):
-            r.model.script(Reply("ok", prompt_tokens=120_000), when=text)
-            r.send(chat, text)
-            r.wait_for(lambda chat=chat: any("Context" in each for each in r.texts(chat)))
-        r.wait_for(lambda: r.state("select 1 from decisions where sentence like '%leeks%'"))
-        assert r.model.in_flight
-    finally:
-        release.set()
 
 
 def damage(path):

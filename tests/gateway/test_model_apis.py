@@ -3,6 +3,8 @@
 import itertools
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -64,7 +66,10 @@ def test_the_record_is_given_again_after_undo(r):
     chat = r.new_dm()
     r.say(chat, "The codeword is quince.")
     r.hand_off(chat)
-    r.say(chat, "/undo")
+    # As a terminal's `/undo` leaves it; a chat's stops at the handoff.
+    with closing(sqlite3.connect(r.home / "state.db", timeout=10)) as database, database:
+        database.execute("update messages set active = 0 where session_id = ?", [r.session_of(chat)])
+        database.execute("update sessions set rewind_count = 1 where id = ?", [r.session_of(chat)])
     first = len(r.turns())
     r.say(chat, "What was it?", [step(1), step(2), Reply("found")], until="found")
     r.say(chat, "Thanks.")

@@ -141,7 +141,8 @@ def test_in_a_group_peoples_words_stay_text_and_a_long_list_fits(r, platform):
     pieces = r.say(chat, f"{MENTION}handoff decisions", until="drops one", **BRIEFLY)
     assert len(pieces) > 1 and all(len(piece.text) <= LIMITS[platform] for piece in pieces)
     listed = [line for piece in pieces for line in lines(piece)][1:-1]
-    assert [re.fullmatch(r"D(\d+) “.*”", line)[1] for line in listed] == [str(n) for n in range(1, 51)]
+    numbers = [re.fullmatch(r"D(\d+) “.*”( \(the later D\d+ .*\))?", line)[1] for line in listed]
+    assert numbers == [str(n) for n in range(1, 51)]
     assert "snake_case" in listed[-2] and "plan.pdf" in listed[-1]
 
     receipt = command(r, chat, f"{MENTION}handoff", "Handed off")
