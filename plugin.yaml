@@ -41,5 +41,6 @@ config_schema:
   continuity_message_characters: {default: 2000, description: "How much of each message is kept, 100 to 10000"}
   recall: {type: bool, default: true, description: "Give the agent earlier passages that bear on each message"}
   extract: {choices: [pressure, every_turn, "off"], default: pressure, description: "When a model extracts decisions"}
+  daily_tokens: {default: "off", description: "The most tokens that extraction may use in a day"}
   keep_days: {default: "off", description: "Remove exports and state that have been unused for so many days"}
   platforms: {type: dict, description: "The same settings for single platforms, under each one's name"}

@@ -25,9 +25,10 @@ class Jobs:
         self._changed = threading.Condition()
         self._is_dispatching = False
 
-    def submit(self, key: Hashable, job: Job, delay: float = 0.0) -> None:
+    def submit(self, key: Hashable, job: Job, delay: float = 0.0, *, replaces: bool = True) -> None:
         with self._changed:
-            self._waiting[key] = (time.monotonic() + delay, 1, job, contextvars.copy_context())
+            if replaces or key not in self._waiting:
+                self._waiting[key] = (time.monotonic() + delay, 1, job, contextvars.copy_context())
             self._wake()
 
     def _wake(self) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 
 from .. import NAME
 from ..base import quoting
+from ..base.text import tokens
 from ..host.content import words_of
 from ..host.database import Database
 from ..host.requests import Addition, ModelRequest
@@ -46,6 +47,8 @@ class Prompt:
     def __init__(self) -> None:
         self.has_past = False  # whether the chain has text that the prompt lacks
         self.begun_at: object = None  # the state of things when a turn last read the chain at its start
+        self.stored: list[str] = []  # what Hermes has added to messages for us, and sends again with them
+        self.added = 0  # the tokens of ours in the last request, a handoff's seed included
         self._seed = ""  # the record of a continuation, once `/undo` has taken it
         self._reminders: list[Addition] = []
         self._sources: set[reminder.Source] = set()
@@ -53,6 +56,7 @@ class Prompt:
         self._passages: Addition | None = None
         self._looked_at: object = None
         self._mid_turn = False
+        self._added_length = 0
         self._length = 0  # of the last request
         # What the additions were made from.
         self._compaction, self._last_row, self._undone = "", 0, frozenset[int]()
@@ -107,6 +111,8 @@ class Prompt:
     def start_turn(self, request: ModelRequest) -> None:
         """Take out the last turn's passages, unless that turn was long, and what was kept for a turn that is gone."""
         self._kept = list(filter(self._seeded(request).has_place_for, self._kept))
+        held = "\n".join(request.user_texts()) if self.stored else ""
+        self.stored = [text for text in self.stored if text in held]
         last, self._passages = self._passages, None
         if last and self._seeded(request).tokens_after(last) >= _LONG_TURN * quoting.cost(last.text):
             self._kept.append(last)
@@ -125,7 +131,7 @@ class Prompt:
 
     def _seeded(self, request: ModelRequest) -> ModelRequest:
         """`request` with an undone seed back at its start. Hermes' transcript stays as `/undo` left it."""
-        lacks_seed = self._seed and not request.opens_with(history.SEED_OPENING)
+        lacks_seed = self._seed and not request.opening().startswith(history.SEED_OPENING)
         return request.opening_with(self._seed) if lacks_seed else request
 
     def amended(self, request: ModelRequest) -> dict[str, Any] | None:
@@ -135,6 +141,10 @@ class Prompt:
         self._kept = [request.placed(each) for each in self._kept]
         self._passages = self._passages and request.placed(self._passages)
         additions = [*self._reminders, *self._kept, *filter(None, [self._passages])]
+        seed = opening if (opening := request.opening()).startswith(history.SEED_OPENING) else ""
+        ours = [seed, *self.stored, *(each.text for each in additions)]
+        if (length := sum(map(len, ours))) != self._added_length:
+            self.added, self._added_length = sum(map(tokens, ours)), length
         return request.with_additions(additions) if additions or self._seed else None
 
 

@@ -22,6 +22,7 @@ from ..host import LOCAL_PLATFORM
 from ..host.chat import Chat, Incoming
 from ..host.gateway import Gateway
 from ..host.native import Tap
+from ..memory import extraction
 from ..state import conversations, history, own_messages, speakers
 from ..state.home import Home
 from ..state.logs import report, reported
@@ -131,6 +132,8 @@ class GatewayApp:
             for chat in self.gateway.blank_chats(home.path):
                 if serves(chat.platform, home.settings(chat.platform)):
                     await self._coordinator.readiness.failure(home, chat)
+        with reported("Taking up extraction"):
+            await self.tasks.run_short(extraction.after_restart, home)
         for second in itertools.takewhile(lambda _: not self.unloaded, itertools.count(0, _LOOK_EVERY)):
             with reported("Removing old data"):
                 if second % _CLEAN_UP_EVERY == 0:

@@ -14,6 +14,7 @@ from ..host.work_state import STANDING, LiveWork
 from ..memory.decisions import SENTENCE_LIMIT, Decision
 from ..memory.evidence import ANSWERED, later_on_the_subject
 from ..memory.search import Hit
+from ..state import spending
 from ..state.home import Home
 from ..state.platforms import traits_for
 from ..state.usage import Reading
@@ -236,6 +237,16 @@ def passages_text(words: Catalogue, hits: list[Hit]) -> str:
     return "\n".join(lines) or words("search.nothing")
 
 
+def at_cap(cap: int, needs: int) -> Phrase:
+    """Why a call of `needs` tokens waits."""
+    return Phrase("status.extraction_over_cap" if needs > cap else "status.extraction_at_cap", cap=cap, needs=needs)
+
+
+def _spent(spent: spending.Spent) -> Phrase:
+    chat, extraction = spending.shown(spent["chat"]), spending.shown(spent["extraction"])
+    return Phrase("status.bill", chat=chat, added=size(spent["added_tokens"]), extraction=extraction)
+
+
 def status_text(words: Catalogue, status: Status, *, in_terminal: bool = False, resume: str = "") -> str:
     """`resume` is the command that opens the session in a terminal, if it is to be shown."""
     reading, costs = status.weight.reading, status.costs
@@ -243,8 +254,10 @@ def status_text(words: Catalogue, status: Status, *, in_terminal: bool = False, 
         words("status.extraction", calls=Phrase("count.calls", count=costs.calls), tokens=size(costs.tokens)),
         words("status.extraction_failing") if costs.failing else "",
         words("status.extraction_skipped", count=costs.skipped) if costs.skipped else "",
-        words("status.extraction_waiting") if costs.waiting else "",
+        words("status.extraction_waiting") if costs.waiting and status.cap is None else "",
+        "" if status.cap is None else words.render(at_cap(status.cap, costs.needs)),
     ]
+    today = status.days.get(spending.today())
     auto = Phrase("status.auto_at", percent=status.auto_at) if status.auto_at else Phrase("status.off")
     back = words("status.back_from_terminal", command=f"`/resume {status.weight.session.id}`")
     lines = (
@@ -258,6 +271,8 @@ def status_text(words: Catalogue, status: Status, *, in_terminal: bool = False, 
             "status.chain", number=status.place_in_chain, decisions=Phrase("count.decisions", count=status.decisions)
         ),
         " ".join(filter(None, extraction)),
+        words("status.spent_in_all", spent=_spent(status.spent)),
+        words("status.spent_today", spent=_spent(today)) if today and today != status.spent else "",
         f"{words('status.in_terminal', command=f'`{resume}`')} {back}" if resume else "",
         "" if in_terminal else words("status.choices", notices=Phrase(f"status.{status.notices}"), auto=auto),
     )

@@ -10,7 +10,7 @@ from ..handoff import plan
 from ..host import config
 from ..memory import decisions, forgetting, progress
 from ..memory.decisions import Decision
-from ..state import history, sessions
+from ..state import history, sessions, spending
 from ..state.home import Home
 from ..state.usage import Contents, Verdict, Weight, contents_of, verdict, weigh
 from . import notices, policy
@@ -33,15 +33,20 @@ class Status:
     auto_at: int | None
     contents: Contents
     chain: history.Chain
+    spent: spending.Spent  # by the whole conversation
+    days: dict[str, spending.Spent]
+    cap: int | None  # `daily_tokens`, if it holds up this chain's extraction
 
 
 def status_of(home: Home, session_id: str, key: str = "", platform: str = "") -> Status:
     """The status of a session. Its conversation and platform are looked up where they are not given."""
     store = home.store
+    key = key or sessions.get(store, session_id).conversation
     with home.database() as database:
         weight, chain = weigh(home, database, session_id), forgetting.synced_chain(home, database, session_id)
         contents = contents_of(home, database, weight)
-    chosen = notices.state_of(store, key or sessions.get(store, session_id).conversation)
+        spent = spending.of_conversation(store, database, key, session_id)
+    chosen, costs = notices.state_of(store, key), progress.costs(store, chain)
     settings, reading = home.settings(platform or weight.session.platform), weight.reading
     cycle = Cycle.load(chosen.cycle)
     cycle = cycle if cycle.session_id == session_id else Cycle()
@@ -52,11 +57,14 @@ def status_of(home: Home, session_id: str, key: str = "", platform: str = "") ->
         turns_left=cycle.turns_left(reading.used, reading.limits.wall),
         place_in_chain=len(chain.parts),
         decisions=len(decisions.current(store, chain)),
-        costs=progress.costs(store, chain),
+        costs=costs,
         notices=chosen.mode_under(settings) if settings.notices else "off",
         auto_at=policy.auto_threshold(chosen.auto, settings),
         contents=contents,
         chain=chain,
+        spent=spent,
+        days=spending.days_of_conversation(store, key, session_id),
+        cap=home.settings("").daily_tokens if costs.needs > spending.left_today(home) else None,
     )
 
 

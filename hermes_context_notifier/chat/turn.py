@@ -46,7 +46,7 @@ from ..memory import (
     remasking,
 )
 from ..memory.search import SearchResult
-from ..state import activity, conversations, history, sessions, usage
+from ..state import activity, conversations, history, sessions, spending, usage
 from ..state.home import Home
 from ..state.logs import report, reported
 from ..state.platforms import traits_for
@@ -91,6 +91,8 @@ class Turn:
     requests: int = 0
     recalled: SearchResult | None = None  # None until it has been searched for
     reminder_tokens: int = 0
+    counted: int = 0  # the tokens of all its requests, and of those the ones that we added
+    added: int = 0
 
     @property
     def reading(self) -> Reading | None:
@@ -170,6 +172,7 @@ class Turns:
             parts.append(hint(settings, turn.user, in_gateway=turn.in_gateway))
         text = "\n\n".join(filter(None, parts))
         turn.unstored = "" if is_text else text
+        prompt.stored += [text] * bool(is_text and text)
         return text if is_text else ""
 
     def _take_over(self, turn: Turn, is_first: bool) -> str:
@@ -223,6 +226,7 @@ class Turns:
     def count(self, turn: Turn, model: str, used: int | None, *, goes_on: bool) -> None:
         """Take in a request's count. A long turn starts extraction, so that decisions are ready for its compaction."""
         turn.used, turn.model, turn.limits = used, model, turn.agent.limits if turn.agent else None
+        turn.counted, turn.added = turn.counted + (used or 0), turn.added + (self._prompt(turn).added if used else 0)
         reading = turn.reading
         if reading or not turn.limits:  # not a count above the window
             turn.peak = max(turn.peak, used or 0)
@@ -294,10 +298,14 @@ def _finish(turn: Turn, chosen_effort: Mapping[str, object] | None, stays_runnin
     with reported("Writing the continuity file"):
         _write_continuity(turn)
     share, now = reading.share if reading else _estimated_share(turn), time.time()
+    totals = {}
+    with reported("Reading what the chat has spent"), home.database() as database:
+        totals = spending.totals_around(store, database, turn.session_id)
     with store.writing():
         live_work.follow_effort(store, turn.key, turn.session_id, chosen_effort)
         conversations.touch(store, turn.key, platform=turn.platform, session_id=turn.session_id, share=share)
         sessions.touch(store, turn.session_id, turn.key)
+        spending.note_turn(store, turn.session_id, totals, turn.counted, turn.added)
         last = usage.stored_reading(store, turn.session_id)
         if reading:
             activity.record(store, turn.key, turn.session_id, "reading", reading.used, reading.limits.wall, now)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ..base.text import tokens
-from . import AUXILIARY_TASK, AUXILIARY_TIMEOUT, imported, private
+from . import AUXILIARY_TASK, AUXILIARY_TIMEOUT, costs, imported, private
 from .config import section
 
 _REFUSALS = (400, 403, 413, 422, 451)
@@ -37,6 +37,7 @@ class Answer(NamedTuple):
     tokens_in: int
     tokens_out: int
     is_cut_short: bool = False
+    usd: float = 0.0  # 0 where Hermes knows no price
 
 
 class _Route(NamedTuple):
@@ -126,7 +127,13 @@ def ask(
         getattr(usage, "prompt_tokens", 0) or tokens(instructions + material),
         getattr(usage, "completion_tokens", 0) or tokens(text),
         getattr(response.choices[0], "finish_reason", None) == "length",
+        costs.of_call(model, provider, base_url, usage),
     )
+
+
+def may_be_billed(error: Exception) -> bool:
+    """Whether the model may have worked on a call that ended in `error`: we gave up waiting, and it did not say no."""
+    return any("Timeout" in kind.__name__ for kind in type(error).__mro__)  # each provider's client has its own
 
 
 def asked_wait(error: Exception) -> float | None:

@@ -52,10 +52,10 @@ class ModelRequest:
         """The text of each message in the user's role."""
         return [text_of(message.get("content")) for message in self._messages if message.get("role") == "user"]
 
-    def opens_with(self, text: str) -> bool:
-        """Whether the first message in the user's role starts with `text`."""
+    def opening(self) -> str:
+        """The text of the first message in the user's role."""
         contents = (message.get("content") for message in self._messages if message.get("role") == "user")
-        return text_of(next(contents, None)).startswith(text)
+        return text_of(next(contents, None))
 
     def opening_with(self, text: str) -> "ModelRequest":
         """The request with `text` as its first message after the system's, and answered."""

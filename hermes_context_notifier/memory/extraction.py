@@ -12,10 +12,11 @@ from ..base.jobs import Jobs
 from ..base.text import Message, tokens
 from ..host import model
 from ..host.model import Answer, NoModel, Refused
-from ..state import activity, history, sessions
+from ..state import activity, conversations, history, sessions, spending
 from ..state.history import Chain, Part
 from ..state.home import Home
-from ..state.logs import report
+from ..state.logs import report, reported
+from ..state.spending import AtCap
 from . import decisions, digests, evidence, findings, forgetting, progress
 from .findings import Findings, Unreadable
 from .progress import Progress
@@ -33,8 +34,11 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 6 * 3600.0
 _LONGEST_ASKED = 24 * 3600.0
 # Percent of the wall. We extract at the first notice, at each of these, and at the compaction, and never in between.
 _STEPS = (75, 90)
+_ANSWER_TOKENS = 1000  # reserved under the daily cap, until the real count is known
+_LOOK_AT_CAP = 30.0  # seconds
 
 _jobs = Jobs("decision extraction", 2, report)
+_held = Jobs("waiting under the daily cap", 1, report)
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,14 @@ def after_fork(origin: Target) -> None:
         _start(origin, _note_turn(origin, Pressure(), is_due=True).due_to)
 
 
+def after_restart(home: Home) -> None:
+    """Take up what the daily cap was holding. Without a chosen model, that waits for each chat's next turn."""
+    for key in {sessions.get(home.store, row.session_id).conversation for row in progress.held(home.store)}:
+        if (chat := conversations.get(home.store, key)).session_id:
+            target = Target(home, key, chat.platform, chat.session_id, None)
+            _hold(target, progress.get(home.store, chat.session_id).due_to, 1, delay=0)
+
+
 def _note_turn(target: Target, pressure: Pressure, *, is_due: bool = False) -> Progress:
     """Record which server answered and how far extraction is owed, so that a failure or a restart loses neither."""
     home, session_id = target.home, target.session_id
@@ -114,7 +126,7 @@ def _note_turn(target: Target, pressure: Pressure, *, is_due: bool = False) -> P
     return replace(state, due_to=due_to)
 
 
-def _start(target: Target, up_to: int) -> None:
+def _start(target: Target, up_to: int, *, replaces: bool = True) -> None:
     """The job keeps to the rows that exist now: by the time that it runs, the chat may have another model."""
     home, session_id, route = target.home, target.session_id, target.route
 
@@ -129,9 +141,27 @@ def _start(target: Target, up_to: int) -> None:
     def job() -> float | None:
         if not sessions.get(home.store, session_id).updated_at:
             return None  # it has been forgotten meanwhile
-        return extract(home, session_id, ask, up_to=up_to, may_send=may_send)
+        try:
+            return extract(home, session_id, ask, up_to=up_to, may_send=may_send)
+        except AtCap as cap:
+            _hold(target, up_to, cap.needs, _LOOK_AT_CAP)
+            return None
 
-    _jobs.submit((home.path, target.key), job)
+    _jobs.submit((home.path, target.key), job, replaces=replaces)
+
+
+def _hold(target: Target, up_to: int, needs: int, delay: float, *, replaces: bool = True) -> None:
+    """Start again once the cap has room: on a new day, or because it was raised."""
+
+    def look() -> None:
+        with reported("Reading the settings"):
+            target.home.refresh()
+        if spending.left_today(target.home) < needs:
+            _hold(target, up_to, needs, _LOOK_AT_CAP, replaces=False)
+        elif target.home.settings(target.platform).extract != "off":
+            _start(target, up_to, replaces=False)
+
+    _held.submit((target.home.path, target.key), look, delay, replaces=replaces)
 
 
 def _endpoint_of(home: Home, part: Part) -> str:
@@ -151,7 +181,7 @@ def extract(
     up_to: int = sys.maxsize,
     may_send: Callable[[Part], bool] = lambda part: True,
 ) -> float | None:
-    """Bring the ledger up to date. After a failure, returns the seconds until the next try.
+    """Bring the ledger up to date. After a failure, returns the seconds until the next try. May raise AtCap.
 
     The chain's last part is read as far as the row `up_to`, and its last reply waits for the user's answer to it.
     """
@@ -162,16 +192,22 @@ def extract(
     for part in chain.parts:
         run = _Run(home, chain, part, ask)
         try:
+            run.wait_under_cap()
             while batch := run.next_batch(up_to):
                 if (pause := run.state.retry_at - time.time()) > 0:
                     return pause
                 run.claim()
                 if not may_send(part):
                     raise NoModel("it was said to another model")
-                run.send(batch, run.room)
+                run.send(*run.within_cap(batch))
                 run.merge()
+            if run.state.needs:  # what it was for has been taken back
+                progress.update(store, part.sessions[0], lambda row: replace(row, needs=0))
         except _Overtaken:
             return None
+        except AtCap as cap:
+            run.hold(cap)
+            raise
         except NoModel:
             if not run.update(lambda row: replace(row, waiting=True)) or part is chain.parts[-1]:
                 return None
@@ -192,6 +228,15 @@ def _unsent(home: Home, part: Part) -> Iterator[Message]:
             is_said = message.role in ("user", "assistant") and message.text.strip()
             if message.role == "tool" or (is_said and not progress.was_sent(home.store, first, message)):
                 yield message
+
+
+def _ends(batch: Sequence[Message]) -> list[int]:
+    """Where `batch` may be split, so that a proposal stays with its answer."""
+    return [at + 1 for at, message in enumerate(batch[:-1]) if message.role == "user"]
+
+
+def _estimate(instructions: str, material: str) -> int:
+    return tokens(instructions + material) + _ANSWER_TOKENS
 
 
 class _Run:
@@ -249,22 +294,48 @@ class _Run:
         self.update(lambda row: replace(row, failures=row.failures + 1, retry_at=time.time() + pause, waiting=False))
         return pause
 
-    def send(self, batch: Sequence[Message], room: int, halvings: int = 0) -> None:
-        """Extract from `batch`. If it is refused or its answer is cut short, try its halves, and skip what still is."""
+    def wait_under_cap(self) -> None:
+        """Raise AtCap without reading anything, unless the call is one that no day has room for: it may be undone."""
+        needs, cap = self.state.needs, self._home.settings("").daily_tokens
+        if needs and needs > spending.left_today(self._home) and not (cap and needs > cap):
+            raise AtCap(needs)
+
+    def hold(self, cap: AtCap) -> None:
+        """If the cap came between a bad answer and its second try, that counts, or each day would go the same way."""
+        failed = isinstance(cap.__context__, Refused | Unreadable)
+        if failed or cap.needs != self.state.needs:
+            self.update(lambda row: replace(row, needs=cap.needs, failures=row.failures + failed, waiting=False))
+
+    def within_cap(self, batch: Sequence[Message]) -> tuple[Sequence[Message], int]:
+        """As much of `batch` as today's cap has room for, but at least one message of the user's; and its room."""
+        left, room = spending.left_today(self._home) >> min(self.state.failures, _MOST_HALVINGS), self.room
+        while self._home.settings("").daily_tokens is not None and (ends := _ends(batch)):
+            if _estimate(findings.INSTRUCTIONS, self._material(batch, room)[0]) <= left:
+                break
+            batch, room = batch[: ends[(len(ends) - 1) // 2]], max(room // 2, _LEAST_ROOM)
+        return batch, room
+
+    def _material(self, batch: Sequence[Message], room: int) -> tuple[str, str]:
+        """What the model is sent of `batch`, and the digest before it."""
         so_far = replace(self._chain, parts=self._chain.parts[: self._chain.parts.index(self._part) + 1])
         earlier = "".join(each.text for each in digests.of_chain(self._store, so_far)[-1:])
         known = decisions.current(self._store, self._chain)
         shown = [evidence.without_files(message, self._home.path) for message in batch]
+        return findings.material(shown, known, earlier, room), earlier
+
+    def send(self, batch: Sequence[Message], room: int, halvings: int = 0) -> None:
+        """Extract from `batch`. If it is refused or its answer is cut short, try its halves, and skip what still is."""
+        material, earlier = self._material(batch, room)
         try:
-            self._record(batch, self._call(findings.material(shown, known, earlier, room)), earlier)
+            self._record(batch, self._call(material), earlier)
         except (Refused, Unreadable) as error:
-            ends = [at + 1 for at, message in enumerate(batch[:-1]) if message.role == "user"]
+            ends = _ends(batch)
             can_halve = bool(ends) and halvings < _MOST_HALVINGS
             is_too_long = can_halve and isinstance(error, _CutShort)
             if isinstance(error, Unreadable) and not is_too_long and self.state.failures + 1 < _UNREADABLE_TRIES:
                 raise
             if not halvings:  # an empty account or a wrong model name is refused too, and is not this batch's fault
-                self._call(findings.material([], known, earlier, room))
+                self._call(self._material([], room)[0])
             if can_halve:
                 middle = ends[len(ends) // 2]
                 self.send(batch[:middle], room // 2, halvings + 1)
@@ -280,7 +351,7 @@ class _Run:
         material = findings.merging(run)
         try:
             text = evidence.tidied(self._call(material, findings.MERGING).summary, material)
-        except (Refused, Unreadable):
+        except (Refused, Unreadable, AtCap):
             return
         with self._store.writing():
             shown = digests.of_chain(self._store, self._chain)  # one may have been taken back meanwhile
@@ -290,9 +361,17 @@ class _Run:
     def _call(self, material: str, instructions: str = findings.INSTRUCTIONS) -> Findings:
         if progress.get(self._store, self._first).claim != self._claim:
             raise _Overtaken
-        answer = self._ask(instructions, material)
+        reserved = _estimate(instructions, material)
+        day = spending.reserve(self._home, reserved)
+        try:
+            answer = self._ask(instructions, material)
+        except Exception as error:
+            if not model.may_be_billed(error):
+                spending.settle(self._store, self._chain.tip, day, reserved)
+            raise
         spent = answer.tokens_in + answer.tokens_out
-        if not self.update(lambda row: replace(row, calls=row.calls + 1, tokens=row.tokens + spent)):
+        spending.settle(self._store, self._chain.tip, day, reserved, spent, answer.usd)
+        if not self.update(lambda row: replace(row, calls=row.calls + 1, tokens=row.tokens + spent, needs=0)):
             raise _Overtaken
         activity.record(self._store, "", self._first, "extraction", spent)
         if answer.is_cut_short:

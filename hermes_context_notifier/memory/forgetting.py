@@ -37,7 +37,7 @@ _UNMADE = 24 * 3600  # seconds for which a session that Hermes lacks may be one 
 _LEDGER = dict.fromkeys(("decisions", "extracted", "ledger_progress", "ledger_digests"), "session_id")
 _WITH_TEXT = _LEDGER | dict.fromkeys(("added", "moved_todos", "recall_kept", "recall_progress"), "session_id")
 _BY_SESSION = {
-    **dict.fromkeys(("activity", "auto_handoff", "buttons", "usage_readings"), "session_id"),
+    **dict.fromkeys(("activity", "auto_handoff", "buttons", "spending", "usage_readings"), "session_id"),
     **_WITH_TEXT,
     "sessions": "id",
 }

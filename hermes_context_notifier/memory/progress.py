@@ -29,6 +29,7 @@ class Progress:
     endpoint: str = ""  # the server that answered its last turn
     first_row: int = 0  # its lowest row id when we last stored one; Hermes has rewritten it if that differs
     inherited: bool = False  # a branch has been given its origin's decisions
+    needs: int = 0  # the tokens of a call for which the daily cap had no room
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Costs:
     failing: bool  # the last try failed
     skipped: int = 0  # batches that the provider refused for good
     waiting: bool = False  # no model is known that may see the text
+    needs: int = 0  # the tokens of the call that the daily cap holds up
 
 
 _TABLE = Table("ledger_progress", Progress)
@@ -61,7 +63,13 @@ def costs(store: Store, chain: Chain) -> Costs:
         failing=any(row.failures for row in rows),
         skipped=sum(row.skipped for row in rows),
         waiting=any(row.waiting for row in rows),
+        needs=max(row.needs for row in rows),
     )
+
+
+def held(store: Store) -> list[Progress]:
+    """The rows of the parts that the daily cap holds up."""
+    return _TABLE.select(store, "needs > 0")
 
 
 def was_sent(store: Store, session_id: str, message: Message) -> bool:

@@ -253,6 +253,19 @@ _AUTHORS = (
 )
 
 
+# What was spent in each session on each day, and the count for the daily cap. Earlier extraction has no day or price.
+_SPENDING = (
+    """CREATE TABLE spending (
+        session_id TEXT, day TEXT, chat_tokens INTEGER, chat_usd REAL, chat_unpriced INTEGER, added INTEGER,
+        tokens INTEGER, usd REAL, unpriced INTEGER, seen TEXT, PRIMARY KEY (session_id, day)
+    )""",
+    "CREATE INDEX spending_by_day ON spending (day)",
+    "INSERT INTO spending SELECT session_id, '', 0, 0, 0, 0, tokens, 0, tokens, NULL FROM ledger_progress WHERE tokens",
+    "CREATE TABLE daily_calls (day TEXT PRIMARY KEY, tokens INTEGER)",
+    "ALTER TABLE ledger_progress ADD COLUMN needs INTEGER DEFAULT 0",
+)
+
+
 Step = str | Callable[[sqlite3.Connection], object]
 
 MIGRATIONS: tuple[Sequence[Step], ...] = (
@@ -268,4 +281,5 @@ MIGRATIONS: tuple[Sequence[Step], ...] = (
     _MOVE_CODES,
     _BY_PREVIOUS,
     _AUTHORS,
+    _SPENDING,
 )

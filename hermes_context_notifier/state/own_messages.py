@@ -17,17 +17,18 @@ _OPENING = re.compile(f"{_GAUGE}|{_COMPACTED}|{_RECEIPT}")
 _OUR_EMOJI = "🗜\ufe0f🔁🔍"  # that open a catalogue's entry
 _EFFORT = r"(?: (?:none|minimal|low|medium|x?high|max|ultra)\b)"
 _GAP = r"\s(?:\s|>|&gt;)*+"
-_FIGURE = r"[\d\s.,KM▰▱]|`?(?:hermes(?: -p \S+)? --resume|/resume) [\w-]++`?"
+_FIGURE = r"[\d\s.,KM▰▱]|\(\$[\d.]++\+?\)|`?(?:hermes(?: -p \S+)? --resume|/resume) [\w-]++`?"
 # The beginnings of the keys of the sentences that follow a gauge, and of the phrases that are values in those.
 _SENTENCES = (
     *("usage.wall", "usage.limit", "usage.message_limit", "usage.growth", "usage.contents", "usage.verdict"),
     *("notice.good_time", "notice.offer_with_mention", "notice.offer", "notice.how_to_mute", "status.estimate"),
     *("status.chain", "status.extraction", "status.in_terminal", "status.back_from_terminal", "status.choices"),
+    "status.spent_",
 )
 _SIGNS = ("usage.wall", "usage.limit", "usage.message_limit", "usage.compacted", "usage.size", "notice.offer")
 _PHRASES = (
     *("count.", "verdict.", "common.and", "common.comma", "notice.window", "notice.forecast", "notice.a_summary"),
-    *("status.on", "status.off", "status.quiet", "status.mute", "status.auto_at"),
+    *("status.on", "status.off", "status.quiet", "status.mute", "status.auto_at", "status.bill"),
 )
 # With no sentence of ours after it, the word that follows a gauge may be the user's. It must look like a model's name.
 _LONE_GAUGE = re.compile(rf"{_GAUGE}(?:, (?=[A-Za-z]\S*?[\d/-])\S*\w(?:{_EFFORT}|(?= *(?:$|▰|▱))))?", re.MULTILINE)

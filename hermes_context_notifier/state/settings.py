@@ -68,6 +68,7 @@ class Settings(BaseModel):
     continuity_message_characters: Number = Field(2000, ge=100, le=10_000)
     recall: bool = True
     extract: Annotated[Literal["pressure", "every_turn", "off"], Choice] = "pressure"
+    daily_tokens: Annotated[Annotated[int, Field(ge=0, le=10**12)] | None, Unset] = None
     keep_days: Annotated[Annotated[int, Field(ge=1, le=36_500)] | None, Unset] = None
 
 
@@ -154,6 +155,9 @@ class Configuration:
     def _checked(self, given: _Given) -> _Given | None:
         if given.key not in KEYS:
             self.problems.append(f"{given.source} is not a setting")
+            return None
+        if given.platform and given.key == "daily_tokens":
+            self.problems.append(f"{given.source} cannot be set for one platform: the cap is the whole profile's")
             return None
         if given.key == "language":
             return None if given.value in (None, "") else self._language(given)

@@ -191,6 +191,7 @@ def test_status_reports_without_a_model_call(r):
         "Verdict: STAY HERE (below 62% of the wall).",
         "Session 1 of its chain, with 0 decisions.",
         "Extraction has cost 0 calls and 0 tokens.",
+        "Tokens spent in this conversation: chat 180K, of which the plugin added about 0; extraction 0.",
         "Notices: on. Automatic handoff: off.",
     ]
     assert "handoff undo" in r.tell(chat, "handoff help")[0]

@@ -23,6 +23,7 @@ from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.memory.progress import Costs
 from hermes_context_notifier.state.own_messages import without_gauges
 from hermes_context_notifier.state.settings import Configuration
+from hermes_context_notifier.state.spending import today
 from hermes_context_notifier.state.usage import Reading, Verdict
 from support import CHECKOUT
 
@@ -171,12 +172,18 @@ def test_what_we_say_of_usage_is_left_out_when_quoted(language, home):
     notice = " ".join([outlook(words, reading, 2), *after_gauge, words("notice.how_to_mute")])
     status, uncompacted = status_of(home, "s"), Reading("s", 130_000, Limits(200_000, 200_000, False))
     full = {"growth": 1500, "turns_left": 21, "costs": Costs(1200, 9000, True, 2, True), "auto_at": 90}
-    full |= {"verdict": Verdict.NOW, "reasons": reasons}
+    spent = {"chat": {"tokens": 1_234_567, "usd": 3.1, "unpriced_tokens": 5}, "added_tokens": 40_000}
+    spent |= {"extraction": {"tokens": 900, "usd": 0.002, "unpriced_tokens": 0}}
+    full |= {"verdict": Verdict.NOW, "reasons": reasons, "spent": spent, "days": {today(): status.spent}}
     texts = [
         f"{gauge_line(words, 85, reading, 'wall')}\n{notice}",
         f"{gauge_line(words, 85, reading, 'wall')}\n{outlook(words, uncompacted, None)}",
         f"{gauge_line(words, 25, reading, 'wall')}\n{words('usage.message_limit', limit=5000, rows=400)}",
         status_text(words, status),
+        *(
+            status_text(words, dataclasses.replace(status, costs=Costs(1, 9, False, needs=3000), cap=cap))
+            for cap in (0, 50_000)
+        ),
         status_text(words, dataclasses.replace(status, **full), resume="hermes -p work --resume s").replace("`", ""),
         announcement(words, Compaction("mark", 150_000, 40_000, 9, 2), Phrase("notice.offer")),
         announcement(words, Compaction("mark", 0, 40_000, 1, 0), Phrase("notice.offer")),

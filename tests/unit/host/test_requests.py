@@ -65,7 +65,7 @@ def test_an_opening_comes_first_and_parts_no_call_from_its_result(mode):
     for rest, roles in (([ASK, *step], ["user", "assistant"]), ([*step, ASK], ["user"])):
         opened = ModelRequest({field: [*system, *rest]}, mode).opening_with("RECORD")
         messages = opened.with_additions([])[field]
-        assert opened.opens_with("RECORD") and messages[: len(system)] == system and messages[-len(rest) :] == rest
+        assert opened.opening() == "RECORD" and messages[: len(system)] == system and messages[-len(rest) :] == rest
         assert [message["role"] for message in messages[len(system) : -len(rest)]] == roles
 
 

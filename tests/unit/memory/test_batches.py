@@ -20,7 +20,7 @@ from rig.model import ModelServer
 @pytest.fixture
 def servers(home, monkeypatch):
     """The default provider, the chat's own, and a third. Jobs run at once."""
-    monkeypatch.setattr(extraction._jobs, "submit", lambda key, job: job())
+    monkeypatch.setattr(extraction._jobs, "submit", lambda key, job, **_: job())
     made = [ModelServer({"m": 200_000}) for _ in range(3)]
     for server in made:
         server.responder = take_minutes
