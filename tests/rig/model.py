@@ -96,6 +96,7 @@ class ModelServer(LoopbackServer):
 
     def __init__(self, models):
         self.models = dict(models)  # name -> context window
+        self.listed = {}  # further fields of each model in /v1/models, such as its pricing
         self.requests = []
         self.responder = None
         self.aux_reply = Reply("Rig summary of earlier turns.")
@@ -131,7 +132,7 @@ class ModelServer(LoopbackServer):
 
     def serve(self, http, body):
         if http.path == "/v1/models":
-            listed = [{"id": n, "object": "model", "context_length": c} for n, c in self.models.items()]
+            listed = [{"id": n, "object": "model", "context_length": c, **self.listed} for n, c in self.models.items()]
             return http.send_json({"object": "list", "data": listed})
         if http.path.partition("?")[0] != self.path:
             return http.send_json({"error": {"message": "not found"}}, 404)
