@@ -27,7 +27,7 @@ _SUMS = ", ".join(f"total({name})" for name in _FIGURES)
 # A terminal has a new key after each handoff, so a conversation's sessions are also found along its chain.
 _OWN = """WITH RECURSIVE own (id) AS (
     SELECT ?2 UNION SELECT id FROM sessions WHERE conversation = nullif(?1, '')
-    UNION SELECT previous FROM sessions JOIN own USING (id) WHERE previous IS NOT NULL)"""
+    UNION SELECT previous FROM sessions JOIN own USING (id) WHERE previous IS NOT NULL AND began != 'fork')"""
 
 
 class Amount(TypedDict):
@@ -60,7 +60,11 @@ def today() -> str:
 
 def totals_around(store: Store, database: Database, session_id: str) -> dict[str, tuple[Cost, bool]]:
     """For `note_turn`: Hermes' totals of a session and of the one before, and whether each began today."""
-    ids = {*database.lineage(session_id)[-2:], sessions.get(store, session_id).previous or session_id}
+    known = sessions.get(store, session_id)
+    ids = {
+        *database.lineage(session_id)[-2:],
+        known.previous if known.previous and known.began != "fork" else session_id,
+    }
     labels, day = database.labels(ids), today()
     totals = costs.of_sessions(database, labels)
     return {each: (total, local_time(labels[each].started_at) == day) for each, total in totals.items()}

@@ -109,8 +109,8 @@ def test_what_an_old_session_spent_before_is_in_its_total_and_in_no_day(home, cl
 def test_a_conversation_has_its_whole_chain_and_no_other_chat(home):
     for session, key in (("s", "terminal:s"), ("t", "terminal:t"), ("other", "terminal:other")):
         home.chat(session, "hi", "ok")
-        if session == "t":
-            sessions.begin(home.store, "t", key, "handoff", "s")
+        if session != "s":
+            sessions.begin(home.store, session, key, "handoff" if session == "t" else "fork", "s")
         turn(home, session, 1000, key=key)
     assert "chat 2K" in status(home, "t") and "chat 1K" in status(home, "other") and by_day(home) == [(3000, None)]
     home.db.delete_session("s")
