@@ -24,6 +24,7 @@ _PATCHED_FILE = re.compile(r"(?m)^\*\*\* ?(?:Update|Add) File:(.*)")
 _TEST = re.compile(r"(?:\b|_)(?:tests?|spec)[_./]")
 _LONGEST_LINE = 120
 _PER_FILE = 20
+_NEARLY_FULL, _MOST_MISSES = 200, 3  # tokens left, and files that then do not fit, after which no more are read
 
 
 @dataclass
@@ -36,8 +37,8 @@ class _File:
         for line in text.split("\n"):
             code = _MARGIN.sub("", line[:300], count=1)
             if not (found := _DEFINITION.match(code)):
-                calls = list(filter(_SEVERAL_WORDS.search, _CALL.findall(code))) if "(" in code else []
-                (self.calls.subtract if line.startswith("-") else self.calls.update)(calls)
+                for call in filter(_SEVERAL_WORDS.search, _CALL.findall(code)) if "(" in code else ():
+                    self.calls[call] += -1 if line.startswith("-") else 1
             elif line.startswith("-"):
                 self.definitions.pop(found[found.lastindex or 0], None)
             elif not (name := found[found.lastindex or 0]).lower().startswith("test"):  # nothing calls a test
@@ -46,29 +47,32 @@ class _File:
 
 def write(steps: Sequence[Step], work: WorkState, task: str, room: int) -> list[str]:
     """A block for each file that fits: those that `task` names, then changed source, then the rest, latest first."""
-    files: dict[str, _File] = {}
+    files: dict[str, list[str]] = {}
     for step in steps:
         for path, text in _texts(step, work):
-            known = files.pop(path, None)
-            files[path] = known if known and not step.replaces_file else _File()
-            files[path].read(text)
+            known = files.pop(path, [])
+            files[path] = [text] if step.replaces_file else [*known, text]
     wanted = set(re.findall(r"\w{4,}", task[:2000].lower()))
     used = set(re.findall(r"\w+", " ".join(f"{step.subject} {step.written}" for step in steps)))
-    blocks = []
+    blocks, misses = [], 0
 
     def rank(path: str) -> tuple[bool, bool]:
         return any(word in path.lower() for word in wanted), path in work.changed and not _TEST.search(path)
 
     for path in sorted(files, key=rank)[::-1]:
-        definitions = files[path].definitions
+        file = _File()
+        file.read("\n".join(files[path]))
+        definitions = file.definitions
         chosen = sorted(definitions, key=lambda name: name not in used)[:_PER_FILE]
         lines = [line for name, line in definitions.items() if name in chosen]
-        calls = [name for name, _ in (+files[path].calls).most_common() if name.rpartition(".")[2] not in chosen]
+        calls = [name for name, _ in (+file.calls).most_common() if name.rpartition(".")[2] not in chosen]
         lines += [f"(calls {', '.join(calls[:_PER_FILE])})"] * bool(calls)
         block = "\n".join([f"- {quoting.code(path, 300)}", *map(quoting.quote_tool, lines)])
         if lines and (cost := quoting.cost(block)) <= room:
             blocks.append(block)
             room -= cost
+        elif lines and room < _NEARLY_FULL and (misses := misses + 1) == _MOST_MISSES:
+            break
     return blocks
 
 

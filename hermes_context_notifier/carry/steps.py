@@ -32,6 +32,7 @@ _PRUNED = re.compile(
 )
 _PRUNED_EXIT = re.compile(r"\[terminal\] ran `.*` -> exit (-?\d+)", re.S)
 _FIELD = re.compile(r'(?<!\\)"(\w{1,40})"\s*:\s*(?:"((?:[^"\\]++|\\u[0-9a-fA-F]{4}|\\[^u])*+)|(-?\d{1,9}|true|false))')
+_JSON = json.JSONDecoder(strict=False)
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _HERMES_MARKER = re.compile(r"\[(?=/?OUT-OF-BAND)", re.IGNORECASE)  # Hermes tells its model that this is the user
 _GUTTER = re.compile(r"\n *(\d+)[|\t→]")
@@ -385,7 +386,7 @@ def _fields_of(text: str) -> dict[str, Any]:
     if not text.startswith("{"):
         return {}
     with contextlib.suppress(ValueError, RecursionError):
-        return dict(json.JSONDecoder(strict=False).raw_decode(text)[0])
+        return dict(_JSON.raw_decode(text)[0])
     fields: dict[str, Any] = {}
     for name, string, other in _FIELD.findall(text):
         with contextlib.suppress(ValueError):

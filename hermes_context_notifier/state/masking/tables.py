@@ -8,7 +8,8 @@ from .names import Kind
 from .shapes import Span
 from .values import Look, has_every_kind, look
 
-_HEADING_END = re.compile(r"""(?:assword|ASSWORD|ecret|[kK]ey|oken|PIN)(?=["*]{0,2} *(?:[,;|\t]|\r?\n))""")
+_ENDINGS = ("assword", "ASSWORD", "ecret", "key", "Key", "oken", "PIN")
+_HEADING_END = re.compile(rf"""(?:{"|".join(_ENDINGS)})(?=["*]{{0,2}} *(?:[,;|\t]|\r?\n))""")
 _HEADING = re.compile(r"(?:[\w()/#-]++ ?){0,4}")
 _CODE = re.compile(r"^\s[^|]*$|[,;]\s*$|[,;] (?![A-Z])|\([^)]*$|^[^(]*\)")  # arguments, or a list's items
 _ROW = re.compile(r'(?:[^\n]{0,300}"(?:content|output)": ?")?(?: *\d+\|(?! ))?(?P<cells>[^\n]{0,2000}+)')
@@ -19,6 +20,8 @@ _LEAST = {Kind.PASSWORD: Look.MIXED, Kind.CODE: Look.PHRASE, Kind.TOKEN: Look.UU
 def find(text: str) -> Iterator[Span]:
     """Yield the span of each such cell that looks like a secret."""
     done = 0
+    if not any(map(text.__contains__, _ENDINGS)):  # ten times quicker than the pattern
+        return
     while found := _HEADING_END.search(text, done):
         before = max(done, found.start() - 300)
         row = _ROW.match(text, max(before, text.rfind("\n", before, found.start()) + 1))
