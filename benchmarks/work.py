@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hermes_context_notifier.handoff import plan
-from hermes_context_notifier.state import history
 from hermes_context_notifier.state.home import Home
 
 from . import recall_data, work_measure
@@ -68,7 +67,7 @@ def _seed(home: Home, session_id: str, wall: int) -> tuple[str, float]:
         limits = dataclasses.replace(weight.reading.limits, wall=wall)
         weight = dataclasses.replace(weight, reading=dataclasses.replace(weight.reading, limits=limits))
         began = time.process_time()
-        seed = plan.make_plan(home, database, weight, chain, plan.Request(), history.read(database, chain.parts)).seed
+        seed = plan.make_plan(home, database, weight, chain, plan.Request()).seed
     if len(seed) / 4 > wall * home.settings("cli").carry_budget / 100:
         raise RuntimeError("a carry went over its budget")
     return seed, time.process_time() - began

@@ -192,7 +192,7 @@ def hand_off(args: argparse.Namespace) -> None:
         verdict, reasons = usage.verdict(weight.reading, weight.gain)
         needs_force = verdict is usage.Verdict.STAY and not args.force
         if args.dry_run:
-            planned = plan.make_plan(looking, database, weight, chain, request, history.read(database, chain.parts))
+            planned = plan.make_plan(looking, database, weight, chain, request)
             _warn_if_clipped(request.brief, planned)
             return _show_plan(args, planned, verdict, needs_force)
     if needs_force:

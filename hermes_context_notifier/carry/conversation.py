@@ -10,7 +10,7 @@ import itertools
 import math
 import re
 import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..base import quoting
@@ -107,13 +107,14 @@ class Entry:
 class EntryPool:
     """Takes a chain's messages in order, and keeps the entries that could be chosen within `budget`."""
 
-    def __init__(self, budget: int, task: str = "") -> None:
+    def __init__(self, budget: int, task: str = "", unread: Mapping[int, str] | None = None) -> None:
+        roles, self._unread = [*(unread or {}).values()], sorted(unread or ())
         self.entries: dict[tuple[object, ...], Entry] = {}
-        self.said: list[int] = []  # the ids of all messages, kept or not
+        self.said: list[int] = [*self._unread]  # the ids of all messages, kept or not
         self.lost_until = 0  # messages up to this id are known only from a seed, which may have lacked some
-        self.complete = True  # nothing was let go or cut on the way
+        self.complete = not unread  # nothing was let go or cut on the way
         self._used_tools = False  # since the user last spoke
-        self.totals = {"user": 0, "assistant": 0}
+        self.totals = {role: roles.count(role) for role in ("user", "assistant")}
         self._budget = budget
         self._held = 0
         self._limit = max(8 * budget, 250_000)
@@ -136,6 +137,7 @@ class EntryPool:
 
     def _add(self, message: Message, text: str) -> None:
         last, is_user, digest = self._last, message.role == "user", hash(text)
+        position = len(self.said) - 1 - len(self._unread) + bisect.bisect(self._unread, message.id)
         context, quoted = (message.context, message.quoted) if is_user else ("", "")
         if message.in_thread and last and quoted.strip() in self._opening:
             context = quoted = ""
@@ -144,7 +146,8 @@ class EntryPool:
         if message.in_thread and not quoted:  # the thread's history stands in for its opening
             quoted = context.partition("\n")[2] if context.startswith("[") else context
         follows = is_user and not message.overheard and (message.in_thread or not quoted)
-        reply = last if follows and last and last.role == "assistant" and len(text) <= _ANSWER else None
+        reply = last if last and last.role == "assistant" and last.position == position - 1 else None
+        reply = reply if follows and len(text) <= _ANSWER else None
         reliance = _reliance(text, reply) if reply else 0
         answers = hash(reply.text) if reply and reliance else self._request * (not is_user and len(text) <= _SHORT)
         key = (message.role, message.speaker, message.overheard, len(text), digest, hash(context), answers)
@@ -163,7 +166,7 @@ class EntryPool:
             self._day = (self._day[0] + 1, today)
         entry.ids.append(message.id)
         entry.interim = bool(message.tool_calls)
-        entry.position, entry.day = last.position + 1 if last else 0, self._day
+        entry.position, entry.day = position, self._day
         self.entries[key] = self._last = entry
         if is_user:
             self._request, self._used_tools = digest, False

@@ -4,7 +4,7 @@ import contextlib
 import re
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
@@ -100,6 +100,7 @@ def build_carry(
     messages: Iterable[Message],
     *,
     budget: int,
+    unread: Mapping[int, str] | None = None,
     decisions: Sequence[Decision] = (),
     digests: Sequence[Digest] = (),
     brief: str = "",
@@ -112,9 +113,9 @@ def build_carry(
 
     The texts given are masked already, apart from `live` and `folder`. `folder` is where the terminal started, and
     `is_local` says that it is on this machine. A section that fails is left out. A budget too small for the tags gives
-    no text.
+    no text. `unread` has the role, by id, of each message of the chain that `messages` leaves out.
     """
-    pool, tracker, work = EntryPool(budget, task), WorkTracker(folder), WorkState()
+    pool, tracker, work = EntryPool(budget, task, unread), WorkTracker(folder), WorkState()
     recovered: list[Digest] = []
     steps, summary = _read(_with_lost_messages(messages, recovered), pool, tracker)
     with reported("Summing up the work"):
@@ -322,7 +323,7 @@ def _with_lost_messages(messages: Iterable[Message], digests: list[Digest]) -> I
     last: Message | None = None
     for message in messages:
         opens_session = last is None or last.session_id != message.session_id
-        if opens_session and message.is_seed:
+        if opens_session and message.is_seed and (last is None or _names_later(message.text, last.id)):
             seed = message.text.partition(f"\n{_CLOSING}")[0] + "\n"
             lost = [found for found in _quoted_in(seed) if last is None or found.id > last.id]
             yield from lost
@@ -330,6 +331,10 @@ def _with_lost_messages(messages: Iterable[Message], digests: list[Digest]) -> I
             if lost and (notes := "".join(_NOTES.findall(seed))):
                 yield Message(message.id, "", "summary", re.sub(r"(?m)^> ?", "", notes), message.timestamp)
         yield (last := message)
+
+
+def _names_later(seed: str, message_id: int) -> bool:
+    return max(map(int, re.findall(r"#(\d{1,18})", seed)), default=0) > message_id
 
 
 def _quoted_in(seed: str) -> Iterator[Message]:

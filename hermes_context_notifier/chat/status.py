@@ -74,8 +74,7 @@ def brief(home: Home, session_id: str, request: plan.Request) -> str:
         chain = forgetting.synced_chain(home, database, session_id)
         if len(chain.parts) == 1:
             plan.require_words(database, chain)
-        messages = history.read(database, chain.parts)
-        planned = plan.make_plan(home, database, weigh(home, database, session_id), chain, request, messages)
+        planned = plan.make_plan(home, database, weigh(home, database, session_id), chain, request)
     return as_markdown(planned.carry, planned.title)
 
 

@@ -285,7 +285,7 @@ def _make_child(
         sources, of_chain = marks(database, chain.parts[-1:]), marks(database, chain.parts)
         files = export(home.export_folder(parent), weight, messages, sources, with_proofs=in_full, progress=progress)
         entry.reached("exported")
-        plan = make_plan(home, database, weight, chain, request, reader.messages(chain.parts))
+        plan = make_plan(home, database, weight, chain, request, reader)
     size = plan.size + (require_room(files, plan.size, weight.reading.limits.wall) if in_full else 0)
     settings = _run_settings(plan, request)
     files.index["packet_sources"] = of_chain

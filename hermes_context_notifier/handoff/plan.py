@@ -19,7 +19,7 @@ from ..host.work_state import LiveWork
 from ..memory import continuity, continuity_format, continuity_paths, decisions, digests
 from ..memory.decisions import current
 from ..state import history, sizes
-from ..state.history import Chain, Part
+from ..state.history import Chain, Part, Rereader
 from ..state.home import Home
 from ..state.masking import mask
 from ..state.usage import Weight, carry_budget, weigh
@@ -28,6 +28,7 @@ from . import live_work
 Holder = Literal["chain", "other"] | None  # who has a title
 
 _CLOSE_ENOUGH = 1.15
+_FULL = 0.85  # of the budget. A carry that is smaller had room to spare, or had a smaller budget.
 _TOO_LARGE = "[Earlier messages are left out: the conversation is past the size limit. Hermes still has them.]"
 
 MAX_TITLE = 100  # Hermes refuses a longer one
@@ -98,7 +99,7 @@ def preview(home: Home, session_id: str, request: Request) -> Plan:
     """The plan that a handoff of the session would follow now."""
     with home.database() as database:
         weight, chain = measure(home, database, session_id)
-        return make_plan(home, database, weight, chain, request, history.read(database, chain.parts))
+        return make_plan(home, database, weight, chain, request)
 
 
 def measure(home: Home, database: Database, parent: str, *, forks: bool = False) -> tuple[Weight, Chain]:
@@ -134,9 +135,9 @@ def newest_stretch(database: Database, parts: Sequence[Part]) -> Iterator[Messag
 
 
 def make_plan(
-    home: Home, database: Database, weight: Weight, chain: Chain, request: Request, messages: Iterable[Message]
+    home: Home, database: Database, weight: Weight, chain: Chain, request: Request, reader: Rereader | None = None
 ) -> Plan:
-    """Plan the handoff of `chain`, all of whose messages are `messages`."""
+    """Plan the handoff of `chain`. `reader` may hold a part of it already."""
     settings = home.settings(weight.session.platform)
     decisions, live = current(home.store, chain), request.live
     if live.todos is None and (handed := live_work.todos_to_restore(home.store, database, chain.parts[-1])):
@@ -153,8 +154,11 @@ def make_plan(
     folder, is_local = terminal_of(home.config)
     tally, newest = _Tally(), newest_stretch(database, chain.parts)
     known = history.secrets_of(database, chain.parts[-1])
+    passed_over = {} if newest or request.task else _passed_over(database, chain, budget)  # a task may want any of it
+    parts = [replace(part, unread=tuple(passed_over.get(part, ()))) for part in chain.parts]
     carry = build_carry(
-        tally.count(newest or messages),
+        tally.count(newest or (reader.messages(parts) if reader else history.read(database, parts))),
+        unread={row: role for rows in passed_over.values() for row, role in rows.items()},
         budget=budget,
         decisions=decisions,
         digests=digests.of_chain(home.store, chain),
@@ -173,6 +177,26 @@ def make_plan(
     return Plan(
         weight, title, carry.text + standing, carry, decisions, tally.masked, bool(newest), live, todos, density
     )
+
+
+def _passed_over(database: Database, chain: Chain, budget: int) -> dict[Part, dict[int, str]]:
+    """By part, the role of each old message for which the last two carries had no room, so that this one has none.
+
+    Tools' calls and Hermes' reports are never among them, since the state of the work is made of all of those.
+    """
+    seeds = [seed for part in chain.parts[-2:] if (seed := history.seed_of(database, part))]
+    if len(seeds) < 2 or any(tokens(text) < _FULL * budget for _, text in seeds):
+        return {}
+    shown = {int(number) for _, text in seeds for number in re.findall(r"#(\d{1,18})", text)}
+    found = {}
+    for part in chain.parts[:-2]:
+        if not database.compaction_mark(part.sessions[-1]):  # or some of its rows are copies
+            # A part's ends stay, by which a seed is known to hold nothing lost, and so does what a message answers.
+            pairs = itertools.pairwise(database.talk(part.sessions[0])[2:])
+            found[part] = {
+                row: role for (row, role), (after, _) in pairs if row < seeds[0][0] and shown.isdisjoint((row, after))
+            }
+    return found
 
 
 def _density(database: Database, weight: Weight) -> float:

@@ -201,6 +201,11 @@ def report_in(text: str) -> str:
     return text[named.end() :] if named else text
 
 
+def is_bare(opening: str) -> bool:
+    """Whether a message that opens so is someone's words alone. Hermes' notes and ours open with a bracket."""
+    return bool(opening.strip()) and not opening.startswith(("[", "<", *_WRITTEN_BY_HERMES))
+
+
 def _is_hermes(text: str) -> bool:
     return text.startswith(_WRITTEN_BY_HERMES) or bool(_PROCESS_BATCH.match(text))
 

@@ -381,6 +381,19 @@ class Database:
         for session_id in reversed(session_ids):
             yield from self.connection.execute(sql, (session_id,)).fetchall()
 
+    def backlog(self, session_ids: Sequence[str], after: int = 0) -> int:
+        """The characters to read after row `after`, with 200 for each row itself. It counts 10,000 rows at most."""
+        sql = (
+            "SELECT total(size) FROM (SELECT 200 + ifnull(length(content), 0) + ifnull(length(tool_calls), 0) AS size"
+            " FROM messages WHERE session_id IN (SELECT value FROM json_each(?)) AND id > ? LIMIT 10000)"
+        )
+        return int(self._value(sql, json.dumps(session_ids), after))
+
+    def shape(self, session_id: str) -> tuple[object, ...]:
+        """Differs once a row of the session is added, deleted, hidden or compacted."""
+        sql = "SELECT max(id), count(*), total(id * active), total(compacted), total(timestamp) FROM messages"
+        return session_id, *self.connection.execute(f"{sql} WHERE session_id = ?", (session_id,)).fetchone()
+
     def last_request(self, session_id: str) -> int:
         """The session's last row in the user's role; 0 if it has none."""
         return self._value("SELECT max(id) FROM messages WHERE session_id = ? AND role = 'user'", session_id) or 0
@@ -388,7 +401,16 @@ class Database:
     def schema_version(self) -> int:
         return int(self._value("SELECT max(version) FROM schema_version") or 0)
 
-    def rows(self, session_ids: Sequence[str], after: int = 0) -> Iterator[sqlite3.Row]:
+    def talk(self, session_id: str) -> list[tuple[int, str]]:
+        """The id and role of each row in the prompt that is only words, in order."""
+        rows = self.connection.execute(
+            "SELECT id, role, CAST(substr(content, 1, 80) AS TEXT) FROM messages WHERE session_id = ? AND active = 1"
+            " AND role IN ('user', 'assistant') AND tool_calls IS NULL",
+            (session_id,),
+        )
+        return sorted((row, role) for row, role, opening in rows if content.is_bare(opening or ""))
+
+    def rows(self, session_ids: Sequence[str], after: int = 0, without: Collection[int] = ()) -> Iterator[sqlite3.Row]:
         """The sessions' messages after row `after`, in order."""
         observed = "observed" if "observed" in self._message_columns else "0 AS observed"
         for session_id in session_ids:
@@ -396,9 +418,10 @@ class Database:
             cursor = self.connection.execute(
                 "SELECT id, session_id, role, content, tool_call_id, tool_calls, tool_name, timestamp, active,"
                 f" compacted, {observed} FROM messages"
-                " WHERE id IN (SELECT id FROM messages WHERE session_id = ? AND id > ?)"
+                " WHERE id IN (SELECT id FROM messages WHERE session_id = ? AND id > ?"
+                " AND id NOT IN (SELECT value FROM json_each(?)))"
                 " AND role IN ('user', 'assistant', 'tool') ORDER BY id",
-                (session_id, after),
+                (session_id, after, json.dumps([*without])),
             )
             self.unfinished.add(cursor)
             # Not from the cursor itself: a dropped generator would close it, which fails once the connection is closed.

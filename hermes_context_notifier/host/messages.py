@@ -8,10 +8,11 @@ repeat how it ended. A row that merely looks like a summary has no such neighbou
 
 import dataclasses
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from ..base.bounded_dict import BoundedDict
 from ..base.text import Message
 from . import content
 from .database import Database
@@ -42,8 +43,14 @@ class Layout:
     fate: dict[int, State] = field(default_factory=dict)  # of an original: the state of its last copy
 
 
-def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator[Message]:
-    """The messages of `lineage` (see Database.lineage) whose row is later than `after`."""
+# Extraction reads a backlog in batches, and each would otherwise lay the whole session out again.
+_layouts: BoundedDict[tuple[object, ...], Layout] = BoundedDict(8)
+
+
+def read(
+    database: Database, lineage: Sequence[str], after: int = 0, without: Collection[int] = ()
+) -> Iterator[Message]:
+    """The messages of `lineage` (see Database.lineage) whose row is later than `after`, and not in `without`."""
     sessions = [session for session in map(database.session, lineage) if session]
     shared = any(session.shared for session in sessions)
     # Slack has no replies. Hermes puts a thread's first message, or its history, before each later one.
@@ -51,9 +58,9 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
     layout = Layout()
     is_compacted = bool(database.compaction_mark(lineage[-1]))
     if is_compacted and (not after or _has_summary(database, lineage, after)):
-        layout = lay_out(list(_outline(database, lineage)))
+        layout = _layout_of(database, lineage)
     names: dict[str, str] = {}  # tool call id -> tool, for results that do not name theirs
-    for row in database.rows(lineage, after):
+    for row in database.rows(lineage, after, without):
         state = layout.fate.get(row["id"]) or _state(row, lineage)
         text = content.text_of(row["content"])
         # `/retry` on 0.19 deletes the rows by which a compaction is known, and leaves its summary.
@@ -94,9 +101,15 @@ def read(database: Database, lineage: Sequence[str], after: int = 0) -> Iterator
 
 def undone(database: Database, lineage: Sequence[str]) -> frozenset[int]:
     """The rows that the user took back with `/undo`."""
-    fate = lay_out(list(_outline(database, lineage))).fate if database.compaction_mark(lineage[-1]) else {}
+    fate = _layout_of(database, lineage).fate if database.compaction_mark(lineage[-1]) else {}
     rows = database.rows(lineage)
     return frozenset(row["id"] for row in rows if (fate.get(row["id"]) or _state(row, lineage)) == "hidden")
+
+
+def _layout_of(database: Database, lineage: Sequence[str]) -> Layout:
+    key = (database.path, *map(database.shape, lineage))
+    layout = _layouts[key] = _layouts.get(key) or lay_out(list(_outline(database, lineage)))
+    return layout
 
 
 def lay_out(rows: Sequence[Row]) -> Layout:

@@ -36,6 +36,7 @@ from .store import Store
 
 SEED_OPENING = "<handoff_record>"
 _HELD_CHARACTERS = 4_000_000
+_QUICK_TO_LEARN = 2_000_000  # characters, which take about half a second
 
 _undone_rows: BoundedDict[tuple[Path, str, int, int], frozenset[int]] = BoundedDict(1000)
 
@@ -49,6 +50,7 @@ class Part:
     last_row: float = math.inf  # of another chat's part: where this chain left it. Later rows are not ours to see
     fork: Fork | None = None  # if it took the chain up from another chat
     kin: tuple["Part", ...] = field(default=(), compare=False, repr=False)  # all whose secrets are masked in it
+    unread: tuple[int, ...] = field(default=(), compare=False, repr=False)  # rows that `read` passes over
 
 
 @dataclass(frozen=True)
@@ -187,7 +189,7 @@ def _unmasked(database: Database, part: Part, after: int = 0) -> Iterator[Messag
         return attributed(stored.read(database, part.sessions, after), may_have_seed=False)
     first = database.session(part.sessions[0])
     may_have_seed = part.began == "handoff" or bool(first and first.branched_from)
-    messages = stored.read(database, part.sessions)
+    messages = stored.read(database, part.sessions, without=part.unread)
     if first and first.rewinds and (seed := seed_of(database, part)) and seed[0] in _undone(database, part):
         # `/undo` cannot take back a seed: the model is still given it, and it may be all that is left of the past.
         messages = itertools.chain([Message(seed[0], first.id, "user", seed[1], first.started_at)], messages)
@@ -275,6 +277,12 @@ def secrets_of(database: Database, part: Part) -> ChainSecrets:
     _secrets[key] = known = ChainSecrets() if known is None else known
     known.catch_up(database, kin)
     return known
+
+
+def is_slow_to_mask(database: Database, chain: Chain) -> bool:
+    """Whether the chain is long and this process has yet to learn its secrets, so that a person would feel the wait."""
+    known = _secrets.get((database.path, chain.root))
+    return not (known is not None and known.read_to) and database.backlog(chain.sessions) >= _QUICK_TO_LEARN
 
 
 def secrets_at(home: Home, session_id: str) -> ChainSecrets:

@@ -9,31 +9,30 @@ from agent.context_compressor import SUMMARY_PREFIX
 
 from extractor import chain
 from hermes_context_notifier.base.text import tokens
+from hermes_context_notifier.carry.conversation import EntryPool
 from hermes_context_notifier.handoff import plan
 from hermes_context_notifier.handoff.export import session_packet
 from hermes_context_notifier.host.work_state import LiveWork
 from hermes_context_notifier.memory import decisions
 from hermes_context_notifier.packets.packet import Packet
-from hermes_context_notifier.state import history
+from hermes_context_notifier.state import sessions
 
 
-def planned(home, *, wall=150_000, counted=None, **request):
+def planned(home, session="s", *, wall=150_000, counted=None, **request):
     with home.database() as database:
-        weight, chain = plan.measure(home, database, "s")
+        weight, chain = plan.measure(home, database, session)
         reading = dataclasses.replace(weight.reading, limits=dataclasses.replace(weight.reading.limits, wall=wall))
         weight = dataclasses.replace(weight, reading=reading)
         if counted:
             reading = dataclasses.replace(reading, used=counted)
             weight = dataclasses.replace(weight, reading=reading, tokens_source="the provider's count")
-        return plan.make_plan(
-            home, database, weight, chain, plan.Request(**request), history.read(database, chain.parts)
-        )
+        return plan.make_plan(home, database, weight, chain, plan.Request(**request))
 
 
-def call(home, tool, arguments, result):
+def call(home, tool, arguments, result, session="s"):
     function = {"name": tool, "arguments": json.dumps(arguments)}
-    home.db.append_message("s", "assistant", "", tool_calls=[{"id": tool, "function": function}])
-    home.db.append_message("s", "tool", json.dumps(result), tool_call_id=tool)
+    home.db.append_message(session, "assistant", "", tool_calls=[{"id": tool, "function": function}])
+    home.db.append_message(session, "tool", json.dumps(result), tool_call_id=tool)
 
 
 def rows(seed, count=20):
@@ -117,3 +116,36 @@ def test_a_summary_is_still_one_when_retry_has_deleted_what_it_summed_up(home):
     home.chat("s", f"{SUMMARY_PREFIX}\nThe deposit is unpaid.\n\n{ending}", "Noted.", "I paid it")
     made = planned(home)
     assert made.carry.user_total == 1 and "outranks it.\n> The deposit is unpaid.\n## " in made.seed
+
+
+@pytest.fixture
+def long_chain(home):
+    """Five sessions, of which "s" is the last, each handed off with a carry that had no room for most of it."""
+    draw, previous, seed = random.Random(1), None, []
+    for name in "abcds":
+        talk = [f"{name}{n} " + " ".join(f"w{draw.randrange(900)}" for _ in range(20)) for n in range(60)]
+        home.chat(name, *seed, *talk)
+        if previous:
+            sessions.begin(home.store, name, "key", "handoff", previous)
+        else:
+            call(home, "terminal", {"command": "git push origin fares"}, {"output": "", "exit_code": 0}, name)
+        previous, seed = name, [planned(home, name, wall=15_000).seed, "✓"]
+
+
+def test_old_talk_that_no_carry_had_room_for_is_counted_and_not_read(home, long_chain, monkeypatch):
+    read, add = [], EntryPool.add
+    monkeypatch.setattr(EntryPool, "add", lambda pool, message: read.append(message) or add(pool, message))
+    carry = planned(home, wall=15_000).carry
+    assert (carry.user_total, carry.assistant_total) == (150, 150) and "git push origin fares" in carry.text
+    assert sum(message.session_id in "abc" for message in read) < 130 and all(each.session_id for each in read)
+    for request in ({"wall": 15_000, "task": "w7"}, {"wall": 30_000}):
+        read.clear()
+        planned(home, **request)
+        assert sum(message.role == "user" for message in read) == 150
+
+
+def test_a_long_chain_keeps_what_only_a_seed_has_of_a_deleted_session(home, long_chain):
+    home.db.delete_session("a")
+    carry, of_all = (planned(home, wall=15_000, task=task).carry for task in ("", "go on"))
+    assert 120 < carry.assistant_total == of_all.assistant_total < 150
+    assert carry.user_total == of_all.user_total and "git push origin fares" in carry.text
