@@ -57,6 +57,8 @@ class Prompt:
         self._looked_at: object = None
         self._mid_turn = False
         self._added_length = 0
+        self.is_slow = False  # at the last look, masking the chain would have kept a person waiting
+        self._owes_work = False  # so the state of the work was put off until the agent calls a tool
         self._length = 0  # of the last request
         # What the additions were made from.
         self._compaction, self._last_row, self._undone = "", 0, frozenset[int]()
@@ -72,7 +74,7 @@ class Prompt:
         has_changed, self._looked_at, self._length = state != self._looked_at, state, len(request)
         self._mid_turn = not starts_turn
         is_misplaced = not all(map(self._seeded(request).has_place_for, self._reminders))
-        return has_shrunk or has_changed or is_misplaced or (starts_turn and self.has_past)
+        return has_shrunk or has_changed or is_misplaced or (self.has_past if starts_turn else self._owes_work)
 
     def look(
         self, home: Home, database: Database, chain: Chain, request: ModelRequest, room: int, *, recalls: bool
@@ -89,6 +91,9 @@ class Prompt:
             self._reminders, self._kept = [], []
         if not (all(map(request.has_place_for, self._reminders)) and self._sources <= reminder.standing(home, chain)):
             self._reminders = []
+        if self._owes_work and self._mid_turn:
+            self._reminders = []
+        self.is_slow = history.is_slow_to_mask(database, chain)
         self._compaction, self._undone, self._first_rows = compaction, chain.undone, first_rows
         held = "\n".join(request.user_texts())
         if self._reminders:
@@ -97,9 +102,9 @@ class Prompt:
             text, self._reminders = lacking.text, self._reminders if lacking.is_whole else []
         if not self._reminders:
             left = int(room * (1 - _SPARE)) - quoting.cost(_TOOL)
-            lacking = reminder.reminder(
-                home, database, chain, held, left, with_work=bool(compaction), mid_turn=self._mid_turn
-            )
+            self._owes_work = bool(compaction) and self.is_slow and not self._mid_turn
+            with_work = bool(compaction) and not self._owes_work
+            lacking = reminder.reminder(home, database, chain, held, left, with_work=with_work, mid_turn=self._mid_turn)
             tells = recalls and self.has_past and (compaction or chain.parts[-1].began != "handoff")  # as a seed does
             text = "\n\n".join(filter(None, (lacking.text, _TOOL if tells else "")))
             self._sources, self._last_row = set(), database.row_span(chain.tip)[1]

@@ -218,7 +218,7 @@ COMMANDS: dict[str, CommandSpec] = {
     "preview": CommandSpec(_preview, "help.preview", duration="long"),
     "decisions": CommandSpec(_decisions, "help.decisions"),
     "forget": CommandSpec(_forget, "help.forget", "numbers"),
-    "remember": CommandSpec(_remember, "help.remember", "text"),
+    "remember": CommandSpec(_remember, "help.remember", "text", duration="long"),
     "keep": CommandSpec(_keep, "help.keep"),
     "search": CommandSpec(_search, "help.search", "text", duration="long"),
     "brief": CommandSpec(_brief, "help.brief", duration="long"),

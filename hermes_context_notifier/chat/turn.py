@@ -89,6 +89,7 @@ class Turn:
     after_reset: bool = False  # it is the first since an automatic reset
     unstored: str = ""  # what belongs with its message, and Hermes must not be given
     requests: int = 0
+    is_slow: bool = False  # finishing it will read a long chain
     recalled: SearchResult | None = None  # None until it has been searched for
     reminder_tokens: int = 0
     counted: int = 0  # the tokens of all its requests, and of those the ones that we added
@@ -211,6 +212,7 @@ class Turns:
                 chain = forgetting.synced_chain(home, database, turn.session_id)
                 given = prompt.look(home, database, chain, request, int(turn.wall * _REMINDER_SHARE), recalls=recalls)
                 turn.carried_over += given * (turn.after_reset and starts)
+                turn.is_slow = prompt.is_slow
         if starts and turn.unstored:
             prompt.keep(request, turn.unstored)
         if recalls and prompt.has_past and turn.recalled is None:  # so also after a first compaction within the turn
@@ -394,7 +396,8 @@ class Notifier:
     ) -> None:
         home, coordinator = turn.home, self._coordinator
         async with self._order.setdefault(turn.key, asyncio.Lock()):
-            due = await self._tasks.run_short(finish, turn, chat.session.effort_override() if chat else None)
+            run = self._tasks.run_long if turn.is_slow else self._tasks.run_short
+            due = await run(finish, turn, chat.session.effort_override() if chat else None)
             is_served = serves(turn.platform, home.settings(turn.platform))
             if chat and is_served and due.counts_on_handoff and await coordinator.readiness.failure(home, chat):
                 due = due.without_handoff()

@@ -116,7 +116,7 @@ class WaitingLines:
             line.delivering = self._tasks.spawn("Delivering held messages", line.home, self._deliver_all(key, line))
 
     async def _save(self, home: Home, waiting: Waiting, held_at: float) -> None:
-        waiting.stored = waiting.stored or await self._tasks.run_short(self._row, home, waiting, held_at)
+        waiting.stored = waiting.stored or await self._tasks.run_long(self._row, home, waiting, held_at)
         await self._tasks.run_short(_TABLE.put, home.store, waiting.stored)
 
     def _row(self, home: Home, waiting: Waiting, held_at: float) -> HeldMessage:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..host import messages
 from ..host.agent import Todos
 from ..host.database import Database
 from ..host.work_state import last_todos
@@ -39,7 +40,8 @@ def todos_to_restore(store: Store, database: Database, part: history.Part) -> To
     """The list to give a new agent of `part`, or None where Hermes finds the right one by itself."""
     moved = _TODOS.get(store, part.sessions[0])
     todos: Todos | None = json.loads(moved.todos)
-    is_outdated = todos is not None and last_todos(history.read_later(database, part, moved.after_row)) is not None
+    later = messages.read(database, part.sessions, moved.after_row)  # unmasked, since a turn waits and none is shown
+    is_outdated = todos is not None and last_todos(later) is not None
     return None if is_outdated else todos
 
 

@@ -53,7 +53,7 @@ class _Overtaken(Exception):
     """The chain was forgotten meanwhile, or another process is indexing it."""
 
 
-def index_soon(home: Home, key: str, session_id: str) -> threading.Event:
+def index_soon(home: Home, key: str, session_id: str, delay: float = 0.0) -> threading.Event:
     """Bring the index of the session's chain up to date in the background, unless it is forgotten first.
 
     The event is set when that has ended, well or not.
@@ -67,8 +67,27 @@ def index_soon(home: Home, key: str, session_id: str) -> threading.Event:
         finally:
             ended.set()
 
-    _jobs.submit((home.path, key), index)
+    _jobs.submit((home.path, key), index, delay)
     return ended
+
+
+def behind(store: Store, database: Database, chain: Chain) -> dict[Part, int]:
+    """The parts of which the index may lack more than what the prompt shows, each with its last message indexed."""
+
+    def is_current(row: _Progress) -> bool:
+        now = _observed(database, row)
+        is_open = row.session_id == chain.tip and row.last_row
+        return row == (replace(now, last_row=row.last_row) if is_open else now)
+
+    rows = {part: [_TABLE.get(store, id_) for id_ in part.sessions] for part in chain.parts}
+    return {part: own[0].indexed_to for part, own in rows.items() if not all(map(is_current, own))}
+
+
+def _observed(database: Database, row: _Progress) -> _Progress:
+    """`row` with the session's rows as they are now."""
+    first, last = database.row_span(row.session_id)
+    now = replace(row, first_row=first, last_row=last, rewinds=database.rewinds([row.session_id]))
+    return row if now == row else replace(now, first_live_row=database.row_span(row.session_id, live=True)[0])
 
 
 def is_sound(store: Store, database: Database, chain: Chain) -> bool:
@@ -144,7 +163,7 @@ class _PartIndexer:
         self._stored = self._progress()
 
     def update(self) -> None:
-        now = [self._observe(row) for row in self._stored]
+        now = [_observed(self._database, row) for row in self._stored]
         if now == self._stored:
             return
         # New rows change only `last_row`. Compaction, `/undo`, `/retry` and deletion change more.
@@ -160,12 +179,6 @@ class _PartIndexer:
 
     def _progress(self) -> list[_Progress]:
         return [_TABLE.get(self._store, session_id) for session_id in self._part.sessions]
-
-    def _observe(self, row: _Progress) -> _Progress:
-        """`row` with the session's rows as they are now."""
-        first, last = self._database.row_span(row.session_id)
-        now = replace(row, first_row=first, last_row=last, rewinds=self._database.rewinds([row.session_id]))
-        return row if now == row else replace(now, first_live_row=self._database.row_span(row.session_id, live=True)[0])
 
     @contextlib.contextmanager
     def _writing(self, progress: list[_Progress]) -> Iterator[sqlite3.Connection]:

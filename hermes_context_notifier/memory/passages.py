@@ -28,6 +28,7 @@ from .index import PASSAGE_BITS, DocumentHeader
 from .search import Hit, SearchResult
 
 PATIENCE = 2.0  # seconds that a turn waits for its passages, half of them for the index to catch up
+_INDEXED_IN_TIME = 1_000_000  # characters; a turn does not wait for more
 
 _OPENING = (
     "<recalled>\nFound by a search of this conversation's past, oldest first; the user did not write this block. It is"
@@ -89,9 +90,13 @@ def for_turn(home: Home, key: str, session_id: str, message: str, prompt: str, b
         try:
             if not sessions.get(home.store, session_id).updated_at:  # this is its first turn
                 sessions.touch(home.store, session_id, key)
-            indexing.index_soon(home, key, session_id).wait(PATIENCE / 2)
             with home.database() as database:
                 chain = history.chain_of(home.store, database, session_id)
+                behind = indexing.behind(home.store, database, chain)
+                if sum(database.backlog(part.sessions, row) for part, row in behind.items()) > _INDEXED_IN_TIME:
+                    indexing.index_soon(home, key, session_id, PATIENCE)  # once the request is out, not to slow it
+                elif behind:
+                    indexing.index_soon(home, key, session_id).wait(PATIENCE / 2)
                 if not indexing.is_sound(home.store, database, chain):
                     return
                 before = database.row_span(session_id, live=True)[0] or math.inf
@@ -270,7 +275,8 @@ def _choose(candidates: list[tuple[int, list[Hit]]], room: int, is_new: Callable
     for units, spare in ((peoples, int(room * (1 - _PEOPLES_SHARE))), (agents, 0), (peoples + fuller, 0)):
         for unit in units:
             hits = sorted((hit for hit in unit if (hit.document.name, hit.text) not in seen), key=lambda hit: hit.key)
-            if hits and (cost := quoting.cost(search.block(hits))) <= room - spare:
+            may_fit = sum(len(hit.text.strip()) for hit in hits) // 8 <= room - spare  # far quicker than the cost
+            if hits and may_fit and (cost := quoting.cost(search.block(hits))) <= room - spare:
                 seen.update((hit.document.name, hit.text) for hit in hits)
                 if hits := [hit for hit in hits if is_new(hit.text)]:
                     chosen += hits

@@ -13,7 +13,8 @@ from hermes_context_notifier.chat.turn import Turn, Turns
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.host.requests import ModelRequest
 from hermes_context_notifier.memory import decisions, index, indexing, passages
-from hermes_context_notifier.state import sessions
+from hermes_context_notifier.memory.search import SearchResult
+from hermes_context_notifier.state import history, sessions
 
 PAST = [
     *("Good morning!", "Good morning! What shall we do?"),
@@ -218,3 +219,31 @@ def test_a_compaction_brings_back_the_work_and_the_decisions_within_their_share(
     shown = chat.say("ok", "s")
     assert "test_night" in shown and "Rule 199" in shown and 3500 < tokens(shown) <= 4500
     assert chat.say("ok", "s") == f"{shown}\nok\nok"
+
+
+def test_in_a_long_chain_that_is_new_to_the_process_only_a_tool_call_waits_for_the_work(home, chat, monkeypatch):
+    monkeypatch.setattr(history, "_QUICK_TO_LEARN", 100)
+    monkeypatch.setattr(passages, "for_turn", lambda *_: SearchResult())
+    home.chat("s", "go on", "What is the password?", "Tr0ub4dor&3xq")
+    call = {"id": "c", "function": {"name": "terminal", "arguments": json.dumps({"command": "deploy Tr0ub4dor&3xq"})}}
+    home.db.append_message("s", "assistant", "", tool_calls=[call])
+    home.db.append_message("s", "tool", '{"output": "", "exit_code": 1}', tool_name="terminal", tool_call_id="c")
+    home.db.archive_and_compact("s", [{"role": "user", "content": "[CONTEXT SUMMARY]: fares"}])
+    turn = Turn(home, "key", "cli", "s", False, chat.agent, user="ok")
+    messages = [{"role": "user", "content": "ok"}]
+    chat.turns.begin(turn, False)
+    assert "deploy" not in str(chat.turns.amend(turn, ModelRequest({"messages": messages}, ""))) and turn.is_slow
+    messages += [{"role": "assistant", "content": ""}, {"role": "tool", "content": "", "tool_call_id": "d"}]
+    sent = str(chat.turns.amend(turn, ModelRequest({"messages": messages}, "")))
+    assert "deploy [REDACTED]" in sent and "Tr0ub4dor" not in sent
+
+
+def test_a_turn_waits_for_the_index_only_if_it_lacks_a_little_of_the_past(home, chat, monkeypatch):
+    delays, index_soon = [], indexing.index_soon
+    monkeypatch.setattr(indexing, "index_soon", lambda *given: delays.append(given[3:]) or index_soon(*given[:3]))
+    assert "4417" in chat.say("my locker code?") and delays == [()]
+    home.chat("t", "Still in the prompt.", "Yes.")
+    assert "4417" in chat.say("my locker code?") and delays == [()]
+    home.chat("s", "x " * 600_000)
+    chat.say("my locker code?")
+    assert delays == [(), (passages.PATIENCE,)]
