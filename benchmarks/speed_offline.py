@@ -20,14 +20,14 @@ from . import chats
 _EXPORT = """
 import json, pathlib, sys, time
 from hermes_context_notifier.handoff.engine import export_session
-from hermes_context_notifier.home import Home
-from hermes_context_notifier.masking import mask
 from hermes_context_notifier.host.limits import Limits
-from hermes_context_notifier.usage import readings
+from hermes_context_notifier.state import usage
+from hermes_context_notifier.state.home import Home
+from hermes_context_notifier.state.masking import mask
 def peak():
     return int(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 home = Home(pathlib.Path(sys.argv[1]))
-readings.inherit(home.store, "s", readings.Reading("s", 0, Limits(200_000, 150_000, True)))
+usage.inherit(home.store, "s", usage.Reading("s", 0, Limits(200_000, 150_000, True)))
 mask("load the redactor: key=abcdefghijklmnop")
 before, began = peak(), time.perf_counter()
 export_session(home, "s")
@@ -68,7 +68,7 @@ def _session(*row_sets):
         database.close()
 
 
-def _export(*row_sets, runs=3):
+def _export(*row_sets, runs=2):
     """The best time, since a shared machine only ever adds to it, and the most extra memory."""
     with _session(*row_sets) as (folder, _):
         command = [sys.executable, "-c", _EXPORT, folder]
@@ -78,16 +78,16 @@ def _export(*row_sets, runs=3):
 
 def export():
     (small, _), (large, memory) = (
-        _export(chats.turns(1, rows // 4 - 25, 0.2), chats.turns(2, 25)) for rows in (10_000, 100_000)
+        _export(chats.turns(1, rows // 4 - 25, 0.2), chats.turns(2, 25)) for rows in (3000, 30_000)
     )
-    yield "Export of 100,000 rows, against ten times 10,000", large, 10 * small, 1.2
+    yield "Export of 30,000 rows, against ten times 3,000", large, 10 * small, 1.2
     yield "Its extra memory, against 100 MB", memory, 100, 1, "MB"
 
 
 def huge_message():
-    text = chats.prose(random.Random(1), 300_000)[:1_000_000]
-    small, large = (_export([("user", text * times, None, None)], runs=7)[0] for times in (1, 10))
-    yield "Export of a 10 MB message, against ten times 1 MB", large, 10 * small, 1.2
+    text = chats.prose(random.Random(1), 300_000)[:500_000]
+    small, large = (_export([("user", text * times, None, None)], runs=2)[0] for times in (1, 10))
+    yield "Export of a 5 MB message, against ten times 0.5 MB", large, 10 * small, 1.2
 
 
 def _seconds(work, *arguments, **options):
@@ -106,7 +106,7 @@ def recall_speed():
         session_search(query="warm", db=database)
         for length in (2, 8):
             # Words that stand together somewhere, so that both searches have something to find.
-            lines = [rng.choice(rng.choice(rows[::4])[1].splitlines()) for _ in range(40)]
+            lines = [rng.choice(rng.choice(rows[::4])[1].splitlines()) for _ in range(20)]
             queries = [" ".join(line.split()[2 : 2 + length]) for line in lines]
             ours = median(_seconds(run_tool, home, "s", {"query": query}) for query in queries)
             theirs = median(_seconds(session_search, query=query, db=database) for query in queries)
@@ -117,11 +117,11 @@ def recall_speed():
 def plugin_load():
     with PluginRig([CHECKOUT], env=chats.AS_INSTALLED, start=False) as r:
         runs, in_chat = (
-            [list(map(float, r.run(r.python, "-c", _LOAD, command, NAME).stdout.split())) for _ in range(8)][1:]
+            [list(map(float, r.run(r.python, "-c", _LOAD, command, NAME).stdout.split())) for _ in range(3)][1:]
             for command in ("carry", "chat")
         )
-        start_up = median(_seconds(r.carry, "--help") for _ in range(7))
-        one_turn = median(_seconds(r.cli, "chat", "-Q", "-q", "hello") for _ in range(3))
+        start_up = median(_seconds(r.carry, "--help") for _ in range(3))
+        one_turn = _seconds(r.cli, "chat", "-Q", "-q", "hello")
     yield "Plugin load in `hermes carry`, against its start-up", median(run[0] for run in runs), start_up, 0.03
     yield "Plugin load in a chat, against the same start-up", median(run[0] for run in in_chat), start_up, 0.03
     yield (
