@@ -3,6 +3,7 @@
 What a prompt has is read from its text, so a seed counts, and so does a reminder that Hermes has stored.
 """
 
+import itertools
 import math
 import re
 from collections.abc import Collection, Sequence
@@ -11,6 +12,7 @@ from dataclasses import dataclass, replace
 from ..base import quoting
 from ..host.database import Database
 from ..memory import decisions, digests, index, indexing
+from ..memory.decisions import Decision
 from ..memory.digests import Digest
 from ..state import history
 from ..state.history import Chain
@@ -37,7 +39,10 @@ _DIGESTS = (
 _LABEL = re.compile(rf"^D(\d{{1,9}}) \[({'|'.join(decisions.CATEGORIES)}|withdrawn)\]", re.MULTILINE)
 _OUR_TAG = re.compile(r"<(?=[\s/]{0,8}(?:decisions|work|earlier)\s*>)", re.IGNORECASE)
 
-Source = int | str  # a decision's number, or a digest's text
+_DROPPED = "D{} [withdrawn] by the user. What was decided in this message no longer holds{}; do not act on it:"
+_QUOTED, _SHORT = 80, 40  # tokens of such a message; characters below which it may only be an answer
+
+Source = int | str  # a decision's number, its negative for the word that it was dropped, or a digest's text
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,10 @@ class Reminder:
 
 def standing(home: Home, chain: Chain) -> set[Source]:
     """The sources that nobody has taken back or dropped."""
-    numbers = (decision.number for decision in decisions.everything(home.store, chain) if not decision.forgotten)
+    every = decisions.everything(home.store, chain)
+    numbers = (
+        -each.number if each.forgotten else each.number for each in every if each.message_id or not each.forgotten
+    )
     return {*numbers, *(digest.text for digest in digests.of_chain(home.store, chain))}
 
 
@@ -71,17 +79,25 @@ def reminder(
     every = decisions.everything(home.store, chain)
     labels = {(int(number), kind == "withdrawn") for number, kind in _LABEL.findall(held)} if every else set()
     first_live = database.row_span(chain.tip, live=True)[0]
+    named = {number for number, _ in labels}
+    dropped = [each for each in every if each.forgotten and each.message_id > 0 and -each.number not in given]
+    dropped = [each for each in dropped if each.number not in named]
     lacking = [
         decision
         for decision in sorted(decisions.in_force(every), key=lambda decision: int(decision.made_at))
         if (decision.number, False) not in labels and decision.number not in given
-        if decision.session_id != chain.tip or decision.message_id < first_live
+        if decision.session_id != chain.tip
+        or decision.message_id < first_live
+        or any(decision.message_id == each.message_id for each in dropped)
     ]
     withdrawn = [
         f"D{decision.number} [withdrawn] by the user."
         for decision in every
         if decision.forgotten and (decision.number, False) in labels and (decision.number, True) not in labels
     ]
+    retractions = [text for each in reversed(dropped) if (text := _retraction(database, chain, each, every, held))]
+    fitting = sum(cost <= room // 2 for cost in itertools.accumulate(map(quoting.cost, retractions)))
+    withdrawn += retractions[:fitting]
     past = [each for each in _gone(home, database, chain, held, first_live or math.inf) if each.text not in given]
 
     def rules(room: int) -> str:
@@ -99,9 +115,29 @@ def reminder(
     return Reminder(
         "\n\n".join(filter(None, (earlier, settled, work))),
         count,
-        frozenset([*(decision.number for decision in lacking), *(digest.text for digest in past)]),
-        count == len(lacking) and len(accounts) == len(past),
+        frozenset([*(d.number for d in lacking), *(-d.number for d in dropped), *(digest.text for digest in past)]),
+        count == len(lacking) and len(accounts) == len(past) and fitting == len(retractions),
     )
+
+
+def _retraction(database: Database, chain: Chain, dropped: Decision, every: Sequence[Decision], held: str) -> str:
+    """Takes back an erased decision by its message, if the prompt may have that or Hermes' summary of it."""
+    part, row = next(each for each in chain.parts if dropped.session_id in each.sessions), dropped.message_id
+    earlier = itertools.takewhile(lambda each: each["id"] < row, database.rows(part.sessions))
+    start = max((each["id"] for each in earlier if each["role"] == "assistant"), default=row)
+    read = itertools.takewhile(lambda each: each.id <= row, history.read_later(database, part, start - 1))
+    said = [each for each in read if each.role in ("user", "assistant") and each.text.strip()]
+    if not said or said[-1].id != row:
+        return ""
+    text = said[-1].text.strip()
+    if part != chain.parts[-1] and quoting.quote(text[:_SHORT])[2:] not in held:
+        return ""
+    others = ", ".join(f"D{each.number}" for each in decisions.in_force(every) if each.message_id == row)
+    lines = [_DROPPED.format(dropped.number, others and f", apart from {others}")]
+    lines.append(quoting.quote(quoting.excerpt(text, _QUOTED)))
+    if len(text) < _SHORT and len(said) > 1:
+        lines += ["It followed:", quoting.quote(quoting.excerpt(said[-2].text, _QUOTED))]
+    return "\n".join(lines)
 
 
 def _block(tags: tuple[str, str], lines: Sequence[str]) -> str:

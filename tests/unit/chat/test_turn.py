@@ -81,6 +81,37 @@ def test_a_decision_that_hermes_has_stored_counts_as_given_and_is_withdrawn_once
     assert [chat.say("ok").count("D1 [withdrawn]") for _ in range(2)] == [1, 1]
 
 
+def test_a_dropped_decision_whose_message_is_in_the_prompt_is_taken_back_by_that_message(home):
+    home.chat("s", "Use tabs. Ship on Friday. password=hunter2222", "Shall I drop the old table?", "yes", "Done.")
+    for row, sentence in [(1, "Use tabs."), (1, "Ship on Friday."), (3, "Drop the old table.")]:
+        decisions.add(home.store, chain(home), decisions.Decision("s", row, "decisions", sentence, "", "Al", "", True))
+    chat = Chat(home)
+    assert chat.say("one", "s") == "one"
+    status.forget(home, "s", 1)
+    told = chat.say("two", "s")
+    assert "no longer holds, apart from D2; do not act on it:\n> Use tabs. Ship" in told and "hunter" not in told
+    assert "D2 [decisions] Ship on Friday." in told
+    cached = chat.sent
+    status.forget(home, "s", 3)
+    told = chat.say("three", "s")
+    assert "> yes\nIt followed:\n> Shall I drop the old table?" in told and chat.sent[: len(cached)] == cached
+    assert told.count("[withdrawn]") == 2
+    status.forget(home, "s", 2)
+    assert "apart from" not in (told := chat.say("four", "s")) and told.count("[withdrawn]") == 3
+    home.db.rewind_to_message("s", 3)
+    home.changes.note()
+    assert "old table" not in chat.say("five", "s")
+
+
+def test_a_dropped_decision_of_an_earlier_session_is_taken_back_only_where_its_message_was_carried(home, chat):
+    decisions.add(home.store, chain(home), decisions.Decision("s", 5, "decisions", "40 euros", "", "Al", "", True))
+    status.forget(home, "t", 1)
+    assert "withdrawn" not in chat.say("ok")
+    carried = Chat(home)
+    carried.messages += [{"role": "user", "content": f"> {PAST[4]}"}, {"role": "assistant", "content": "ok"}]
+    assert "D1 [withdrawn]" in carried.say("ok")
+
+
 def test_beside_an_image_hermes_is_given_nothing_to_store_and_the_request_has_it(home, chat):
     turn = Turn(home, "key", "cli", "t", False, chat.agent, user="handoff, and my locker code?\n[image]")
     request = {"messages": [{"role": "user", "content": [{"type": "text", "text": turn.user}, {"type": "image_url"}]}]}
