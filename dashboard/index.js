@@ -6,9 +6,11 @@
   const NAME = "hermes-context-notifier";
   const { React, authedFetch, components } = window.__HERMES_PLUGIN_SDK__;
   const { Badge, Button, Card, CardContent, CardHeader, CardTitle, Input, Select, SelectOption } = components;
-  const { createElement: h, Fragment, useEffect, useRef, useState } = React;
+  const { createElement: h, Fragment, useEffect, useLayoutEffect, useRef, useState } = React;
 
   const REFRESH_MS = 5000;
+  const SLOW_MS = 1000;
+  const LONGEST_MS = 60000;
   const PAGE_SIZE = 30;
   const SOON = 62; // percent of the wall, as in the verdicts
   const URGENT = 85;
@@ -23,7 +25,7 @@
 
   const count = (number, noun, plural = `${noun}s`) => `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
   const levelOf = (percent) => (percent >= URGENT ? "urgent" : percent >= SOON ? "soon" : "fine");
-  const nameOf = (row) => row.user || row.chat || (row.key.startsWith("terminal:") ? "Terminal" : "Unknown");
+  const nameOf = (row) => row.user || row.who;
   const TIME = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
   const when = (time) => TIME.format(new Date(time));
 
@@ -35,7 +37,7 @@
 
   function forecastOf(row) {
     if (row.percent >= 100) return "at the wall";
-    return row.turns_left ? `${count(row.turns_left, "turn")} left` : "";
+    return row.turns_left ? `${count(row.turns_left, "turn")} left` : row.percent >= URGENT ? "near the wall" : "";
   }
 
   // A sentence of ours, with its `commands` set as code.
@@ -46,13 +48,14 @@
   // Resolves to the response, or rejects with {problem, remedy}.
   async function request(path, query, method = "GET") {
     const given = Object.entries(query).filter(([, value]) => value);
-    const response = await authedFetch(`/api/plugins/${NAME}/${path}?${new URLSearchParams(given)}`, { method }).catch(
-      () => Promise.reject({ problem: "The dashboard does not answer.", remedy: "Start `hermes dashboard` again." }),
+    const signal = method === "GET" ? AbortSignal.timeout(LONGEST_MS) : undefined;
+    const response = await authedFetch(`/api/plugins/${NAME}/${path}?${new URLSearchParams(given)}`, { method, signal }).catch(
+      () => Promise.reject({ problem: "The dashboard does not answer.", remedy: "Check the network, and that `hermes dashboard` is running." }),
     );
     if (response.ok && !response.headers.get("content-type")?.includes("html")) return response;
     const { detail } = await response.json().catch(() => ({}));
     if (detail?.problem) throw { ...detail, status: response.status };
-    if (response.status === 401) throw { problem: "The dashboard no longer knows this page.", remedy: "Reload it." };
+    if (response.status === 401) throw { problem: "The dashboard no longer knows this page.", remedy: "Reload it, and sign in if you are asked to." };
     if (query.profile && typeof detail === "string" && detail.includes(query.profile)) throw { problem: detail }; // Hermes' own
     throw {
       problem: `The plugin's routes gave no answer (status ${response.status}).`,
@@ -61,58 +64,118 @@
   }
 
   // A route's JSON, asked for again while the page is visible. After a failure the last data stays.
-  function useLive(path, query) {
+  // With a `revision`, it is asked for again only when that changes, or after a failure.
+  function useLive(path, query, revision) {
     const [state, setState] = useState({});
     const [asked, setAsked] = useState(0);
     useEffect(() => {
       let isCurrent = true;
       let timer = setTimeout(load, query.search ? 200 : 0);
       async function load() {
-        if (!document.hidden) {
-          await request(path, query)
-            .then((response) => response.json())
-            .then(
-              (data) => isCurrent && setState({ data }),
-              (error) => isCurrent && setState((last) => ({ data: error.status === 404 ? null : last.data, error })),
-            );
-        }
-        if (isCurrent) timer = setTimeout(load, document.hidden ? 500 : REFRESH_MS);
+        if (document.hidden) return void (timer = setTimeout(load, 500));
+        timer = setTimeout(() => setState((last) => ({ ...last, isSlow: true })), SLOW_MS);
+        const { data, error } = await request(path, query)
+          .then((response) => response.json())
+          .then((data) => ({ data }), (error) => ({ error }));
+        if (!isCurrent) return;
+        clearTimeout(timer);
+        const isRefused = error?.status < 500; // so the last data is no longer true
+        setState((last) => (error ? { data: isRefused ? null : last.data, error } : { data, revision }));
+        if (!revision || (error && !isRefused)) timer = setTimeout(load, REFRESH_MS);
       }
       return () => {
         isCurrent = false;
         clearTimeout(timer);
       };
-    }, [path, JSON.stringify(query), asked]);
+    }, [path, JSON.stringify(query), revision, asked]);
     return { ...state, reload: () => setAsked((times) => times + 1) };
   }
 
-  // A request that a button makes.
-  function useAction(action) {
+  // A request that a button makes. Its failure goes when the conversation changes, or the lost server answers with a `page`.
+  function useAction(action, page) {
     const [state, setState] = useState({});
+    useEffect(() => setState((last) => (last.error && !last.error.status ? {} : last)), [page]);
+    useEffect(() => setState((last) => (last.error ? {} : last)), [page?.revision]);
     function run() {
       if (state.isBusy) return;
-      setState((last) => ({ data: last.data, isBusy: true }));
+      setState({ isBusy: true });
       action().then(
-        (data) => setState({ data }),
+        () => setState({}),
         (error) => setState({ error }),
       );
     }
     return { ...state, run };
   }
 
-  // Hermes' router and its choice of profile change the address without an event.
-  function useAddress() {
-    const [address, setAddress] = useState(location.href);
-    useEffect(() => {
-      const look = () => setAddress(location.href);
-      const timer = setInterval(look, 100);
-      return () => clearInterval(timer);
-    }, []);
-    const url = new URL(address);
-    return { profile: url.searchParams.get("profile") || "", key: new URLSearchParams(url.hash.slice(1)).get("key") };
+  // -- The address --
+
+  // The view is in the query, which Hermes keeps through its login and its choice of profile. It drops a fragment.
+  const DEFAULTS = { profile: "", search: "", platform: "", sort: "fullest", reverse: false, limit: PAGE_SIZE, key: "" };
+
+  function readAddress() {
+    const given = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(location.search)) };
+    return {
+      ...given,
+      sort: COLUMNS.some(([sort]) => sort === given.sort) ? given.sort : DEFAULTS.sort,
+      reverse: given.reverse === "true",
+      limit: Math.min(Math.max(parseInt(given.limit, 10) || PAGE_SIZE, 1), 100000),
+    };
   }
 
-  const linkTo = (key) => `#${new URLSearchParams({ key })}`;
+  function linkTo(changes) {
+    const chosen = Object.entries({ ...readAddress(), ...changes }).filter(([name, value]) => value !== DEFAULTS[name]);
+    return `${location.pathname}${chosen.length ? "?" : ""}${new URLSearchParams(chosen)}`;
+  }
+
+  function go(changes, how = "replaceState") {
+    history[how](history.state, "", linkTo(changes));
+    dispatchEvent(new PopStateEvent("popstate", { state: history.state })); // which Hermes' router follows too
+  }
+
+  function Link({ to, children, ...more }) {
+    function onClick(event) {
+      if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+      event.preventDefault();
+      go(to, "pushState");
+    }
+    return h("a", { href: linkTo(to), onClick, ...more }, children);
+  }
+
+  // Hermes' router and its choice of profile change the address without an event.
+  function useAddress() {
+    const [, setSearch] = useState(location.search);
+    useEffect(() => {
+      const look = () => setSearch(location.search);
+      const timer = setInterval(look, 100);
+      addEventListener("popstate", look);
+      return () => {
+        clearInterval(timer);
+        removeEventListener("popstate", look);
+      };
+    }, []);
+    return readAddress();
+  }
+
+  // How the list was left in this browser tab: its view, how far it was scrolled, and the row that had the focus.
+  const leftAt = () => JSON.parse(sessionStorage.getItem(NAME) || "{}");
+  const leave = (changes) => sessionStorage.setItem(NAME, JSON.stringify({ ...leftAt(), ...changes }));
+
+  function usePlace(view, isDrawn) {
+    useEffect(() => leave({ view }), [JSON.stringify(view)]);
+    useLayoutEffect(() => {
+      if (!isDrawn) return;
+      const scroller = document.querySelector(".hcn").closest("main") || document.scrollingElement;
+      const { top, row } = leftAt();
+      if (row) document.querySelector(`.hcn [data-key="${CSS.escape(row)}"]`)?.focus({ preventScroll: true });
+      scroller.scrollTop = top || 0;
+      const save = () => leave({ top: scroller.scrollTop });
+      addEventListener("pagehide", save);
+      return () => {
+        save();
+        removeEventListener("pagehide", save);
+      };
+    }, [isDrawn]);
+  }
 
   // -- Small parts --
 
@@ -148,10 +211,7 @@
     },
   };
 
-  function GatewayMessage({ profile }) {
-    const message = GATEWAY_MESSAGES[useLive("gateway", { profile }).data?.state];
-    return message ? h(Message, { level: "soon", ...message }) : null;
-  }
+  const waiting = (isSlow) => isSlow && h("p", { className: "hcn-waiting", role: "status" }, "Waiting for the dashboard…");
 
   function Section({ title, children }) {
     return h(
@@ -180,7 +240,7 @@
       `hcn-gauge hcn-${levelOf(row.percent)}`,
       h("span", { className: "hcn-bar", "aria-hidden": true }, fill),
       h("b", null, `${row.percent}%`),
-      muted(`${row.estimated ? "~" : ""}${size(row.used)}/${size(row.wall)}`),
+      muted(row.used ? `${row.estimated ? "~" : ""}${size(row.used)}/${size(row.wall)}` : "empty"),
     );
   }
 
@@ -201,10 +261,12 @@
     ["recent", "Active", "descending"],
   ];
 
-  function ListPage({ profile, view, setView }) {
-    const { data, error } = useLive("conversations", { profile, ...view });
-    if (!data) return failure(error) || note("Loading…");
-    const change = (changes) => setView({ ...view, limit: PAGE_SIZE, ...changes });
+  // `home` is the name of the profile, also where the address has none.
+  function ListPage({ profile, home, view }) {
+    const { data, error, isSlow } = useLive("conversations", { profile, ...view });
+    usePlace(view, Boolean(data));
+    if (!data) return h(Fragment, null, waiting(isSlow), failure(error) || note("Loading…"));
+    const change = (changes) => go({ limit: PAGE_SIZE, ...changes });
     const { conversations: rows, totals, matching } = data;
     const platforms = Object.entries({ ...(view.platform && { [view.platform]: 0 }), ...data.platforms });
     const figures = [
@@ -226,7 +288,7 @@
       }),
       h(
         "label",
-        null,
+        { onClick: (event) => event.preventDefault() }, // or a click on an option would open the menu again
         h("span", { className: "hcn-unseen" }, "Platform"),
         h(
           Select,
@@ -249,13 +311,14 @@
     return h(
       Fragment,
       null,
+      waiting(isSlow),
       failure(error, true),
       h(Figures, { figures }),
-      platforms.length ? h(Fragment, null, filters, rows.length > 0 && h(Table, { rows, view, change }), footer) : empty,
+      platforms.length ? h(Fragment, null, filters, rows.length > 0 && h(Table, { rows, home, view, change }), footer) : empty,
     );
   }
 
-  function Table({ rows, view, change }) {
+  function Table({ rows, home, view, change }) {
     const headings = COLUMNS.map(([sort, heading, first]) => {
       const isChosen = view.sort === sort;
       const isAscending = (first === "ascending") !== view.reverse;
@@ -273,12 +336,12 @@
         h(
           "th",
           { scope: "row" },
-          h("a", { href: linkTo(row.key) }, theirs(nameOf(row))),
+          h(Link, { to: { profile: home, key: row.key }, "data-key": row.key, onFocus: () => leave({ row: row.key }), onPointerUp: () => leave({ row: row.key }) }, theirs(nameOf(row))),
           row.user && row.chat && muted(" in ", theirs(row.chat)),
           noticesBadge(row),
         ),
         h("td", { className: "hcn-muted" }, row.platform),
-        h("td", { title: row.title }, row.title ? theirs(row.title) : muted("Untitled")),
+        h("td", null, row.title ? theirs(row.title) : muted("Untitled")),
         h("td", null, h(Gauge, { row })),
         h("td", null, forecastOf(row)),
         h("td", { className: "hcn-muted", title: when(row.last_active) }, ago(row.last_active)),
@@ -295,18 +358,37 @@
 
   // -- The plot --
 
-  const MARKS = { compaction: ["◆", "Compaction"], handoff: ["▼", "Handoff"], undo: ["▲", "Undo"], notice: ["●", "Notice"] };
+  const MARKS = {
+    compaction: ["◆", "Compaction"],
+    handoff: ["▼", "Handoff"],
+    undo: ["▲", "Undo"],
+    new: ["■", "New session"],
+    reset: ["□", "Automatic reset"],
+    switch: ["◇", "Change of session"],
+    notice: ["●", "Notice"],
+    extraction: ["|", "Extraction"],
+  };
+  const isAside = (event) => event.kind === "notice" || event.kind === "extraction";
 
-  // The readings, and each other event with the index of the reading before it.
+  // Each event with its step and its height. A notice or an extraction shares the step before it.
   function seriesOf(page) {
-    const readings = [];
-    const marks = [];
-    for (const event of page.events) {
-      if (event.kind === "reading") readings.push(event);
-      else if (MARKS[event.kind]) marks.push({ ...event, after: readings.length - 1 });
+    const events = [];
+    let last = { step: -1, height: 0, wall: page.wall };
+    function add(event) {
+      const height = event.kind === "now" ? event.tokens : event.tokens || last.height;
+      if (!isAside(event)) last = { step: last.step + 1, height, wall: event.wall || last.wall, kind: event.kind };
+      events.push({ ...last, step: Math.max(last.step, 0), kind: event.kind, at: event.at, tokens: event.tokens });
     }
-    if (readings.at(-1)?.tokens !== page.used) readings.push({ at: page.last_active, tokens: page.used, wall: page.wall });
-    return { readings, marks };
+    page.events.forEach(add);
+    if (last.kind !== "reading" || last.height !== page.used) add({ kind: "now", at: Date.now(), tokens: page.used, wall: page.wall });
+    return events;
+  }
+
+  function readoutOf({ kind, at, tokens, height, wall }) {
+    const amount = `${height.toLocaleString()} tokens, ${Math.floor((100 * height) / wall)}% of the wall`;
+    if (kind === "now") return height ? `Now: about ${amount}` : "Now: nothing has been said yet";
+    if (kind === "reading") return `${when(at)}: ${amount}`;
+    return `${when(at)}: ${MARKS[kind][1]}${kind === "extraction" ? `, which used ${count(tokens, "token")}` : ` at ${amount}`}`;
   }
 
   function useWidth() {
@@ -320,15 +402,17 @@
     return [element, width];
   }
 
-  // One step for each turn, so that a quiet night does not squeeze a busy hour.
+  // One step for each turn and each move, so that a quiet night does not squeeze a busy hour.
   function Plot({ page }) {
     const [element, width] = useWidth();
     const [pointed, setPointed] = useState(null);
-    const { readings, marks } = seriesOf(page);
+    const events = seriesOf(page);
+    const readings = events.filter((each) => !isAside(each));
+    const marks = events.filter((each) => MARKS[each.kind]);
     const last = readings.length - 1;
     const ahead = Math.min(page.turns_left || 0, Math.max(6, Math.round(last / 3)));
     const [left, right, top, bottom] = [44, width - 10, 22, width < 500 ? 190 : 250];
-    const highest = 1.06 * Math.max(page.wall, ...readings.map((each) => Math.max(each.tokens, each.wall)));
+    const highest = 1.06 * Math.max(page.wall, ...readings.map((each) => Math.max(each.height, each.wall)));
     const x = (index) => left + 6 + ((right - left - 6) * index) / Math.max(last + ahead, 1);
     const y = (tokens) => bottom - ((bottom - top) * tokens) / highest;
     const line = (className, x1, y1, x2, y2) => h("line", { className, x1, y1, x2, y2 });
@@ -340,41 +424,41 @@
       line("hcn-grid", left, y(tokens), right, y(tokens)),
       text(size(tokens), left - 6, y(tokens) + 4, "end"),
     ]);
-    const tickCount = Math.min(last, Math.floor((x(last) - left) / 190));
+    const tickCount = Math.min(last, Math.floor((x(last) - left) / 220));
     const ticks = Array.from({ length: tickCount + 1 }, (_, tick) => {
       const index = tick && Math.round((tick * last) / tickCount);
       return text(when(readings[index].at), x(index), bottom + 18, tick === 0 ? "start" : tick === tickCount ? "end" : "middle");
     });
-    const points = readings.map((each, index) => `${x(index)},${y(each.tokens)}`).join(" ");
+    const points = readings.map((each, index) => `${x(index)},${y(each.height)}`).join(" ");
     const walls = readings.map((each, index) => `H${x(index)}V${y(each.wall)}`).join("");
-    const marked = marks.map(({ kind, after, at }) => {
-      const [sign, name] = MARKS[kind];
-      const title = h("title", null, `${name}, ${when(at)}`);
-      const middle = x(Math.min(Math.max(after + 0.5, 0), last));
-      const shapes =
-        kind === "notice"
-          ? [after >= 0 && h("circle", { cx: x(after), cy: y(readings[after].tokens), r: 3 })]
-          : [line("hcn-event", middle, top - 4, middle, bottom), text(sign, middle, top - 8, "middle")];
-      return h("g", { className: `hcn-${kind}` }, title, ...shapes);
+    // Where a mark is drawn. A move's is a line from top to bottom.
+    const levelOfMark = (mark) => ({ notice: y(mark.height), extraction: bottom - 3 })[mark.kind];
+    const marked = marks.map((mark) => {
+      const [atX, atY] = [x(mark.step), levelOfMark(mark)];
+      const shapes = {
+        notice: [h("circle", { cx: atX, cy: atY, r: 3 })],
+        extraction: [line("hcn-tick", atX, bottom - 6, atX, bottom)],
+      }[mark.kind] || [line("hcn-event", atX, top - 4, atX, bottom), text(MARKS[mark.kind][0], atX, top - 8, "middle")];
+      return h("g", { className: `hcn-${mark.kind}` }, ...shapes);
     });
 
-    const chosen = Math.min(pointed ?? last, last);
-    const reading = readings[chosen];
-    const following = marks.filter((mark) => mark.after === chosen).map((mark) => MARKS[mark.kind][1].toLowerCase());
-    const point = (index) => setPointed(Math.min(Math.max(index, 0), last));
+    const chosen = Math.min(pointed ?? events.indexOf(readings[last]), events.length - 1);
+    const readout = readoutOf(events[chosen]);
     function onKeyDown(event) {
-      const index = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: last }[event.key];
+      const index = { ArrowLeft: Math.max(chosen - 1, 0), ArrowRight: chosen + 1, Home: 0, End: events.length - 1 }[event.key];
       if (index === undefined) return;
       event.preventDefault();
-      point(index);
+      setPointed(index);
     }
+    // The nearest mark within reach, or else the nearest step.
     function onPointerMove(event) {
-      const offset = event.clientX - event.currentTarget.getBoundingClientRect().left;
-      point(Math.round((offset - x(0)) / (x(1) - x(0))));
+      const box = event.currentTarget.getBoundingClientRect();
+      const [atX, atY] = [event.clientX - box.left, event.clientY - box.top];
+      const distance = (mark) => Math.hypot(x(mark.step) - atX, (levelOfMark(mark) ?? atY) - atY);
+      const near = marks.filter((mark) => distance(mark) <= (event.pointerType === "touch" ? 12 : 4));
+      const index = Math.min(Math.max(Math.round((atX - x(0)) / (x(1) - x(0))), 0), last);
+      setPointed(events.indexOf(near.sort((one, other) => distance(one) - distance(other))[0] || readings[index]));
     }
-    const readout =
-      `${when(reading.at)}: ${reading.tokens.toLocaleString()} tokens, ` +
-      `${Math.floor((100 * reading.tokens) / reading.wall)}% of the wall${following.length ? `; then ${following.join(", ")}` : ""}`;
     const svg = h(
       "svg",
       {
@@ -383,13 +467,13 @@
         role: "slider",
         "aria-label": "Tokens after each turn",
         "aria-valuemin": 1,
-        "aria-valuemax": last + 1,
+        "aria-valuemax": events.length,
         "aria-valuenow": chosen + 1,
         "aria-valuetext": readout,
         onKeyDown,
         onPointerMove,
         onPointerDown: onPointerMove,
-        onMouseLeave: () => setPointed(null),
+        onPointerLeave: (event) => event.pointerType === "mouse" && setPointed(null),
       },
       ...grid,
       ...ticks,
@@ -399,7 +483,7 @@
       h("polyline", { className: "hcn-line", points }),
       ahead > 0 && line("hcn-forecast", x(last), y(page.used), x(last + ahead), y(Math.min(page.used + ahead * page.growth, page.wall))),
       ...marked,
-      h("circle", { className: "hcn-chosen", cx: x(chosen), cy: y(reading.tokens), r: 5 }),
+      h("circle", { className: "hcn-chosen", cx: x(events[chosen].step), cy: levelOfMark(events[chosen]) ?? y(events[chosen].height), r: 5 }),
     );
     const legend = Object.entries(MARKS)
       .filter(([kind]) => marks.some((mark) => mark.kind === kind))
@@ -457,10 +541,10 @@
     return h(Section, { title: "Chain" }, h("ol", { className: "hcn-chain" }, parts));
   }
 
-  function Decision({ decision, query, onDropped }) {
+  function Decision({ decision, page, query, onDropped }) {
     const [isAsking, setAsking] = useState(false);
     const name = `D${decision.number}`;
-    const drop = useAction(() => request(`conversation/decisions/${decision.number}`, query, "DELETE").then(() => onDropped(name)));
+    const drop = useAction(() => request(`conversation/decisions/${decision.number}`, query, "DELETE").then(() => onDropped(name)), page);
     // The first button stays in place, so it keeps the focus, and a second press on it erases nothing.
     const toggle = button(isAsking ? "Keep" : "Drop", () => setAsking(!isAsking), { "aria-label": `${isAsking ? "Keep" : "Drop"} ${name}` });
     const isVerbatim = decision.quote === decision.sentence;
@@ -478,8 +562,8 @@
           `, ${when(decision.made_at)} · ${decision.category}${decision.replaces ? ` · replaces D${decision.replaces}` : ""}`,
           !decision.confirmed && h(Badge, { tone: "outline", className: "hcn-badge" }, "unconfirmed"),
         ),
-        isAsking && h("p", { role: "status" }, "Erase it for good? The model is told in its next turn."),
-        failure(drop.error),
+        isAsking && h("p", { role: "status" }, "Erase it for good? It stops holding from the model's next turn."),
+        isAsking && failure(drop.error),
       ),
       div("hcn-buttons", toggle, isAsking && button("Erase", drop.run, { destructive: true, "aria-label": `Erase ${name}` })),
     );
@@ -505,39 +589,80 @@
       h(
         "ol",
         { className: "hcn-decisions" },
-        page.decisions.map((decision) => h(Decision, { key: `${page.chain[0].session_id} ${decision.number}`, decision, query: ofPage, onDropped })),
+        page.decisions.map((decision) => h(Decision, { key: decision.number, decision, page, query: ofPage, onDropped })),
       ),
     );
   }
 
+  function Digests({ page }) {
+    const span = ({ from, to }) => (when(from) === when(to) ? when(to) : `${when(from)} to ${when(to)}`);
+    const items = page.digests.map((digest, index) => h("li", { key: index }, note(span(digest)), h("p", null, theirs(digest.text))));
+    return h(
+      Section,
+      { title: "Digests" },
+      note(items.length ? `${count(items.length, "digest")}, oldest first, written by the model.` : "No digests are recorded."),
+      items.length > 0 && h("ol", { className: "hcn-texts", tabIndex: 0, "aria-label": "The digests" }, items),
+    );
+  }
+
+  function Recalled({ page }) {
+    const { at, passage_tokens: passages, reminder_tokens: reminder, messages = [], withheld } = page.recalled || {};
+    const items = messages.map((each) => h("li", { key: each.id }, note(theirs(each.who), `, ${when(each.at)} · #${each.id}`), h("p", { className: "hcn-passage" }, theirs(each.text))));
+    const sentences = [
+      at ? `The turn of ${when(at)} was given ${passages ? `${count(passages, "token")} of passages` : "no passages"}` : "Nothing has been added in this session",
+      reminder ? `, and a reminder of ${count(reminder, "token")}.` : ".",
+      items.length ? " The passages are from these messages." : "",
+      withheld ? ` Not shown: ${count(withheld, "message")} that may have been taken back since.` : "",
+    ];
+    return h(
+      Section,
+      { title: "What recall last added" },
+      note(sentences.join("")),
+      items.length > 0 && h("ol", { className: "hcn-texts", tabIndex: 0, "aria-label": "The recalled messages" }, items),
+    );
+  }
+
   function Carry({ page, query }) {
-    const preview = useAction(() => request("conversation/preview", query).then((response) => response.json()));
-    const carry = preview.data;
+    const [isOpen, setOpen] = useState(false);
+    return h(
+      Section,
+      { title: "What a handoff would carry" },
+      div(
+        "hcn-row",
+        h("p", null, `A continuation would start at no more than about ${size(page.after_handoff)}.`),
+        button(isOpen ? "Close preview" : "Preview", () => setOpen(!isOpen)),
+      ),
+      isOpen && h(Preview, { page, query }),
+    );
+  }
+
+  function Preview({ page, query }) {
+    const { data: carry, error, revision } = useLive("conversation/preview", query, page.revision);
+    if (error) return error.status === 409 ? note(error.problem) : failure(error);
+    if (!carry) return note("Reading…");
     const some = (carried, left, ...noun) => (left ? `${carried} of ${count(carried + left, ...noun)}` : count(carried, ...noun));
-    const facts = carry && [
+    const facts = [
       some(carry.messages, carry.messages_left, "user message"),
       some(carry.replies, carry.replies_left, "reply", "replies"),
       some(carry.decisions, carry.decisions_left, "decision"),
       carry.open_todos && count(carry.open_todos, "open to-do"),
       carry.files && count(carry.files, "file name"),
     ];
-    const sentence = carry
-      ? `${size(carry.size_before)} → about ${size(carry.size_after)}, with ${facts.filter(Boolean).join(", ")}.` +
-        (carry.masked ? ` ${count(carry.masked, "secret")} masked.` : "")
-      : `A continuation would start at no more than about ${size(page.after_handoff)}.`;
+    const sentence =
+      `${size(carry.size_before)} → about ${size(carry.size_after)}, with ${facts.filter(Boolean).join(", ")}.` +
+      (carry.masked ? ` ${count(carry.masked, "secret")} masked.` : "");
     return h(
-      Section,
-      { title: "What a handoff would carry" },
-      div("hcn-row", h("p", { role: "status" }, sentence), button(preview.isBusy ? "Reading…" : carry ? "Preview again" : "Preview", preview.run)),
-      failure(preview.error),
-      carry && h("pre", { tabIndex: 0, role: "group", "aria-label": "The text that the new session would be given" }, carry.text),
+      Fragment,
+      null,
+      h("p", { role: "status" }, revision === page.revision ? sentence : "The conversation has changed. Reading it again…"),
+      h("pre", { tabIndex: 0, role: "group", "aria-label": "The text that the new session would be given" }, carry.text),
     );
   }
 
-  async function downloadTranscript(query) {
+  async function downloadTranscript(query, page) {
     const response = await request("conversation/transcript", query, "POST");
     const link = document.createElement("a");
-    link.download = /filename="(.+)"/.exec(response.headers.get("content-disposition"))[1];
+    link.download = `${[...`${page.who} - ${page.title || "Untitled"}`].slice(0, 60).join("")}.txt`; // the browser makes it a safe name
     link.href = URL.createObjectURL(await response.blob());
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
@@ -546,13 +671,13 @@
   const VERDICTS = { "STAY HERE": ["Stay", "fine"], "HAND OFF SOON": ["Hand off soon", "soon"], "HAND OFF NOW": ["Hand off now", "urgent"] };
 
   function ConversationPage({ query }) {
-    const { data: page, error, reload } = useLive("conversation", query);
-    const download = useAction(() => downloadTranscript(query));
-    const back = useRef(null);
-    useEffect(() => back.current.focus(), []);
+    const { data: page, error, isSlow, reload } = useLive("conversation", query);
+    const download = useAction(() => downloadTranscript(query, page), page);
+    useEffect(() => document.querySelector(".hcn-back").focus(), []);
     const top = div(
       "hcn-row",
-      h("a", { href: "#", ref: back }, "← All conversations"),
+      h(Link, { to: { key: "" }, className: "hcn-back" }, "← All conversations"),
+      waiting(isSlow),
       page && button(download.isBusy ? "Exporting…" : "Download transcript", download.run),
     );
     if (!page) return h(Fragment, null, top, failure(error) || note("Loading…"));
@@ -579,27 +704,49 @@
       h(Figures, { figures }),
       h(Section, { title: "Tokens after each turn" }, h(Plot, { page })),
       div("hcn-pair", h(Contents, { page }), h(Chain, { page })),
-      h(Decisions, { page, query, reload }),
-      h(Carry, { key: page.session_id + page.decisions.length, page, query }),
+      h(Decisions, { key: page.chain[0].session_id, page, query, reload }),
+      div("hcn-pair", h(Digests, { page }), h(Recalled, { page })),
+      h(Carry, { page, query }),
     );
   }
 
   // -- The tab --
 
-  function Profile({ profile, conversation }) {
-    const [view, setView] = useState({ search: "", platform: "", sort: "fullest", reverse: false, limit: PAGE_SIZE });
+  function Profile({ profile, conversation, view }) {
+    const { data: gateway, error } = useLive("gateway", { profile });
+    // An address without a profile means whichever is active when it is loaded, so a conversation's names its own.
+    useEffect(() => void (conversation && !profile && gateway && go({ profile: gateway.profile })), [conversation, gateway]);
+    const message = !error && GATEWAY_MESSAGES[gateway?.state];
     return div(
       "hcn hcn-stack",
-      h(GatewayMessage, { profile }),
+      message && h(Message, { level: "soon", ...message }),
       conversation
         ? h(ConversationPage, { key: conversation, query: { profile, key: conversation } })
-        : h(ListPage, { profile, view, setView }),
+        : h(ListPage, { profile, home: profile || gateway?.profile || "", view }),
     );
   }
 
+  let lastShown = {}; // outside the tab, which Hermes mounts afresh for each profile
+
   function ContextTab() {
-    const { profile, key } = useAddress();
-    return h(Profile, { key: profile, profile, conversation: key }); // a new key leaves nothing of the last profile
+    const { profile, key, search, platform, sort, reverse, limit } = useAddress();
+    const [path, setPath] = useState(null); // the tab's own, once Hermes has added the profile to the address
+    useEffect(() => {
+      const timer = setTimeout(() => {
+        const isBare = linkTo({ profile: "" }) === location.pathname; // as Hermes' own link to the tab is
+        if (isBare && leftAt().view) go(leftAt().view);
+        setPath(location.pathname);
+      });
+      return () => clearTimeout(timer);
+    }, []);
+    useEffect(() => {
+      if (!path) return;
+      // Another profile was chosen, which does not have the open conversation.
+      if (key && key === lastShown.key && lastShown.profile && profile !== lastShown.profile) go({ key: "" });
+      lastShown = { profile, key };
+    }, [path, profile, key]);
+    const view = { search, platform, sort, reverse, limit };
+    return path === location.pathname && h(Profile, { key: profile, profile, conversation: key, view }); // a new key leaves nothing of the last profile
   }
 
   window.__HERMES_PLUGINS__.register(NAME, ContextTab);

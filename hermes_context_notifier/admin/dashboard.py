@@ -6,17 +6,18 @@ All text is masked. A conversation is found by its key in our own table, so only
 import contextlib
 import dataclasses
 import functools
+import json
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import JSONResponse, Response
 
 from ..base.errors import Refusal, cause
 from ..base.messages import Catalogue
-from ..base.text import printable_lines
+from ..base.text import clip, printable_lines
 from ..chat import status
 from ..chat.status import status_of
 from ..handoff import plan
@@ -24,9 +25,9 @@ from ..handoff.engine import export_session
 from ..handoff.export import TRANSCRIPT
 from ..host import config, current_home
 from ..host.database import Database
-from ..memory import decisions
+from ..memory import decisions, digests, forgetting, index, indexing, passages, progress
 from ..memory.decisions import Decision
-from ..state import activity, history, usage
+from ..state import activity, history, sessions, usage
 from ..state.conversations import get
 from ..state.home import Home
 from ..state.logs import report
@@ -38,6 +39,7 @@ from .listing import Listed, describe, hermes_database, moment, shown
 router = APIRouter()
 
 _NOT_CACHED = {"Cache-Control": "no-store"}
+_LONGEST_RECALLED = 4000  # characters shown of a message
 
 
 class UnknownConversation(Refusal):
@@ -62,12 +64,13 @@ def conversations(
 @router.get("/gateway")
 def gateway(profile: str = "") -> JSONResponse:
     with _opened(profile) as home:
-        return _json({"state": listing.gateway_state(home)})
+        name = "default" if config.root_of(home.path) == home.path else home.path.name
+        return _json({"state": listing.gateway_state(home), "profile": name})
 
 
 @router.get("/conversation")
 def conversation(key: str, profile: str = "") -> JSONResponse:
-    """The conversation's row in the list, with its events, contents, chain and decisions."""
+    """The conversation's row in the list, with its events, contents, chain, and what is remembered of it."""
     with _opened(profile) as home, _found(home, key) as (database, row):
         session_id = row["session_id"]
         status = status_of(home, session_id, key)
@@ -82,12 +85,12 @@ def conversation(key: str, profile: str = "") -> JSONResponse:
             "auto_at": status.auto_at,
             "contents": dataclasses.asdict(status.contents),
             "extraction": dataclasses.asdict(status.costs),
-            "events": [
-                {"kind": event.kind, "at": moment(event.at), "tokens": event.tokens, "wall": event.wall}
-                for event in activity.of(home.store, key, chain.sessions)
-            ],
+            "events": _events(home, database, row, chain),
             "chain": _parts(home, database, chain),
             "decisions": [_decision(decision) for decision in decisions.current(home.store, chain)],
+            "digests": _digests(home, database, chain),
+            "recalled": _recalled(home, database, chain),
+            "revision": str([session_id, *forgetting.mark(database, session_id), *home.changes.mark()]),
         }
     return _json(page)
 
@@ -95,8 +98,10 @@ def conversation(key: str, profile: str = "") -> JSONResponse:
 @router.get("/conversation/preview")
 def carry_preview(key: str, profile: str = "") -> JSONResponse:
     """What a handoff would carry now. It reads the whole chain, so it is not part of the page."""
-    with _opened(profile) as home, _found(home, key) as (_, row):
-        preview = plan.preview(home, row["session_id"], plan.Request(platform=row["platform"]))
+    with _opened(profile) as home, _found(home, key) as (database, row):
+        weight, chain = plan.measure(home, database, row["session_id"], forks=True)  # so also just after a handoff
+        messages = plan.newest_stretch(database, chain.parts) or history.read(database, chain.parts)
+        preview = plan.make_plan(home, database, weight, chain, plan.Request(platform=row["platform"]), messages)
     carry = preview.carry
     facts = {
         "title": shown(preview.title),
@@ -117,12 +122,13 @@ def carry_preview(key: str, profile: str = "") -> JSONResponse:
 
 
 @router.post("/conversation/transcript")
-def transcript(key: str, profile: str = "") -> FileResponse:
+def transcript(key: str, profile: str = "") -> Response:
     """Export the conversation's chain, and send its transcript."""
     with _opened(profile) as home, _found(home, key) as (_, row), _writable(home) as writable:
         path = export_session(writable, row["session_id"], whole_chain=True).folder / TRANSCRIPT
-    name = f"transcript-{path.parent.name}.txt"
-    return FileResponse(path, headers=_NOT_CACHED, media_type="text/plain; charset=utf-8", filename=name)
+    heading = f"{row['title'] or listing.UNTITLED}\n{row['who']}, on {row['platform']}\n\n"
+    headers = _NOT_CACHED | {"Content-Disposition": f'attachment; filename="transcript-{path.parent.name}.txt"'}
+    return Response(heading.encode() + path.read_bytes(), headers=headers, media_type="text/plain")
 
 
 @router.delete("/conversation/decisions/{number}")
@@ -188,6 +194,7 @@ def _writable(home: Home) -> Iterator[Home]:
 
 @contextlib.contextmanager
 def _found(home: Home, key: str) -> Iterator[tuple[Database, Listed]]:
+    listing.require_records(home)
     with home.store.reading():
         conversation = get(home.store, key)
         if not conversation.session_id:
@@ -197,6 +204,82 @@ def _found(home: Home, key: str) -> Iterator[tuple[Database, Listed]]:
             if not rows:
                 raise UnknownConversation("Hermes has deleted this conversation's session")
             yield database, rows[0]
+
+
+def _events(home: Home, database: Database, row: Listed, chain: history.Chain) -> list[dict[str, Any]]:
+    """The recorded events, and those that fire no hook: a `/compress`, and any other change of session."""
+    store, tip, events = home.store, row["session_id"], []
+
+    def add(kind: str, at: float, tokens: int = 0, wall: int | None = None) -> None:
+        events.append({"kind": kind, "at": moment(at), "tokens": tokens, "wall": wall})
+
+    def add_move(session_id: str, after: float, by: float) -> None:
+        began, session = sessions.get(store, session_id).began, database.session(session_id)
+        if session and session.started_at > after:
+            add(began if began in ("new", "reset") else "switch", session.started_at)
+        else:
+            add("switch", by)
+
+    last = None  # the last reading, while nothing explains a fall from it
+    for event in activity.of(store, row["key"], chain.sessions):
+        if event.kind == "reading" and last and last.session_id != event.session_id:
+            add_move(event.session_id, last.at, event.at)
+        if event.kind not in ("notice", "extraction"):
+            last = event if event.kind == "reading" else None
+        add(event.kind, event.at, event.tokens, event.wall)
+    conversation = get(store, row["key"])
+    if before := listing.unrecorded_compaction(home, database, conversation.session_id, tip):
+        add("compaction", database.compacted_at(tip), before)
+    elif last and last.session_id != tip:
+        add_move(tip, last.at, conversation.updated_at)
+    return events
+
+
+def _digests(home: Home, database: Database, chain: history.Chain) -> list[dict[str, Any]]:
+    """None of a session that Hermes has deleted or rewritten since the ledger last followed it."""
+    first_rows = {session_id: database.row_span(session_id)[0] for session_id in chain.sessions}
+    followed = {id_ for id_, row in first_rows.items() if row and progress.get(home.store, id_).first_row in (0, row)}
+    return [
+        {"text": shown(each.text), "from": moment(each.first_at or each.last_at), "to": moment(each.last_at)}
+        for each in digests.of_chain(home.store, chain)
+        if each.session_id in followed
+    ]
+
+
+def _recalled(home: Home, database: Database, chain: history.Chain) -> dict[str, Any] | None:
+    """What the last turn was given, with the messages that its passages are from, less any that was taken back."""
+    added = passages.last_added(home.store, chain.tip)
+    if not added.at:
+        return None
+    given = json.loads(added.message_ids)
+    standing = [
+        number
+        for number in (given if indexing.is_sound(home.store, database, chain) else ())
+        if number not in chain.undone
+        if database.holds(number, standing=True) or not database.holds(number, standing=False)  # or only we have it
+    ]
+    with home.store.reading() as connection:
+        indexed = index.find_sessions(connection, chain.sessions)
+        found = [
+            each for id_ in standing for session in indexed for each in index.read_message(connection, session, id_)
+        ]
+    messages = [
+        {
+            "id": header.message_id,
+            "who": shown(header.name) or header.source,
+            "at": moment(header.timestamp),
+            "text": clip(mask(printable_lines(text[: 2 * _LONGEST_RECALLED])).text, _LONGEST_RECALLED),
+        }
+        for header, text in found
+        if header.source in ("user", "assistant", index.OVERHEARD)
+    ]
+    return {
+        "at": moment(added.at),
+        "passage_tokens": added.passage_tokens,
+        "reminder_tokens": added.reminder_tokens,
+        "messages": messages,
+        "withheld": len(set(given) - {each["id"] for each in messages}),
+    }
 
 
 def _parts(home: Home, database: Database, chain: history.Chain) -> list[dict[str, Any]]:

@@ -18,10 +18,12 @@ from ..chat import notices
 from ..chat.policy import Cycle
 from ..host import config
 from ..host.database import Database, Label
+from ..memory.terms import fold
 from ..state import activity, conversations, usage
 from ..state.conversations import Conversation
 from ..state.home import Home
 from ..state.masking import mask
+from ..state.store import StoreUnusable
 from ..state.usage import URGENT, weigh
 from . import common
 from .common import count
@@ -30,6 +32,7 @@ LIMIT = 30
 Order = Literal["fullest", "forecast", "recent", "user", "platform", "title"]
 ORDERS = get_args(Order)
 _HEADINGS = ("WHO", "PLATFORM", "TITLE", "CONTEXT", "FORECAST", "ACTIVE", "NOTICES", "SESSION")
+UNTITLED = "Untitled"
 _WIDEST = {"WHO": 24, "TITLE": 32}
 
 
@@ -44,6 +47,7 @@ class Listed(TypedDict):
     platform: str
     user: str  # empty in a terminal
     chat: str  # the name of a group or channel
+    who: str  # the two as they are shown
     title: str
     session_id: str
     model: str
@@ -71,7 +75,9 @@ class Listing(TypedDict):
 
 def add_show_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--platform", default="", metavar="NAME", help="only this platform, such as telegram")
-    parser.add_argument("--search", default="", metavar="WORDS", help="only names, titles and keys with these words")
+    parser.add_argument(
+        "--search", default="", metavar="WORDS", help="only names and titles with these words, or an id"
+    )
     parser.add_argument("--sort", choices=ORDERS, default=ORDERS[0], help="the order (default: %(default)s)")
     parser.add_argument(
         "--limit", type=common.positive, default=LIMIT, metavar="N", help="how many to list (default: %(default)s)"
@@ -112,6 +118,7 @@ def listing_of(
 ) -> Listing:
     """The first `limit` live conversations. Only those are weighed, so a large home is hardly slower."""
     store, platform = home.store, platform.strip().lower()
+    require_records(home)
     with store.reading():
         totals, known = activity.totals(store, platform), conversations.sessions_by_platform(store)
         if not known and not home.database_path.exists():  # Hermes makes it with its first chat
@@ -121,10 +128,20 @@ def listing_of(
             platforms = +Counter({name: len(ids & continuing) for name, ids in sorted(known.items())})
             live = platforms[platform] if platform else platforms.total()
             last_on = set().union(*known.values())
-            choice = conversations.Choice(platform, (last_on - continuing) | (last_on & left))
-            moved = conversations.on_sessions(store, platform, last_on & left)
-            now_on = {c.session_id: _moved_to(database, c) for c in moved}
-            unranked = _with_shares(home, conversations.unranked(store, choice) + moved, now_on)
+            marks = {id_: mark for id_, mark in database.compaction_marks().items() if id_ in last_on}
+            compacted = {id_ for id_, seen in usage.stored_readings(store, marks).items() if _is_old(seen, marks[id_])}
+            changed = (last_on & left) | (compacted & continuing)  # since their last turn
+            choice = conversations.Choice(platform, (last_on - continuing) | changed)
+            moved = conversations.on_sessions(store, platform, changed)
+            now_on = {c.session_id: _moved_to(database, c) if c.session_id in left else c.session_id for c in moved}
+            shrunk = {old for old, new in now_on.items() if unrecorded_compaction(home, database, old, new)}
+            totals["compactions"] += len(shrunk)
+            unranked = [
+                dataclasses.replace(c, share=weigh(home, database, now_on[c.session_id]).reading.share)
+                if c.session_id in shrunk
+                else c
+                for c in _with_shares(home, conversations.unranked(store, choice) + moved, now_on)
+            ]
             near_wall = conversations.count_from(store, choice, URGENT) + sum(_share(c) >= URGENT for c in unranked)
             # The default order reads only its first rows. Reading all of 10,000 would double its time.
             is_plain = order == "fullest" and not reverse and not search.strip()
@@ -132,7 +149,7 @@ def listing_of(
             found = conversations.fullest(store, choice, 2 * limit if is_plain else -1) + unranked
             found = list({c.session_id: c for c in sorted(found, key=_share)}.values())[::-1]
             if not is_plain:
-                found = _arranged(home, database, found, now_on, search, order)[:: -1 if reverse else 1]
+                found = _arranged(home, database, found, now_on, shrunk, search, order)[:: -1 if reverse else 1]
             listed = describe(home, database, found[:limit])
     if order == "fullest":  # an estimate may differ from the share that it was ranked by
         listed.sort(key=lambda row: (row["percent"], row["used"] / row["wall"]), reverse=not reverse)
@@ -140,6 +157,28 @@ def listing_of(
     return Listing(
         conversations=listed, matching=matching, live=live, near_wall=near_wall, totals=totals, platforms={**platforms}
     )
+
+
+def require_records(home: Home) -> None:
+    """Refuse a database of ours that has lost its contents, which would pass for a new one."""
+    if home.store.path.exists() and not home.store.path.stat().st_size and home.database_path.exists():
+        with hermes_database(home) as database:
+            if database.recent_sessions(home.path, 1):
+                raise StoreUnusable(
+                    "the plugin's database is an empty file, although Hermes has chats",
+                    "Stop Hermes, and restore the file or delete it to start afresh; chats themselves are safe.",
+                )
+
+
+def unrecorded_compaction(home: Home, database: Database, last_on: str, now_on: str) -> int:
+    """The size from which Hermes has compacted a session since its last turn, or zero. `/compress` fires no hook."""
+    seen = usage.stored_reading(home.store, last_on)
+    is_compacted = last_on in database.lineage(now_on) and _is_old(seen, database.compaction_mark(now_on))
+    return (seen.used or 0) if is_compacted else 0
+
+
+def _is_old(seen: usage.StoredReading, mark: str) -> bool:
+    return bool(seen.used and mark and seen.used_at != mark)
 
 
 def gateway_state(home: Home) -> Literal["running", "stopped", "without_plugin"]:
@@ -206,12 +245,13 @@ def _row(
         used, wall, model, share = reading.used, reading.limits.wall, reading.model, reading.share
     platform, chosen = conversation.platform or label.platform, notices.state_of(home.store, key)
     cycle, settings = _cycle(chosen, session_id) if is_counted else Cycle(), home.settings(platform)
-    by_messages = share > 100 * used / wall + 1  # the gateway's limit on messages is the nearer one
+    by_messages, user, chat = _by_messages(share, used, wall), shown(label.user), shown(label.chat)
     return Listed(
         key=key,
         platform=shown(platform),
-        user=shown(label.user),
-        chat=shown(label.chat),
+        user=user,
+        chat=chat,
+        who=_who(key, user, chat),
         title=shown(label.title),
         session_id=session_id,
         model=shown(model),
@@ -225,6 +265,15 @@ def _row(
         notices=chosen.mode_under(settings) if settings.notices else "off",
         muted=chosen.mode == "mute",
     )
+
+
+def _who(key: str, user: str, chat: str) -> str:
+    return common.who(user, chat) or ("Terminal" if key.startswith(conversations.terminal_key("")) else "Unknown")
+
+
+def _by_messages(share: float, used: int, wall: int) -> bool:
+    """Whether the gateway's limit on messages is the nearer one."""
+    return share > 100 * used / wall + 1
 
 
 def _moved_to(database: Database, conversation: Conversation) -> str:
@@ -249,37 +298,48 @@ def _with_shares(home: Home, unranked: list[Conversation], now_on: Mapping[str, 
 
 
 def _arranged(
-    home: Home, database: Database, found: list[Conversation], now_on: Mapping[str, str], search: str, order: str
+    home: Home,
+    database: Database,
+    found: list[Conversation],
+    now_on: Mapping[str, str],
+    shrunk: set[str],
+    search: str,
+    order: str,
 ) -> list[Conversation]:
-    """Those that have every word of `search`, in `order`. Equals stay as they are."""
-    words = search.casefold().split()
+    """Those that show every word of `search`, or have it as their id, in `order`. Equals stay as they are."""
+    words = fold(search).split()
+    stored = usage.stored_readings(home.store, [c.session_id for c in found]) if order == "forecast" else {}
     needs_labels = words or order in ("user", "title")
     labels = database.labels([*(c.session_id for c in found), *now_on.values()]) if needs_labels else {}
     labels |= {
         old: labels[old]._replace(title=labels[new].title) for old, new in now_on.items() if {old, new} <= labels.keys()
     }
 
-    def has_words(c: Conversation) -> bool:
-        label, session_id = labels.get(c.session_id, Label()), now_on.get(c.session_id, c.session_id)
-        text = f"{c.key} {c.platform} {session_id} {label.user} {label.chat} {label.title}".casefold()
-        return all(word in text for word in words)
+    def names(c: Conversation) -> tuple[str, str, str]:
+        label = labels.get(c.session_id) or Label()
+        return _who(c.key, label.user, label.chat), c.platform or label.platform, label.title or UNTITLED
 
-    def by_name(name: str) -> tuple[bool, str]:
-        return not name, name.casefold()
+    def has_words(c: Conversation) -> bool:
+        texts, ids = names(c), (c.key.lower(), now_on.get(c.session_id, c.session_id).lower())
+        wanted, unmasked = [word for word in words if word not in ids], fold(" ".join(texts))
+        if not all(word in unmasked for word in wanted):  # masking is slow, so it comes second
+            return False
+        return all(any(word in fold(text) and word in fold(shown(text)) for text in texts) for word in wanted)
 
     def turns_left(c: Conversation) -> float:
-        if _share(c) >= 100:
-            return 0
-        cycle = _cycle(notices.state_of(home.store, c.key), c.session_id)
-        return cycle.recent[-1] * (100 / c.share - 1) / cycle.growth if cycle.growth and c.share else math.inf
+        seen, share, left = stored.get(c.session_id), _share(c), None
+        is_counted = c.session_id not in shrunk and now_on.get(c.session_id, c.session_id) == c.session_id
+        if is_counted and seen and seen.used and seen.wall and not _by_messages(share, seen.used, seen.wall):
+            left = _cycle(notices.state_of(home.store, c.key), c.session_id).turns_left(seen.used, seen.wall)
+        return 0 if share >= 100 else left or (1 if share >= URGENT else math.inf)
 
     keys: dict[str, Callable[[Conversation], Any]] = {
         "fullest": lambda c: -_share(c),
         "forecast": turns_left,
         "recent": lambda c: -c.updated_at,
-        "user": lambda c: by_name(labels.get(c.session_id, Label()).user),
-        "platform": lambda c: by_name(c.platform),
-        "title": lambda c: by_name(labels.get(c.session_id, Label()).title),
+        "user": lambda c: fold(printable(names(c)[0])),
+        "platform": lambda c: c.platform,
+        "title": lambda c: fold(printable(names(c)[2])),
     }
     return sorted(filter(has_words, found) if words else found, key=keys[order])
 
@@ -295,11 +355,12 @@ def _why_empty(listing: Listing, args: argparse.Namespace) -> str:
 
 def _cells(row: Listed) -> tuple[str, ...]:
     used = "~" * row["estimated"] + size(row["used"])
-    forecast = "at the wall" if row["percent"] >= 100 else count(n, "turn") if (n := row["turns_left"]) else "-"
+    unknown = "near the wall" if row["percent"] >= URGENT else "-"
+    forecast = "at the wall" if row["percent"] >= 100 else count(n, "turn") if (n := row["turns_left"]) else unknown
     return (
-        common.who(row["user"], row["chat"]) or "-",
+        row["who"],
         row["platform"],
-        row["title"] or "-",
+        row["title"] or UNTITLED,
         f"{common.gauge(row['percent'], 10)} {row['percent']:3d}% {used}/{size(row['wall'])}",
         forecast,
         _ago(datetime.fromisoformat(row["last_active"])),

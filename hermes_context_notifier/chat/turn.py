@@ -351,9 +351,12 @@ def _note_compaction(turn: Turn, last: usage.StoredReading, read_at: float) -> N
     """Record a compaction before the reading that showed it, unless it is known, or older than our first reading."""
     store = turn.home.store
     is_known = usage.stored_reading(store, turn.session_id).used_at == last.used_at
-    counts = [event.tokens for event in activity.of(store, turn.key) if event.kind == "reading"]
-    if not is_known and (len(counts) > 1 or turn.peak > counts[-1]):
-        activity.record(store, turn.key, turn.session_id, "compaction", max(turn.peak, *counts[-2:]), at=read_at - 1e-3)
+    *earlier, now = [event for event in activity.of(store, turn.key) if event.kind == "reading"]
+    if not is_known and (earlier or turn.peak > now.tokens):
+        with turn.home.database() as database:
+            at = max([database.compacted_at(turn.session_id), *(each.at + 1e-3 for each in earlier[-1:])])
+        peak = max(turn.peak, now.tokens, *(each.tokens for each in earlier[-1:]))
+        activity.record(store, turn.key, turn.session_id, "compaction", peak, at=min(at, read_at - 1e-6))
 
 
 def _write_continuity(turn: Turn) -> None:

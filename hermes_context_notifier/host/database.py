@@ -231,14 +231,27 @@ class Database:
 
     def compaction_mark(self, session_id: str) -> str:
         """A value that changes with each compaction. Empty if there has been none."""
-        kind = "display_kind" if "display_kind" in self._message_columns else "NULL"
-        row = self._value(
-            "SELECT id FROM messages WHERE session_id = ? AND active = 0 AND compacted = 1"
-            f" AND {kind} IS NOT 'content_refused'"  # newer hosts put a refused message away as if it were compacted
-            " ORDER BY timestamp DESC LIMIT 1",
-            session_id,
-        )
+        row = self._value(self._last_compacted("id", "?"), session_id)
         return f"{session_id}:{row or 0}" if row or self._compacted_parent(session_id) else ""
+
+    def compaction_marks(self) -> dict[str, str]:
+        """The `compaction_mark` of each session that was compacted in place."""
+        sql = f"SELECT id, ({self._last_compacted('id', 's.id')}) AS row FROM sessions s WHERE row"
+        return {session_id: f"{session_id}:{row}" for session_id, row in self.connection.execute(sql)}
+
+    def compacted_at(self, session_id: str) -> float:
+        """When the session was last compacted: the time of the first row that is newer than all it replaced."""
+        newest = self._value(self._last_compacted("timestamp", "?"), session_id)
+        sql = "SELECT min(timestamp) FROM messages WHERE session_id = ? AND active = 1 AND timestamp > ?"
+        return float(self._value(sql, session_id, newest) or newest or self.require(session_id).started_at)
+
+    def _last_compacted(self, column: str, session: str) -> str:
+        kind = "display_kind" if "display_kind" in self._message_columns else "NULL"
+        return (
+            f"SELECT {column} FROM messages WHERE session_id = {session} AND active = 0 AND compacted = 1"
+            f" AND {kind} IS NOT 'content_refused'"  # newer hosts put a refused message away as if it were compacted
+            " ORDER BY timestamp DESC LIMIT 1"
+        )
 
     def row_span(self, session_id: str, *, live: bool = False) -> tuple[int, int]:
         """The first and last row id; zeros for an empty session."""

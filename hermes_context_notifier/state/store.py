@@ -37,7 +37,7 @@ _SPARE_ROWS = {
 class StoreUnusable(Refusal):
     """The database is damaged, read-only or too new. `remedy` tells the operator what to do."""
 
-    def __init__(self, problem: Phrase, remedy: str) -> None:
+    def __init__(self, problem: Phrase | str, remedy: str) -> None:
         super().__init__(problem)
         self.remedy = remedy
 

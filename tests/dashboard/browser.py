@@ -4,10 +4,14 @@ import contextlib
 import os
 import shutil
 
-DESKTOP, PHONE = {"width": 1360, "height": 900}, {"width": 390, "height": 844}
+DESKTOP, PHONE = {"width": 1360, "height": 900}, {"width": 320, "height": 700}
 
 # Playwright turns off background networking, updates and sync itself. Some of Hermes' themes name fonts on the web.
-_FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2",
+]
 
 
 @contextlib.contextmanager

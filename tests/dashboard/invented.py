@@ -9,11 +9,12 @@ import time
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from hermes_context_notifier.base.text import Message
 from hermes_context_notifier.chat import notices
 from hermes_context_notifier.chat.policy import Cycle
 from hermes_context_notifier.handoff import chains
 from hermes_context_notifier.host.limits import Limits
-from hermes_context_notifier.memory import decisions, progress
+from hermes_context_notifier.memory import decisions, digests, progress
 from hermes_context_notifier.state import activity, conversations, history, sessions, usage
 from hermes_context_notifier.state.home import Home
 
@@ -37,6 +38,10 @@ DECISIONS = (
     ("behavior", "Never overwrite an existing member; only report duplicates.", "", True),
     ("decisions", "The launch is on 14 March.", "let's say the 14th of March for launch, then", True),
     ("behavior", "Should prices be shown with tax?", "", False),
+)
+DIGESTS = (
+    "Alice asked for a catalogue of the club's seeds. The importer was written, and reads 412 rows.",
+    "Empty rows are now skipped and counted. The launch moved from 7 to 14 March, and the search page was begun.",
 )
 _ASKED = ("Now the importer.", "Run the tests again.", "What about empty rows?", "Go on.", "Add the search page.")
 
@@ -75,6 +80,8 @@ class Inventor:
         key = self.conversation(user, platform, chat, parts, minutes, tool_calls=6)
         for category, sentence, quote, confirmed in DECISIONS:
             self.decision(key, sentence, quote, user, category, confirmed)
+        for text in DIGESTS:
+            self.digest(key, text)
         return key
 
     def growing(self, start, end, turns):
@@ -142,6 +149,11 @@ class Inventor:
 
     def last_active(self, key, minutes):
         self.store.execute("UPDATE conversations SET updated_at = ? WHERE key = ?", time.time() - 60 * minutes, key)
+
+    def digest(self, key, text):
+        session = conversations.get(self.store, key).session_id
+        rows = self.hermes.execute("SELECT id, timestamp FROM messages WHERE session_id = ? ORDER BY id", (session,))
+        digests.add(self.store, session, text, [Message(row, session, "user", "", at) for row, at in rows])
 
     def decision(self, key, sentence, quote, who, category="decisions", confirmed=True):
         session = conversations.get(self.store, key).session_id

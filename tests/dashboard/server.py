@@ -15,10 +15,14 @@ _PAGES = Path(importlib.util.find_spec("hermes_cli").origin).parent / "web_dist"
 
 
 class Dashboard:
-    def __init__(self, rig):
+    def __init__(self, rig, login=False):
+        """Hermes asks for a login on any address but 127.0.0.1, so with `login` it gets the next one on loopback."""
         self.rig, self.port, token = rig, free_port(), token_hex(16)
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.host = "127.0.0.2" if login else "127.0.0.1"
+        self.url = f"http://{self.host}:{self.port}"
+        self.account = {"username": "operator", "password": token} if login else {}
         self._env = {"HERMES_WEB_DIST": str(_PAGES), "HERMES_DASHBOARD_SESSION_TOKEN": token}
+        self._env |= {f"HERMES_DASHBOARD_BASIC_AUTH_{name.upper()}": value for name, value in self.account.items()}
         self.client = httpx.Client(
             base_url=f"{self.url}/api/plugins/{NAME}/",
             headers={"X-Hermes-Session-Token": token},
@@ -27,7 +31,7 @@ class Dashboard:
         )
 
     def __enter__(self):
-        arguments = ("dashboard", "--no-open", "--host", "127.0.0.1", "--port", self.port)
+        arguments = ("dashboard", "--no-open", "--host", self.host, "--port", self.port)
         self.process = self.rig.spawn(*arguments, env=self._env)
         try:
             self.rig.wait_for(self._answers, 120, "the dashboard to start")
@@ -48,6 +52,8 @@ class Dashboard:
         if self.process.poll() is not None:
             raise RuntimeError(f"the dashboard exited:\n{self.rig.logs()[-3000:]}")
         with contextlib.suppress(httpx.TransportError):
+            if self.account:
+                self.client.post(f"{self.url}/auth/password-login", json={"provider": "basic", **self.account})
             return self.client.get(self.url).is_success
 
     def get(self, route, status=200, **query):

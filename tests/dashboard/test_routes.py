@@ -63,7 +63,7 @@ def test_a_real_conversation_from_its_first_notice_to_its_undo(dashboard):
     assert listing == json.loads(r.carry("list", "--json").stdout)
     assert [row["used"] for row in listing["conversations"] if row["key"] == key_of(chat)] == [40_000]
     assert all(listing["totals"].values())
-    assert dashboard.get("gateway") == {"state": "running"}
+    assert dashboard.get("gateway") == {"state": "running", "profile": "default"}
 
 
 def test_a_dropped_decision_reaches_the_running_gateways_next_turn(dashboard):
@@ -85,6 +85,19 @@ def test_a_dropped_decision_reaches_the_running_gateways_next_turn(dashboard):
     r.tell(chat, "handoff remember: Paint the gate red")
     assert dashboard.client.delete("conversation/decisions/1", params=query).status_code == 409  # from an old page
     assert len(dashboard.get("conversation", **query)["decisions"]) == 1
+
+
+def test_a_decision_dropped_while_its_message_is_in_the_prompt_is_taken_back(dashboard):
+    r = dashboard.rig
+    chat = r.new_dm()
+    r.notices(chat, 80_000, "Decided: the shed is painted green")
+    query = {"key": key_of(chat), "session_id": r.session_of(chat)}
+    r.wait_for(lambda: dashboard.get("conversation", **query)["decisions"], 30, "the decision")
+    assert "withdrawn" not in r.prompt(chat)
+    dashboard.client.delete("conversation/decisions/1", params=query).raise_for_status()
+    for _ in range(2):
+        _, told = r.prompt(chat).split("D1 [withdrawn]")
+        assert "no longer holds" in told and "the shed is painted green" in told
 
 
 def test_a_decision_is_dropped_while_the_page_is_being_read(dashboard):

@@ -69,6 +69,31 @@ def test_search_and_each_order(home, run):
         assert sessions(run("list", "--search", words, "--json")) == expected
 
 
+def test_a_search_finds_no_secret_and_no_part_of_an_id(home, run):
+    key = chat(home, "session7", 9000, user="Émile", title="password=hunter2222")
+    for words, found in {"emile password": 1, "hunter2": 0, "main": 0, "session": 0, "session7": 1, key: 1}.items():
+        assert run("list", "--search", words, "--json")["matching"] == found, words
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+def test_a_compaction_between_turns_is_ranked_and_counted_at_once_and_only_once(home, run, in_place):
+    key = chat(home, "ada", 120_000, 124_000, 128_000, 132_000)
+    for name in ("bo", "cy"):
+        chat(home, name, 10_000, 20_000, 30_000, 60_000)
+    if in_place:
+        home.db.archive_and_compact("ada", [{"role": "user", "content": "summary"}])
+    else:
+        home.db.end_session("ada", "compression")
+        home.chat("ada2", "summary", source="telegram", session_key=key, parent_session_id="ada")
+    for order in ("fullest", "forecast"):
+        listing = run("list", "--json", "--limit", 1, "--sort", order)
+        assert (listing["near_wall"], listing["totals"]["compactions"]) == (0, 1)
+    listing = run("list", "--json", "--sort", "forecast")
+    assert listing["conversations"][-1]["key"] == key
+    turn(home, key, "ada" if in_place else "ada2", 40_000)
+    assert run("list", "--json")["totals"]["compactions"] == 1
+
+
 def test_only_live_conversations_are_listed_on_the_session_that_they_are_on(home, run):
     keys = {name: chat(home, name, 140_000) for name in ("reset", "deleted", "closed", "renewed", "returned")}
     home.db.end_session("reset", "session_reset")
