@@ -80,7 +80,8 @@ class Hooks:
         if app.gateway.has_queue and (parts := incoming.unjoined()):  # it joins what is sent in a burst during a turn
             first, rest = parts
             command = grammar.parse(first.typed_text, self._home().settings(first.platform).words)
-            if command and not command.text and app.dispatch(first):
+            is_in_text = first.typed_text != incoming.typed_text  # not on Slack, where the rest would be lost
+            if command and not (command.text and is_in_text) and app.dispatch(first):
                 return skip if app.dispatch(rest) else {"action": "rewrite", "text": rest.text}
         return skip if app.dispatch(incoming) else None
 

@@ -29,6 +29,7 @@ _CONTEXT_FIELDS = (
     *("channel_prompt", "channel_context", "auto_skill"),
 )
 _SLACK_LINK = re.compile(r"<((?:https?|mailto):[^|>\s]{1,2000})(?:\|([^>\n]{1,2000}))?>")
+_SLACK_MENTION = re.compile(r"<@\w{1,64}>")
 _ATTRIBUTION = re.compile(r"\[([^\]\n|]{1,100})\|([^\]\n]{1,100})\]\n")  # Telegram's observed groups
 _GOAL_STEP = "[Continuing toward your standing goal"
 
@@ -124,12 +125,16 @@ class Incoming:
         return self.event is other.event or (self.message_id, self.text) == (other.message_id, other.text)
 
     def unjoined(self) -> "tuple[Incoming, Incoming] | None":
-        """Where Hermes has joined later messages to one of a single line: that message, and the others."""
+        """Where Hermes has joined later messages to one whose end can be told: that message, and the others."""
         event, raw = self.event, self.event.raw_message
         own = raw.get("text") if isinstance(raw, dict) else getattr(raw, "text", None) or getattr(raw, "content", None)
-        first, _, rest = split_thread_context(self.text)[1].partition("\n")
-        if not isinstance(own, str) or "\n" in own.strip() or not rest.strip():
+        if not isinstance(own, str) or ("\n" in own.strip() and self.platform != "slack"):
             return None
+        length = _SLACK_MENTION.sub("", own).strip().count("\n") + 1  # the adapter takes the bot's name out
+        rest = "\n".join(split_thread_context(self.text)[1].split("\n")[length:])
+        if not rest.strip():
+            return None
+        first = self.text.removesuffix(f"\n{rest}")
         others = dataclasses.replace(event, text=rest, raw_message=None)
         return Incoming(dataclasses.replace(event, text=first)), Incoming(others)
 

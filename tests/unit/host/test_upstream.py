@@ -128,6 +128,17 @@ async def test_only_a_command_is_taken_out_of_a_joined_message(host):
     assert host.current() == FIRST
 
 
+@pytest.mark.parametrize("typed", ["handoff: run the tests", "<@U1>\nhandoff", "handoff: run the tests\nin order"])
+async def test_what_is_joined_to_a_command_on_slack_is_not_lost(host, typed):
+    await host.say("Hello.")
+    slack = dataclasses.replace(host.source, platform=type(host.source.platform)("slack"))
+    text = typed.removeprefix("<@U1>\n")
+    await host.receive(text, joined="And then?", source=slack, raw_message={"text": typed})
+    await host.heard("Answered: And then?")
+    task = [text.partition(": ")[2]] * (":" in text)
+    assert host.turns[1:] == [(host.current(), each) for each in [*task, "And then?"]] and host.current() != FIRST
+
+
 async def test_a_message_that_was_queued_before_the_handoff_is_answered_first(host):
     await start_long_turn(host)
     host.pause_between_turns = 0.5
