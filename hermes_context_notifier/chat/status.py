@@ -8,7 +8,7 @@ from ..base.messages import Phrase
 from ..carry.record import as_markdown
 from ..handoff import plan
 from ..host import config
-from ..memory import decisions, forgetting, progress
+from ..memory import decisions, digests, forgetting, progress
 from ..memory.decisions import Decision
 from ..state import history, sessions, spending
 from ..state.home import Home
@@ -106,20 +106,23 @@ def remember(home: Home, session_id: str, key: str, text: str, who: str, who_id:
 def forget(home: Home, session_id: str, number: int) -> Decision:
     """Drop a decision, and return it as it was."""
     chain = synced_chain(home, session_id)
+    for later in sorted(sessions.descending(home.store, chain.own.sessions) - set(chain.sessions)):
+        if sessions.get(home.store, later).began == "fork":  # that chat has dropped nothing
+            digests.copy_borrowed(home.store, synced_chain(home, later))
     decision = decisions.forget(home.store, chain, number)
     home.changes.note()
     return decision
 
 
 def left_behind(home: Home, session_id: str) -> list[Decision]:
-    """The decisions that were in force before the `/new` that began the session's chain, until they are kept."""
-    replaced = sessions.get(home.store, synced_chain(home, session_id).root).replaced
+    """The decisions that were in force before the `/new` that began this chat's chain, until they are kept."""
+    replaced = sessions.get(home.store, synced_chain(home, session_id).own.root).replaced
     return decisions.current(home.store, synced_chain(home, replaced)) if replaced else []
 
 
 def keep(home: Home, session_id: str) -> int:
     """Bring along what `/new` left behind, once, and return how many decisions that was."""
-    store, chain, left = home.store, synced_chain(home, session_id), left_behind(home, session_id)
+    store, chain, left = home.store, synced_chain(home, session_id).own, left_behind(home, session_id)
     with store.writing():
         if not (left and sessions.get(store, chain.root).replaced):
             raise Refusal.of("nothing_to_keep")

@@ -121,8 +121,8 @@ class WaitingLines:
 
     def _row(self, home: Home, waiting: Waiting, held_at: float) -> HeldMessage:
         chat, incoming = waiting.chat, waiting.incoming
-        known = history.secrets_at(home, chat.session.current() or "")
-        text, quoted = known.mask_new(incoming.text), known.mask(incoming.quoted_text)
+        known = history.secrets_at(home, session_id := chat.session.current() or "")
+        text, quoted = known.mask_new(incoming.text, session_id), known.mask(incoming.quoted_text)
         is_whole = incoming.is_only_text and not (text.secrets or quoted.secrets)
         address = json.dumps(chat.address())
         return HeldMessage(uuid.uuid4().hex, chat.key, self._run_id, address, text.text, quoted.text, is_whole, held_at)

@@ -356,7 +356,7 @@ def _describe_seed(
     packet = session_packet(
         plan.carry.work,
         title=known.hide(plan.weight.session.title or plan.title),
-        task=known.mask_new(request.task).text,
+        task=known.mask_new(request.task, entry.parent).text,
         seed=plan.seed,
         workdir=settings.workdir,
         redactions=files.index["counts"]["masked_secrets"],

@@ -163,7 +163,7 @@ def make_plan(
         decisions=decisions,
         digests=digests.of_chain(home.store, chain),
         brief=known.mask(request.brief).text,
-        task=known.mask_new(request.task).text,
+        task=known.mask_new(request.task, chain.tip).text,
         live=live,
         folder=weight.session.workdir or folder,
         is_local=is_local,

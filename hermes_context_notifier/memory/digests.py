@@ -1,6 +1,7 @@
 """A model's short account of each stretch of a chain, written once.
 
 A merged digest stands in front of those that it covers, which are kept. It goes when any of them is taken back.
+So does a chat's own copy of another chat's digest, which covers the same ones.
 """
 
 import json
@@ -54,11 +55,13 @@ def of_chain(store: Store, chain: Chain) -> list[Digest]:
     stored = _visible(store, chain)
     left = {each.id: each for each in stored if not each.covers and each.last_id not in chain.undone}
     shown = dict(left)
-    for merged in sorted((each for each in stored if each.covers), key=lambda each: -len(each.covers)):
+    place = {session_id: at for at, session_id in enumerate(chain.sessions)}
+    covering = (each for each in stored if each.covers)
+    for merged in sorted(covering, key=lambda each: (-place[each.session_id], -len(each.covers))):
         if left.keys() >= set(merged.covers):
-            first, *_, last = [left.pop(covered) for covered in merged.covers]
+            run = [left.pop(covered) for covered in merged.covers]
             shown.update(dict.fromkeys(merged.covers, Digest("")))
-            shown[first.id] = replace(merged, first_id=first.first_id, last_id=last.last_id)
+            shown[run[0].id] = replace(merged, first_id=run[0].first_id, last_id=run[-1].last_id)
     return [each for each in shown.values() if each.text]
 
 
@@ -110,9 +113,22 @@ def remove(store: Store, removed: Sequence[Digest] = ()) -> None:
     )
 
 
+def copy_borrowed(store: Store, chain: Chain) -> None:
+    """Give the chain its own copies of other chats' digests, so that what either strikes stays in the other."""
+    with store.writing():
+        copied = {covered for each in _stored(store, [chain.own.root]) for covered in each.covers}
+        theirs = {
+            each.covers or (each.id,): each for each in _visible(store, chain) if each.session_id in chain.borrowed
+        }
+        for covers, each in theirs.items():
+            if copied.isdisjoint(covers):
+                _insert(store, replace(each, session_id=chain.own.root, covers=covers))
+
+
 def strike(store: Store, chain: Chain, words: str) -> None:
-    """Take out of the chain's digests each sentence that repeats half of `words`."""
-    for each in _visible(store, chain):
+    """Take out of this chat's digests each sentence that repeats half of `words`."""
+    copy_borrowed(store, chain)
+    for each in _stored(store, chain.own.sessions):
         said = sentences.split(each.text)
         kept = [sentence for sentence in said if sentences.share(words, sentence) < 0.5]
         if kept != said:

@@ -233,7 +233,7 @@ class ChainSecrets(KnownSecrets):
         self.first_row = 0  # of a chain past the limits, what is older is learnt only by whoever reads it
         self._kin: tuple[Part, ...] = ()
         self._scenes: dict[str, tuple[int, Scene]] = {}  # by a part's first session, with the last row that was read
-        self._question = ""
+        self._questions: dict[str, str] = {}  # by session, since chats that share a past share this object
         self.lock = threading.Lock()
 
     def catch_up(self, database: Database, kin: tuple[Part, ...]) -> None:
@@ -253,7 +253,8 @@ class ChainSecrets(KnownSecrets):
                         self.learn(message, scene)
                         last = max(last, message.id)
                 self._scenes[part.sessions[0]], question = (last, scene), scene.question
-            self.read_to, self._kin, self._question = last_row, kin, question
+                self._questions.update(dict.fromkeys(part.sessions, question))
+            self.read_to, self._kin = last_row, kin
 
     def _learn_undone(self, database: Database, part: Part, after: int) -> None:
         """A message is often undone for the very secret in it."""
@@ -262,9 +263,9 @@ class ChainSecrets(KnownSecrets):
             if row["id"] in undone or row["role"] == "assistant":
                 self.learn(Message(row["id"], row["session_id"], row["role"], text_of(row["content"])), scene)
 
-    def mask_new(self, text: str) -> Masked:
+    def mask_new(self, text: str, session_id: str) -> Masked:
         """Mask a person's message that Hermes may not have stored yet, so as an answer to the agent's last words."""
-        return self.mask(text, question=self._question)
+        return self.mask(text, question=self._questions.get(session_id, ""))
 
 
 _secrets: BoundedDict[tuple[Path, str], ChainSecrets] = BoundedDict(2000)

@@ -7,10 +7,13 @@ from unittest import mock
 import pytest
 from promises import Promises
 
+from hermes_context_notifier.base.errors import Refusal
+from hermes_context_notifier.base.text import Message
 from hermes_context_notifier.chat import forks, removal, status
 from hermes_context_notifier.chat.commands import Command
 from hermes_context_notifier.chat.grammar import parse
-from hermes_context_notifier.memory import decisions, extraction, search
+from hermes_context_notifier.memory import decisions, digests, extraction, search
+from hermes_context_notifier.state import history
 
 
 @pytest.fixture
@@ -105,3 +108,40 @@ def test_forgetting_the_giver_leaves_what_is_the_takers_own(world):
     assert settled(world, 1) == ["Noted since."]
     world.handoff_undo(1)
     assert settled(world, 1) == ["The taker's own."]
+
+
+def test_keep_brings_nothing_that_the_giver_left_behind(world):
+    world.say(0, False, False), world.say(1, False, False)
+    note(world, 0, "From a conversation that was not offered.")
+    world.new(0), world.say(0, False, False)
+    world.fork(0, "take")
+    with pytest.raises(Refusal):
+        status.keep(world.home, world.chats[1].current())
+    assert settled(world, 1) == [] and status.keep(world.home, world.chats[0].current()) == 1
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_forgetting_strikes_only_from_that_chats_digests(world, first):
+    def accounts(number):
+        chain = status.synced_chain(world.home, world.chats[number].current())
+        return [each.text for each in digests.of_chain(world.home.store, chain)]
+
+    world.say(0, False, False)
+    number, session_id = note(world, 0, "Invoices go out on Fridays."), world.chats[0].current()
+    stretch = [Message(world.db.get_messages(session_id)[0]["id"], session_id, "user", "", time.time())]
+    digests.add(world.home.store, session_id, whole := "Invoices go out on Fridays. The roof leaks.", stretch)
+    world.fork(0, "thread")
+    status.forget(world.home, world.chats[first].current(), number)
+    assert (accounts(first), accounts(1 - first)) == (["The roof leaks."], [whole])
+    status.forget(world.home, world.chats[1 - first].current(), number)
+    assert [row[0] for row in world.home.store.rows("SELECT DISTINCT text FROM ledger_digests")] == ["The roof leaks."]
+
+
+def test_a_new_message_answers_its_own_chats_question(world):
+    world.say(0, False, False)
+    world.fork(0, "thread")
+    asking, other = (chat.current() for chat in world.chats)
+    world.db.append_message(asking, "assistant", "What is the password?")
+    world.say(1, False, False)
+    masked = [history.secrets_at(world.home, each).mask_new("swordfish", each).text for each in (asking, other)]
+    assert masked == ["[REDACTED]", "swordfish"]

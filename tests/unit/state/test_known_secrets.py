@@ -208,7 +208,7 @@ def test_a_secret_that_is_named_later_leaves_all_that_was_stored(home, monkeypat
 def test_a_message_that_hermes_has_not_stored_is_taken_for_an_answer(home):
     home.chat("s", "Log in.", "What is the password?")
     known = history.secrets_at(home, "s")
-    assert [known.mask_new(text) for text in ("swordfish", "yes")] == [(REDACTED, 1), ("yes", 0)]
+    assert [known.mask_new(text, "s") for text in ("swordfish", "yes")] == [(REDACTED, 1), ("yes", 0)]
 
 
 def test_the_mask_is_explained_wherever_a_model_is_shown_one(home):
