@@ -35,6 +35,11 @@
     return minutes < 1440 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} d ago`;
   }
 
+  // Tokens, with money where Hermes has a price. A plus says that some of them have none.
+  function priced({ tokens, usd, unpriced_tokens }) {
+    return usd ? `${size(tokens)} ($${usd.toFixed(usd < 0.01 ? 4 : 2)}${unpriced_tokens ? "+" : ""})` : size(tokens);
+  }
+
   function forecastOf(row) {
     if (row.percent >= 100) return "at the wall";
     return row.turns_left ? `${count(row.turns_left, "turn")} left` : row.percent >= URGENT ? "near the wall" : "";
@@ -262,6 +267,24 @@
   ];
 
   // `home` is the name of the profile, also where the address has none.
+  const capWarning = ({ waiting }) => waiting && h(Message, { level: "soon", problem: waiting, remedy: "The setting is `daily_tokens`. Handoffs and recall go on." });
+
+  // `total` is a conversation's.
+  function Spending({ spending, total }) {
+    const rows = [...(total ? [["In all", total]] : []), ...Object.entries(spending.days)].map(([day, spent]) =>
+      h("tr", { key: day }, h("th", { scope: "row" }, day), ...[priced(spent.chat), `~${size(spent.added_tokens)}`, priced(spent.extraction)].map((cell) => h("td", null, cell))),
+    );
+    const headings = ["Day", "Chat", "Of it added", "Extraction"].map((heading) => h("th", { key: heading, scope: "col" }, heading));
+    const cap = spending.daily_tokens;
+    return h(
+      Section,
+      { title: "Tokens spent" },
+      cap != null && note(`Today's cap: ${spending.used_today.toLocaleString()} of ${count(cap, "token")} used.`),
+      rows.length ? h("table", { className: "hcn-spending" }, h("thead", null, h("tr", null, headings)), h("tbody", null, rows)) : note("Nothing in the last 30 days."),
+      note("The bill is the chat plus extraction. What the plugin added to requests is an estimate, and part of the chat's."),
+    );
+  }
+
   function ListPage({ profile, home, view }) {
     const { data, error, isSlow } = useLive("conversations", { profile, ...view });
     usePlace(view, Boolean(data));
@@ -313,8 +336,10 @@
       null,
       waiting(isSlow),
       failure(error, true),
+      capWarning(data.spending),
       h(Figures, { figures }),
       platforms.length ? h(Fragment, null, filters, rows.length > 0 && h(Table, { rows, home, view, change }), footer) : empty,
+      h(Spending, { spending: data.spending }),
     );
   }
 
@@ -345,12 +370,13 @@
         h("td", null, h(Gauge, { row })),
         h("td", null, forecastOf(row)),
         h("td", { className: "hcn-muted", title: when(row.last_active) }, ago(row.last_active)),
+        h("td", { className: "hcn-spent" }, h("span", null, `Chat ${priced(row.spent.chat)}`), muted(`of it added ~${size(row.spent.added_tokens)}`), muted(`extraction ${priced(row.spent.extraction)}`)),
       ),
     );
     const table = h(
       "table",
       { className: "hcn-table", "aria-label": "Live conversations" },
-      h("thead", null, h("tr", null, headings)),
+      h("thead", null, h("tr", null, headings, h("th", { scope: "col", className: "hcn-spent" }, "Spent"))),
       h("tbody", null, body),
     );
     return h(Card, null, table);
@@ -704,6 +730,8 @@
       h(Figures, { figures }),
       h(Section, { title: "Tokens after each turn" }, h(Plot, { page })),
       div("hcn-pair", h(Contents, { page }), h(Chain, { page })),
+      capWarning(page.spending),
+      h(Spending, { spending: page.spending, total: page.spent }),
       h(Decisions, { key: page.chain[0].session_id, page, query, reload }),
       div("hcn-pair", h(Digests, { page }), h(Recalled, { page })),
       h(Carry, { page, query }),

@@ -19,6 +19,7 @@ from ..base.errors import Refusal, cause
 from ..base.messages import Catalogue
 from ..base.text import clip, printable_lines
 from ..chat import status
+from ..chat.presenters import at_cap
 from ..chat.status import status_of
 from ..handoff import plan
 from ..handoff.engine import export_session
@@ -85,6 +86,10 @@ def conversation(key: str, profile: str = "") -> JSONResponse:
             "auto_at": status.auto_at,
             "contents": dataclasses.asdict(status.contents),
             "extraction": dataclasses.asdict(status.costs),
+            "spending": {
+                "days": status.days,
+                "waiting": "" if status.cap is None else str(at_cap(status.cap, status.costs.needs)),
+            },
             "events": _events(home, database, row, chain),
             "chain": _parts(home, database, chain),
             "decisions": [_decision(decision) for decision in decisions.current(home.store, chain)],

@@ -7,7 +7,7 @@ import json
 import math
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any, Literal, TypedDict, get_args
 
@@ -16,10 +16,12 @@ from ..base.messages import size
 from ..base.text import printable
 from ..chat import notices
 from ..chat.policy import Cycle
+from ..chat.presenters import at_cap
 from ..host import config
 from ..host.database import Database, Label
+from ..memory import progress
 from ..memory.terms import fold
-from ..state import activity, conversations, usage
+from ..state import activity, conversations, spending, usage
 from ..state.conversations import Conversation
 from ..state.home import Home
 from ..state.masking import mask
@@ -31,7 +33,8 @@ from .common import count
 LIMIT = 30
 Order = Literal["fullest", "forecast", "recent", "user", "platform", "title"]
 ORDERS = get_args(Order)
-_HEADINGS = ("WHO", "PLATFORM", "TITLE", "CONTEXT", "FORECAST", "ACTIVE", "NOTICES", "SESSION")
+_SPENT, _DAYS_PRINTED = ("CHAT", "OF IT ADDED", "EXTRACTION"), 7
+_HEADINGS = ("WHO", "PLATFORM", "TITLE", "CONTEXT", "FORECAST", "ACTIVE", "NOTICES", *_SPENT, "SESSION")
 UNTITLED = "Untitled"
 _WIDEST = {"WHO": 24, "TITLE": 32}
 
@@ -60,6 +63,16 @@ class Listed(TypedDict):
     last_active: str
     notices: str  # "on", "quiet", "mute", or "off" by the settings
     muted: bool
+    spent: spending.Spent
+
+
+class Spending(TypedDict):
+    """What was spent on each of the last days, and how the whole profile stands with its cap."""
+
+    days: dict[str, spending.Spent]
+    daily_tokens: int | None
+    used_today: int
+    waiting: str  # why the cap holds up extraction; empty if it does not
 
 
 class Listing(TypedDict):
@@ -71,6 +84,7 @@ class Listing(TypedDict):
     near_wall: int
     totals: activity.Totals
     platforms: dict[str, int]  # the live conversations of each
+    spending: Spending
 
 
 def add_show_arguments(parser: argparse.ArgumentParser) -> None:
@@ -93,7 +107,7 @@ def show(args: argparse.Namespace) -> None:
         return common.print_json(listing)
     listed, matching, totals = listing["conversations"], listing["matching"], listing["totals"]
     if listed:
-        _print_table(listed)
+        _print_table(_HEADINGS, map(_cells, listed))
     else:
         print(_why_empty(listing, args))
     if matching > len(listed):
@@ -105,6 +119,12 @@ def show(args: argparse.Namespace) -> None:
         f"So far: {count(totals['notices'], 'notice')}, {count(totals['handoffs'], 'handoff')},"
         f" {count(totals['compactions'], 'compaction')}, {count(totals['extraction_tokens'], 'extraction token')}."
     )
+    spent = listing["spending"]
+    if days := [(day, *_spent_cells(each)) for day, each in spent["days"].items()]:
+        print("\nTokens spent:")
+        _print_table(("DAY", *_SPENT), days[:_DAYS_PRINTED])
+    if (cap := spent["daily_tokens"]) is not None:
+        print(f"Today's cap: {spent['used_today']:,} of {cap:,} tokens used. {spent['waiting']}".rstrip())
 
 
 def listing_of(
@@ -121,8 +141,11 @@ def listing_of(
     require_records(home)
     with store.reading():
         totals, known = activity.totals(store, platform), conversations.sessions_by_platform(store)
+        spent = _spending(home, platform)
         if not known and not home.database_path.exists():  # Hermes makes it with its first chat
-            return Listing(conversations=[], matching=0, live=0, near_wall=0, totals=totals, platforms={})
+            return Listing(
+                conversations=[], matching=0, live=0, near_wall=0, totals=totals, platforms={}, spending=spent
+            )
         with hermes_database(home) as database:
             continuing, left = database.continuing_sessions()
             platforms = +Counter({name: len(ids & continuing) for name, ids in sorted(known.items())})
@@ -155,7 +178,13 @@ def listing_of(
         listed.sort(key=lambda row: (row["percent"], row["used"] / row["wall"]), reverse=not reverse)
     matching = live if is_plain else len(found)
     return Listing(
-        conversations=listed, matching=matching, live=live, near_wall=near_wall, totals=totals, platforms={**platforms}
+        conversations=listed,
+        matching=matching,
+        live=live,
+        near_wall=near_wall,
+        totals=totals,
+        platforms={**platforms},
+        spending=spent,
     )
 
 
@@ -179,6 +208,15 @@ def unrecorded_compaction(home: Home, database: Database, last_on: str, now_on: 
 
 def _is_old(seen: usage.StoredReading, mark: str) -> bool:
     return bool(seen.used and mark and seen.used_at != mark)
+
+
+def _spending(home: Home, platform: str) -> Spending:
+    store, cap = home.store, home.settings("").daily_tokens
+    needs = max((row.needs for row in progress.held(store)), default=0)
+    waiting = str(at_cap(cap or 0, needs)) if needs > spending.left_today(home) else ""
+    return Spending(
+        days=spending.days(store, platform), daily_tokens=cap, used_today=spending.used_today(store), waiting=waiting
+    )
 
 
 def gateway_state(home: Home) -> Literal["running", "stopped", "without_plugin"]:
@@ -264,6 +302,7 @@ def _row(
         last_active=moment(conversation.updated_at),
         notices=chosen.mode_under(settings) if settings.notices else "off",
         muted=chosen.mode == "mute",
+        spent=spending.of_conversation(home.store, database, key, session_id),
     )
 
 
@@ -365,8 +404,13 @@ def _cells(row: Listed) -> tuple[str, ...]:
         forecast,
         _ago(datetime.fromisoformat(row["last_active"])),
         "muted" if row["muted"] else row["notices"],
+        *_spent_cells(row["spent"]),
         printable(row["session_id"]),
     )
+
+
+def _spent_cells(spent: spending.Spent) -> tuple[str, str, str]:
+    return spending.shown(spent["chat"]), f"~{size(spent['added_tokens'])}", spending.shown(spent["extraction"])
 
 
 def _ago(then: datetime) -> str:
@@ -375,15 +419,15 @@ def _ago(then: datetime) -> str:
     return next((f"{int(seconds // length)} {unit} ago" for length, unit in units if seconds >= length), "just now")
 
 
-def _print_table(listed: list[Listed]) -> None:
+def _print_table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
     from rich.console import Console  # Hermes' own; late, since the dashboard and `check` draw no table
     from rich.table import Table
 
     table = Table(box=None, pad_edge=False)
-    for heading in _HEADINGS:
+    for heading in headings:
         overflow: Literal["ellipsis", "crop"] = "ellipsis" if common.can_draw() else "crop"
         table.add_column(heading, max_width=_WIDEST.get(heading), no_wrap=True, overflow=overflow)
-    for row in listed:
-        table.add_row(*_cells(row))
+    for row in rows:
+        table.add_row(*row)
     for line in Console(width=10_000, markup=False, emoji=False).render_lines(table, pad=False):
         print("".join(segment.text for segment in line).rstrip())

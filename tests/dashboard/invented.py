@@ -13,9 +13,10 @@ from hermes_context_notifier.base.text import Message
 from hermes_context_notifier.chat import notices
 from hermes_context_notifier.chat.policy import Cycle
 from hermes_context_notifier.handoff import chains
+from hermes_context_notifier.host.costs import Cost
 from hermes_context_notifier.host.limits import Limits
 from hermes_context_notifier.memory import decisions, digests, progress
-from hermes_context_notifier.state import activity, conversations, history, sessions, usage
+from hermes_context_notifier.state import activity, conversations, history, sessions, spending, usage
 from hermes_context_notifier.state.home import Home
 
 LIMITS, MODEL, OVERHEAD = Limits(200_000, 150_000, True), "rig-model", 14_000
@@ -114,6 +115,11 @@ class Inventor:
                 link = chains.Link(parent, session, weight, True, title, datetime.fromtimestamp(at, UTC))
                 chains.record_link(self.home.chains_file, link)
             at = self._turns(key, session, counts, at, tool_calls)
+            bill = Cost(sum(counts), sum(counts) * 1e-6)
+            self.hermes.execute(
+                "UPDATE sessions SET input_tokens = ?, estimated_cost_usd = ? WHERE id = ?", (*bill[:2], session)
+            )
+            spending.note_turn(self.store, session, {session: (bill, True)}, 0, 6000 * len(counts) if parent else 0)
             usage.record(self.store, usage.Reading(session, counts[-1], LIMITS, MODEL), "", OVERHEAD)
         return key
 
@@ -146,6 +152,7 @@ class Inventor:
 
     def _spend(self, session, tokens):
         progress.update(self.store, session, lambda row: replace(row, calls=row.calls + 1, tokens=row.tokens + tokens))
+        spending.settle(self.store, session, "", tokens, tokens, tokens * 3e-6)
 
     def last_active(self, key, minutes):
         self.store.execute("UPDATE conversations SET updated_at = ? WHERE key = ?", time.time() - 60 * minutes, key)

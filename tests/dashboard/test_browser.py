@@ -130,6 +130,10 @@ def test_both_pages_fit_and_show_everything(dashboard, alice, page, viewport, th
     assert drawn == [1, 1, 1, 2] and page.locator(".hcn-chain li").count() == 3
     assert "Tool calls and output" in page.get_by_role("region", name="What fills it").inner_text()
     assert "let's say the 14th" in page.get_by_role("region", name="Decisions").inner_text()
+    assert re.search(
+        r"In all\s+[\d.]+M \(\$[\d.]+\)\s+~258K\s+\d+K \(\$0\.\d+\)",
+        page.get_by_role("region", name="Tokens spent").inner_text(),
+    )
     assert "reads 412 rows" in page.get_by_role("region", name="Digests").inner_text()
     assert page.evaluate(BROKEN) == []
     page.set_viewport_size(viewport | {"height": 3200 if viewport == PHONE else 1900})

@@ -1,12 +1,14 @@
 import json
 import time
+from dataclasses import replace
 
 import pytest
 
 from hermes_context_notifier.chat import notices
 from hermes_context_notifier.chat.turn import Turn, finish, note_new
 from hermes_context_notifier.host.limits import Limits
-from hermes_context_notifier.state import activity, conversations
+from hermes_context_notifier.memory import progress
+from hermes_context_notifier.state import activity, conversations, spending
 from hermes_context_notifier.state.home import Home
 
 LIMITS = Limits(200_000, 150_000, True)
@@ -43,7 +45,7 @@ def test_the_fullest_is_first_however_long_ago_it_spoke_and_a_short_list_says_so
     assert (listing["matching"], listing["near_wall"], listing["platforms"]) == (36, 1, {"slack": 35, "telegram": 1})
     text = run("list")
     assert " ".join(text.splitlines()[1].split()).endswith(
-        "catalogue ██████████ 95% 143K/150K 2 turns just now muted ada"
+        "catalogue ██████████ 95% 143K/150K 2 turns just now muted 0 ~0 0 ada"
     )
     assert "Showing 30 of 36; --limit 36 shows all." in text and "Showing" not in run("list", "--limit", 36)
     assert sessions(run("list", "--platform", "Telegram", "--json")) == ["ada"]
@@ -198,3 +200,16 @@ def test_forget_and_age_remove_events(home, run):
     assert activity.of(home.store, ada, ["ada"]) == [] and len(activity.of(home.store, bo)) == 2
     run("forget", "--older-than", 30)
     assert [event.kind for event in activity.of(home.store, bo)] == ["reading"]
+
+
+def test_spending_is_shown_by_conversation_and_by_day_with_the_cap(home, run, monkeypatch):
+    monkeypatch.setenv("HERMES_CONTEXT_NOTIFIER_DAILY_TOKENS", "5000")
+    key = chat(home, "ada")
+    home.db.update_token_counts("ada", input_tokens=90_000, estimated_cost_usd=1.5, model="m")
+    finish(Turn(home, key, "telegram", "ada", True, used=9000, limits=LIMITS, added=2000), stays_running=False)
+    spending.settle(home.store, "ada", spending.reserve(home, 3000), 3000, 4000, 0.02)
+    progress.update(home.store, "ada", lambda row: replace(row, needs=3000))
+    lines = [" ".join(line.split()) for line in run("list").splitlines()]
+    assert lines[1].endswith("90K ($1.50) ~2K 4K ($0.02) ada")
+    assert lines[-2] == f"{spending.today()} 90K ($1.50) ~2K 4K ($0.02)"
+    assert lines[-1].startswith("Today's cap: 4,000 of 5,000 tokens used. Extraction has reached the daily cap")
