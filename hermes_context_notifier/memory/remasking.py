@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..base.files import replacing
 from ..host.database import Database
-from ..state import history
-from ..state.history import Chain
+from ..state import history, sessions
+from ..state.history import Chain, Part
 from ..state.home import Home
 from ..state.logs import reported
 from . import indexing
@@ -20,7 +20,9 @@ def follow(home: Home, database: Database, chain: Chain) -> None:
     known = history.secrets_of(database, chain.parts[-1])
     if (count := len(known)) == known.applied:
         return
-    parts = chain.parts[-1].kin
+    kin = chain.parts[-1].kin
+    aside = sessions.descending(home.store, chain.sessions).difference(*(part.sessions for part in kin))
+    parts = (*kin, *(Part((each,), "") for each in sorted(aside)))  # threads and chats that left it earlier have copies
     ids = [session for part in parts for session in part.sessions]
     with home.store.writing() as connection:
         for table, columns in _TEXTS.items():

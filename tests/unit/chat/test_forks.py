@@ -145,3 +145,14 @@ def test_a_new_message_answers_its_own_chats_question(world):
     world.say(1, False, False)
     masked = [history.secrets_at(world.home, each).mask_new("swordfish", each).text for each in (asking, other)]
     assert masked == ["[REDACTED]", "swordfish"]
+
+
+def test_a_secret_that_shows_after_a_later_handoff_is_masked_in_the_thread_too(world):
+    world.say(0, False, False)
+    note(world, 0, "The router is called gx7kq2mw9z.")
+    world.fork(0, "thread")
+    world.handoff(0)
+    assert settled(world, 1) == ["The router is called gx7kq2mw9z."]
+    world.db.append_message(world.chats[0].current(), "user", "My password is gx7kq2mw9z")
+    world.say(0, False, False), world.say(1, False, False)
+    assert settled(world, 0) == settled(world, 1) == ["The router is called [REDACTED]."]
