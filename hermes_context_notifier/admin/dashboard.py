@@ -105,8 +105,7 @@ def carry_preview(key: str, profile: str = "") -> JSONResponse:
     """What a handoff would carry now. It reads the whole chain, so it is not part of the page."""
     with _opened(profile) as home, _found(home, key) as (database, row):
         weight, chain = plan.measure(home, database, row["session_id"], forks=True)  # so also just after a handoff
-        messages = plan.newest_stretch(database, chain.parts) or history.read(database, chain.parts)
-        preview = plan.make_plan(home, database, weight, chain, plan.Request(platform=row["platform"]), messages)
+        preview = plan.make_plan(home, database, weight, chain, plan.Request(platform=row["platform"]))
     carry = preview.carry
     facts = {
         "title": shown(preview.title),
