@@ -97,7 +97,7 @@ def test_natural_replies_hand_off_and_a_request_in_a_sentence_tells_the_model(r)
 
 
 def who_did_what(r, chat, mention=""):
-    """Alice decides; Bob mutes, drops one of hers, hands off and goes back."""
+    """Alice decides; Bob mutes, cannot drop one of hers, hands off and goes back."""
     bob = chat.by(BOB)
     r.say(chat, f"{mention}hello", until="ok", **BRIEFLY)
     r.say(bob, f"{mention}hello too", until="ok", **BRIEFLY)
@@ -106,7 +106,8 @@ def who_did_what(r, chat, mention=""):
     by_bob, hers = r"\nAsked for by .?Bob.?\.", r".? \(from .?Alice.?\)"
     assert re.search(by_bob, said(r, bob, f"{mention}handoff mute", "No more notices"))
     assert re.search(f"green{hers}", said(r, bob, f"{mention}handoff decisions", "2 decisions"))
-    assert re.search(f"green{hers} *{by_bob}", said(r, bob, f"{mention}handoff forget 1", "Forgot"))
+    assert "Alice" in said(r, bob, f"{mention}handoff forget 1", "only its author")
+    assert re.search(r"green.*\nAsked for by .?Alice", said(r, chat, f"{mention}handoff forget 1", "Forgot"))
     for _ in range(2):  # a continuation is shared too
         receipt = said(r, bob, f"{mention}handoff", "Handed off")
         assert re.match(r"🔁 Handed off: .*\nSize: .*\nCarried: \d messages", receipt)
