@@ -161,7 +161,7 @@ def first_turn():
 def _grow(r, chat, rows, *, seen):
     chats.insert(r.home / "state.db", session := r.session_of(chat), rows)
     if seen:
-        r.say(chat, "go on", prompt_tokens=148_000, until="Context", quiet=0.1, timeout=120)
+        r.say(chat, "go on", prompt_tokens=148_000, quiet=0.3, timeout=120)
     else:
         for table in ("usage_readings", "ledger_progress", "recall_progress"):
             r.state(f"delete from {table} where session_id = ?", session)
