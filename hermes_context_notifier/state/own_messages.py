@@ -23,7 +23,7 @@ _SENTENCES = (
     *("usage.wall", "usage.limit", "usage.message_limit", "usage.growth", "usage.contents", "usage.verdict"),
     *("notice.good_time", "notice.offer_with_mention", "notice.offer", "notice.how_to_mute", "status.estimate"),
     *("status.chain", "status.extraction", "status.in_terminal", "status.back_from_terminal", "status.choices"),
-    "status.spent_",
+    *("status.spent_in_all", "status.spent_today"),
 )
 _SIGNS = ("usage.wall", "usage.limit", "usage.message_limit", "usage.compacted", "usage.size", "notice.offer")
 _PHRASES = (

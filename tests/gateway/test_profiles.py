@@ -41,7 +41,7 @@ def assert_listed_apart(r, **expected):
             listing = dashboard.get("conversations", profile=profile)
             assert [row["used"] for row in listing["conversations"]] == [used]
             assert listing["totals"]["notices"] == notices
-            assert dashboard.get("gateway", profile=profile) == {"state": "running"}
+            assert dashboard.get("gateway", profile=profile) == {"state": "running", "profile": profile}
             weighed = r.carry("--profile", profile, "weigh", "--list", "--json")
             assert weighed.returncode == 0, (profile, weighed.stderr)
             assert [row["tokens"] for row in json.loads(weighed.stdout)] == [used]

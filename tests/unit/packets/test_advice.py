@@ -43,8 +43,9 @@ def repo(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(repo, capsys):
+def run(repo, capsys, monkeypatch):
     """Gives the exit status and all that was printed, having seen that nothing was written and no secret shown."""
+    monkeypatch.delitem(sys.modules, "hermes_cli.plugins", raising=False)  # outside Hermes, whatever was imported
 
     def run(verb, *arguments):
         parser, before = argparse.ArgumentParser(), fingerprint(repo.parent)
