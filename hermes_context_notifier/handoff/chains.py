@@ -11,12 +11,18 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, TypeAdapter
 
 from ..base.errors import Refusal, cause
 from ..base.files import MAX_BYTES, locked, read_json, write_text
 from ..base.text import printable
 from ..state.masking import mask
+
+_COUNT: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, lt=10**12)])
+_TIME: TypeAdapter[datetime] = TypeAdapter(Annotated[datetime, AfterValidator(lambda time: time.astimezone(UTC))])
+_FLAG = TypeAdapter(bool)
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,19 +129,20 @@ def _link(entry: Any) -> Link | None:
     parent, child = _ends(entry)
     if not parent:
         return None
-    weight, verified, title = entry.get("weight"), entry.get("verified"), entry.get("title")
+    weight, title = entry.get("weight"), entry.get("title")
     return Link(
         parent,
         child,
-        weight=weight if type(weight) is int and 0 <= weight < 10**12 else None,
-        verified=verified if isinstance(verified, bool) else None,
+        weight=None if isinstance(weight, bool) else _read(_COUNT, weight),
+        verified=_read(_FLAG, entry.get("verified")),
         title=printable(title) if isinstance(title, str) else "",
-        time=_time(entry.get("time")),
-        undone=entry.get("undone") is True,
+        time=_read(_TIME, entry.get("time")),
+        undone=bool(_read(_FLAG, entry.get("undone"))),
     )
 
 
-def _time(value: Any) -> datetime | None:
-    with contextlib.suppress(TypeError, ValueError, OverflowError, OSError):
-        return datetime.fromisoformat(value).astimezone(UTC)
+def _read(kind: TypeAdapter[Any], value: object) -> Any:
+    """`value` as that kind, or None if it is not one."""
+    with contextlib.suppress(ValueError, OverflowError, OSError):
+        return kind.validate_python(value)
     return None

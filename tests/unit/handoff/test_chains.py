@@ -42,7 +42,7 @@ def test_recording_again_updates(path):
 
 
 def test_a_value_in_another_form_is_unknown_and_stays_as_it_is(path):
-    entry = {"parent": "a", "child": "b", "weight": "128,000", "verified": "yes", "time": TIME.timestamp()}
+    entry = {"parent": "a", "child": "b", "weight": "128,000", "verified": "partly", "time": "last night"}
     path.write_text(json.dumps([entry]))
     assert read_links(path) == [Link("a", "b")]
     record_link(path, LINK)
@@ -131,3 +131,10 @@ def test_any_list_is_read_and_survives_a_write(entries):
         record_link(path, link)
         assert read_links(path)[-1] == link
         assert json.loads(path.read_text())[:-1] == entries
+
+
+@pytest.mark.parametrize(("weight", "verified"), [("128000", "true"), (128_000.0, 1)])
+def test_values_that_another_tool_wrote_as_text_or_with_a_point_are_read(path, weight, verified):
+    entry = {"parent": "a", "child": "b", "weight": weight, "verified": verified, "time": TIME.timestamp()}
+    path.write_text(json.dumps([entry]))
+    assert read_links(path) == [replace(LINK, title="")]
