@@ -103,8 +103,12 @@ class Turn:
         return Reading(self.session_id, self.used, limits, self.model, self.effort, len(self.messages))
 
     @property
+    def _continuity_platform(self) -> str:
+        return continuity_paths.resolve_platform(self.platform, self.home.environ)
+
+    @property
     def place(self) -> continuity_paths.Place:
-        platform = continuity_paths.resolve_platform(self.platform, self.home.environ)
+        platform = self._continuity_platform
         shared = self.home.settings(platform).continuity_scope == "platform"
         if self.in_gateway:
             return continuity_paths.Place(platform, self.key, shared)
@@ -115,7 +119,7 @@ class Turn:
 
     @property
     def retention(self) -> continuity_format.Retention:
-        settings = self.home.settings(self.place.platform)
+        settings = self.home.settings(self._continuity_platform)
         return continuity_format.Retention(
             settings.continuity_min_characters, settings.continuity_exchanges, settings.continuity_message_characters
         )
@@ -178,7 +182,7 @@ class Turns:
 
     def _take_over(self, turn: Turn, is_first: bool) -> str:
         """The previous session's end, for a first turn. A to-do list that a handoff moved goes to the agent."""
-        home, place = turn.home, turn.place
+        home = turn.home
         began, since_new = "new" if self.begun_with_new.get(turn.session_id) else "", None
         with reported("Reading the chain"), home.database() as database:
             if is_first and not began:
@@ -187,8 +191,11 @@ class Turns:
             since_new = chain.sessions if "new" in (began, chain.parts[0].began) else None
             if turn.agent and (listed := live_work.todos_to_restore(home.store, database, chain.parts[-1])) is not None:
                 turn.agent.set_todos(listed)
+        if not is_first:
+            return ""
+        place = turn.place
         settings = home.settings(place.platform)
-        if not (is_first and settings.continuity):
+        if not settings.continuity:
             return ""
         return continuity.injection(
             continuity_paths.locations_of(home),

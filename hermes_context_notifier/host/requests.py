@@ -8,6 +8,7 @@ from typing import Any
 from ..base.text import ToolCall
 from .content import last_turns_calls, text_of
 
+_FILLER = "✓"  # an assistant's message that only keeps the roles in order
 _MISTRAL = re.compile("[sx]tral", re.IGNORECASE)  # its models refuse a user's message straight after a tool's result
 
 
@@ -64,7 +65,7 @@ class ModelRequest:
         at = next((at for at, role in enumerate(roles) if role not in ("system", "developer")), len(roles))
         added = [self._message("user", text)]
         if roles[at : at + 1] == ["user"]:
-            added.append(self._message("assistant", "✓"))
+            added.append(self._message("assistant", _FILLER))
         messages = [*self._messages[:at], *added, *self._messages[at:]]
         return ModelRequest({**self._arguments, self._field: messages}, self._api_mode)
 
@@ -102,7 +103,7 @@ class ModelRequest:
             else:
                 messages.insert(at + 1, self._message("user", text))
                 if messages[at].get("role") == "tool" and _MISTRAL.search(str(self._arguments.get("model"))):
-                    messages.insert(at + 1, self._message("assistant", "✓"))
+                    messages.insert(at + 1, self._message("assistant", _FILLER))
         return {**self._arguments, self._field: messages}
 
     def _place(self, addition: Addition) -> int | None:
